@@ -9,6 +9,7 @@ mod git;
 mod objects;
 mod repository;
 mod revision;
+pub mod timeline;
 pub mod url;
 
 pub use clone::Limits;

@@ -1,11 +1,16 @@
 //! Renders results, a module per format. The only crate that serialises.
 
+mod chart;
+pub mod doctor;
+pub mod drift;
 pub mod explain;
 pub mod fix;
 pub mod html;
 mod markup;
 pub mod scan;
+pub mod skips;
 mod terminal;
+pub mod triage;
 pub mod verify;
 mod wording;
 

@@ -17,7 +17,7 @@ use clap::Parser;
 enum Task {
     /// Generate the CUDA-to-HIP tables from both vendors' headers
     ApiTable(api_table::Args),
-    /// Measure `rocready scan` beside `ruff check`, and print the figures as Markdown
+    /// Measure the commands beside their peers, and print the figures as Markdown
     Bench(bench::Args),
     /// Write the pages and JSON Schemas that are generated from the code
     Docs,

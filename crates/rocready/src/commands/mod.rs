@@ -1,8 +1,13 @@
+pub mod doctor;
+pub mod drift;
 pub mod explain;
 pub mod fix;
 pub mod leaderboard;
+pub mod mock;
 pub mod scan;
 pub mod serve;
+pub mod skips;
+pub mod triage;
 pub mod verify;
 
 use anyhow::{Result, anyhow};

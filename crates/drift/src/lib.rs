@@ -1,0 +1,1 @@
+//! Measures how far a fork has moved from its upstream.

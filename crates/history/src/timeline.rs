@@ -1,0 +1,1 @@
+//! The commits that stand for each period of a history.

@@ -1,0 +1,1 @@
+//! Curves over time, for pages and terminals.

@@ -1,0 +1,8 @@
+use crate::Outcome;
+
+#[derive(clap::Args)]
+pub struct Arguments {}
+
+pub fn run(_: Arguments) -> anyhow::Result<Outcome> {
+    anyhow::bail!("`doctor` is not built yet")
+}

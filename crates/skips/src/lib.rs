@@ -1,0 +1,1 @@
+//! Finds the tests that ROCm does not run, and follows them through history.

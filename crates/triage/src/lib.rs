@@ -1,0 +1,1 @@
+//! Names the cause of a failed run, from its log or from a table of runs.
