@@ -9,6 +9,7 @@ mod rewrite;
 mod source;
 mod span;
 mod version;
+mod words;
 
 pub use edit::{Edit, EditSet};
 pub use grade::{Confidence, Reach, Verdict};
@@ -18,3 +19,4 @@ pub use rewrite::{RewriteError, rewrite};
 pub use source::{DecodeError, Encoding, MAX_FILE_BYTES, Source};
 pub use span::{Flaw, Span};
 pub use version::Version;
+pub use words::{is_one_of, lists, split_at_last};

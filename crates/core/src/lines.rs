@@ -7,23 +7,40 @@ pub struct Position {
     pub column: u32,
 }
 
+/// Line feeds are counted a block at a time, which is several times as fast as listing them.
+const BLOCK_BYTES: usize = 128;
+
 /// Turns offsets into lines and columns.
 pub struct Lines<'a> {
     text: &'a str,
-    starts: Vec<u32>,
+    /// How many line feeds stand before each block, and then in all.
+    feeds: Vec<u32>,
     /// The last answer, so that many places in order on one huge line cost one pass over it.
     last: std::cell::Cell<(usize, Position)>,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
-        let after_line_feeds = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
-        let starts = std::iter::once(0).chain(after_line_feeds).collect();
-        Self { text, starts, last: (0, Position { line: 1, column: 1 }).into() }
+        let mut total = 0;
+        let after_blocks = text.as_bytes().chunks(BLOCK_BYTES).map(|block| {
+            total += line_feeds(block);
+            total
+        });
+        let feeds = std::iter::once(0).chain(after_blocks).collect();
+        Self { text, feeds, last: (0, Position { line: 1, column: 1 }).into() }
     }
 
     pub fn line_of(&self, offset: u32) -> u32 {
-        self.starts.partition_point(|&start| start <= offset) as u32
+        let offset = self.text.len().min(offset as usize);
+        let block = offset / BLOCK_BYTES;
+        1 + self.feeds[block] + line_feeds(&self.text.as_bytes()[block * BLOCK_BYTES..offset])
+    }
+
+    fn start_of(&self, line: u32) -> Option<usize> {
+        let Some(feed) = line.checked_sub(2) else { return Some(0) };
+        let block = self.feeds.partition_point(|&before| before <= feed) - 1;
+        let mut feeds = memchr::memchr_iter(b'\n', self.text.as_bytes().get(block * BLOCK_BYTES..)?);
+        Some(block * BLOCK_BYTES + feeds.nth((feed - self.feeds[block]) as usize)? + 1)
     }
 
     pub fn position(&self, offset: u32) -> Position {
@@ -31,7 +48,7 @@ impl<'a> Lines<'a> {
         let line = self.line_of(offset as u32);
         let (from, column) = match self.last.get() {
             (at, last) if last.line == line && at <= offset => (at, last.column),
-            _ => (self.starts[line as usize - 1] as usize, 1),
+            _ => (self.start_of(line).unwrap_or(0), 1),
         };
         let position = Position { line, column: column + self.text[from..offset].chars().count() as u32 };
         self.last.set((offset, position));
@@ -45,14 +62,18 @@ impl<'a> Lines<'a> {
 
     /// A line without its end; empty past the end of the text.
     pub fn span(&self, line: u32) -> Span {
-        let start_of = |index: usize| self.starts.get(index).map(|&start| start as usize);
-        let start = start_of((line as usize).saturating_sub(1)).unwrap_or(self.text.len());
-        Span::new(start, start_of(line as usize).map_or(self.text.len(), |next| next.saturating_sub(1)))
+        let start = self.start_of(line).unwrap_or(self.text.len());
+        Span::new(start, self.start_of(line + 1).map_or(self.text.len(), |next| next.saturating_sub(1)))
     }
 
     pub fn text(&self, line: u32) -> &'a str {
         self.span(line).text(self.text)
     }
+}
+
+#[inline]
+fn line_feeds(block: &[u8]) -> u32 {
+    block.iter().fold(0u8, |count, &byte| count + u8::from(byte == b'\n')).into()
 }
 
 #[cfg(test)]
@@ -66,7 +87,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn positions_agree_with_counting_from_the_start(text in "[aé€\n]{0,40}", offsets in prop::collection::vec(0..130u32, 1..8)) {
+        fn positions_agree_with_counting_from_the_start(text in "(a{0,150}|[aé€\n]{0,40}){0,5}", offsets in prop::collection::vec(0..500u32, 1..8)) {
             let lines = Lines::new(&text);
             for offset in offsets {
                 let before = &text[..text.floor_char_boundary(offset as usize)];

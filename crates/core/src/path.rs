@@ -1,18 +1,20 @@
 //! Paths inside a scanned tree: relative to its root, with `/`, and never touching the disk.
 
+use crate::split_at_last;
+
 /// The folder that holds `path`; empty at the root.
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    split_at_last(path, b'/').map_or("", |(folder, _)| folder)
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    split_at_last(path, b'/').map_or(path, |(_, name)| name)
 }
 
 /// The file's name up to its last dot, and what follows that dot.
 pub fn stem_and_extension(path: &str) -> (&str, &str) {
     let name = file_name(path);
-    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
+    split_at_last(name, b'.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
 }
 
 /// `relative` as seen from `folder`, or `None` where that is outside the tree. Takes `\` for `/`.
@@ -20,15 +22,17 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
     if relative.starts_with(['/', '\\']) {
         return None;
     }
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split(['/', '\\'])) {
+    let mut joined = String::with_capacity(folder.len() + 1 + relative.len());
+    for part in folder.split(['/']).chain(relative.split(['/', '\\'])) {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()?),
-            _ => parts.push(part),
+            ".." if joined.is_empty() => return None,
+            ".." => joined.truncate(parent(&joined).len()),
+            _ if joined.is_empty() => joined += part,
+            _ => joined.extend(["/", part]),
         }
     }
-    Some(parts.join("/"))
+    Some(joined)
 }
 
 /// The folders above `path`, nearest first and the root last.

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rocready_core::{Edit, Flaw, Lines, Source, path};
 use rocready_syntax::Language;
 
+use crate::build::ParsedBuilds;
 use crate::hit::Hit;
 use crate::{Finding, Options, Problem, Style, Target, Tree, locate};
 
@@ -26,16 +27,23 @@ pub struct Drafts {
     pub files: BTreeMap<String, String>,
 }
 
+/// What the rules have found so far.
+#[derive(Clone, Default)]
+pub struct Results {
+    findings: Vec<Finding>,
+    problems: BTreeSet<Problem>,
+    /// Where the cells of each notebook start.
+    cells: BTreeMap<String, Vec<u32>>,
+}
+
 /// What every family of rules works with: the files, the targets, and the place to put what they find.
 pub struct Context<'a> {
     pub tree: &'a dyn Tree,
     pub options: &'a Options,
     /// Each file that has a language, sorted by path.
     pub files: Vec<File<'a>>,
-    findings: Mutex<Vec<Finding>>,
-    problems: Mutex<BTreeSet<Problem>>,
-    /// Where the cells of each notebook start.
-    cells: Mutex<BTreeMap<String, Vec<u32>>>,
+    pub builds: &'a ParsedBuilds,
+    results: Mutex<Results>,
     /// The style of the port being written. In a plain scan it is `None`, and hits carry their portable repairs.
     pub porting: Option<Style>,
     drafts: Mutex<Drafts>,
@@ -44,18 +52,17 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(tree: &'a dyn Tree, options: &'a Options, porting: Option<Style>) -> Self {
+    pub fn new(tree: &'a dyn Tree, options: &'a Options, porting: Option<Style>, builds: &'a ParsedBuilds) -> Self {
         let classify = |path: &'a String| Some(File { path, language: language_of(tree, path)? });
         let files: Vec<File> = tree.paths().par_iter().filter_map(classify).collect();
         let total = files.iter().filter(|file| !matches!(file.language, Language::Unsupported(_))).count();
-        let problems = Mutex::new(tree.left_out().1.iter().cloned().collect());
+        let results = Results { problems: tree.left_out().1.iter().cloned().collect(), ..Results::default() };
         Self {
             tree,
             options,
             files,
-            findings: Mutex::default(),
-            problems,
-            cells: Mutex::default(),
+            builds,
+            results: results.into(),
             porting,
             drafts: Mutex::default(),
             done: 0.into(),
@@ -98,7 +105,7 @@ impl<'a> Context<'a> {
         let reread = if source.is_none() { self.read(path) } else { None };
         if let Some(source) = source.or(reread.as_ref()) {
             let findings = locate::findings(path, source.text(), hits, self.options);
-            lock(&self.findings).extend(findings);
+            lock(&self.results).findings.extend(findings);
         }
     }
 
@@ -131,7 +138,7 @@ impl<'a> Context<'a> {
 
     /// Makes the findings in a notebook name their cells.
     pub fn set_cells(&self, path: &str, starts: Vec<u32>) {
-        lock(&self.cells).insert(path.to_owned(), starts);
+        lock(&self.results).cells.insert(path.to_owned(), starts);
     }
 
     /// Moves the progress bar on; called once for each file, after the costliest step on it.
@@ -139,9 +146,16 @@ impl<'a> Context<'a> {
         self.tree.progress(self.done.fetch_add(1, Ordering::Relaxed) + 1, self.total);
     }
 
+    pub fn results_so_far(&self) -> Results {
+        lock(&self.results).clone()
+    }
+
+    pub fn go_on_from(&self, results: Results) {
+        *lock(&self.results) = results;
+    }
+
     pub fn into_results(self) -> (Vec<Finding>, Vec<Problem>) {
-        let problems = std::mem::take(&mut *lock(&self.problems));
-        let (mut findings, cells) = (std::mem::take(&mut *lock(&self.findings)), lock(&self.cells));
+        let Results { mut findings, problems, cells } = std::mem::take(&mut *lock(&self.results));
         for finding in &mut findings {
             let starts = cells.get(&*finding.path);
             finding.cell = starts.map(|starts| starts.partition_point(|&start| start <= finding.span.start) as u32);
@@ -150,7 +164,7 @@ impl<'a> Context<'a> {
     }
 
     fn problem(&self, path: &str, message: String) {
-        lock(&self.problems).insert(Problem { path: path.to_owned(), message });
+        lock(&self.results).problems.insert(Problem { path: path.to_owned(), message });
     }
 }
 

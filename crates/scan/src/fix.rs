@@ -83,7 +83,9 @@ fn write_hunk(edits: &[Edit], text: &str, lines: &Lines, out: &mut String) {
 
 fn write_lines<'a>(mark: char, lines: impl Iterator<Item = &'a str>, out: &mut String) {
     for line in lines.take(MAX_PREVIEW_LINES) {
-        let _ = writeln!(out, "{mark}{}", &line[..line.floor_char_boundary(MAX_PREVIEW_LINE_BYTES)]);
+        out.push(mark);
+        out.push_str(&line[..line.floor_char_boundary(MAX_PREVIEW_LINE_BYTES)]);
+        out.push('\n');
     }
 }
 

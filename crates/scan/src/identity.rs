@@ -3,7 +3,6 @@
 use std::fmt;
 
 use rocready_core::{Lines, Span};
-use rocready_syntax::Language;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::hit::Hit;
@@ -12,9 +11,6 @@ use crate::hit::Hit;
 const HASHED_BYTES: usize = 256;
 const READ_BYTES: usize = 4096;
 const NEIGHBOUR_LINES: u32 = 3;
-/// What formatters add, drop or swap when they wrap a statement.
-const LAYOUT: &[u8] = b"\\,()\"'";
-
 /// Each hash covers the one before it, and more of the surroundings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Identity {
@@ -28,8 +24,7 @@ pub struct Identity {
 
 impl Identity {
     /// `shown` is the finding's snippet.
-    pub(crate) fn of(hit: &Hit, shown: &str, text: &str, lines: &Lines, path: &str) -> Self {
-        let is_cpp = Language::of_path(path) == Some(Language::Cpp);
+    pub(crate) fn of(hit: &Hit, shown: &str, text: &str, lines: &Lines, is_cpp: bool) -> Self {
         let hash = |seed, text: &str| xxh3_64_with_seed(&essence(text, is_cpp), seed);
         let cause = xxh3_64_with_seed(hit.subject.as_bytes(), xxh3_64_with_seed(hit.rule.id.as_bytes(), 0));
         let code = hash(cause, hit.span.text(text));
@@ -58,22 +53,26 @@ impl fmt::Display for Identity {
 fn essence(text: &str, is_cpp: bool) -> Vec<u8> {
     let mut rest = &text.as_bytes()[..text.len().min(READ_BYTES)];
     let past = |rest: &[u8], end: &[u8]| memchr::memmem::find(rest, end).map_or(rest.len(), |at| at + end.len());
-    let mut kept = Vec::new();
-    while kept.len() < HASHED_BYTES {
-        let length = match rest {
-            [] => break,
-            [b'/', b'/', ..] if is_cpp => past(rest, b"\n"),
-            [b'/', b'*', ..] if is_cpp => past(rest, b"*/"),
-            [b'#', b' ', ..] | [b' ', b'#', ..] if !is_cpp => past(rest, b"\n"),
+    let mut kept = Vec::with_capacity(HASHED_BYTES);
+    while let Some(&byte) = rest.first().filter(|_| kept.len() < HASHED_BYTES) {
+        let length = match (byte, rest.get(1)) {
+            (b'/', Some(b'/')) if is_cpp => past(rest, b"\n"),
+            (b'/', Some(b'*')) if is_cpp => past(rest, b"*/"),
+            (b'#', Some(b' ')) | (b' ', Some(b'#')) if !is_cpp => past(rest, b"\n"),
             // The end of a line in a notebook.
-            [b'\\', b'n', ..] => 2,
-            [byte, ..] => {
-                kept.extend((!byte.is_ascii_whitespace() && !LAYOUT.contains(byte)).then_some(byte));
-                1
+            (b'\\', Some(b'n')) => 2,
+            // Blanks, and what formatters add, drop or swap when they wrap a statement.
+            (b' ', _) if is_cpp => rest.iter().take_while(|&&byte| byte == b' ').count(),
+            (b' ' | b'\t' | b'\n' | b'\x0c' | b'\r' | b'\\' | b',' | b'(' | b')' | b'"' | b'\'', _) => 1,
+            _ => {
+                let word = rest[1..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
+                kept.extend_from_slice(&rest[..=word]);
+                1 + word
             }
         };
         rest = &rest[length..];
     }
+    kept.truncate(HASHED_BYTES);
     kept
 }
 

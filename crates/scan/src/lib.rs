@@ -33,7 +33,9 @@ pub use rule::{Example, Rule, rules};
 pub use target::Target;
 pub use tree::{MemoryTree, Skipped, Tree};
 
-use context::{Context, Drafts};
+use build::ParsedBuilds;
+use context::Context;
+use native::NativeCode;
 
 /// The stack that each worker thread needs for the deepest nesting that the readers take.
 pub const WORKER_STACK_BYTES: usize = 64 << 20;
@@ -50,15 +52,14 @@ pub struct Options {
 
 /// Scans `tree` on rayon's current pool, whose threads need [`WORKER_STACK_BYTES`] of stack.
 pub fn scan(tree: &dyn Tree, options: &Options) -> Scan {
-    run(tree, options, None).0
+    let builds = ParsedBuilds::default();
+    let context = Context::new(tree, options, None, &builds);
+    let kernels = cpp::check(&context, &check_python_and_builds(&context));
+    Scan::new(context, kernels)
 }
 
-/// `porting` is the style of the port that this scan is a round of.
-fn run(tree: &dyn Tree, options: &Options, porting: Option<Style>) -> (Scan, Drafts) {
-    let context = Context::new(tree, options, porting);
-    let mut native = python::check(&context);
-    native.claims.extend(build::check(&context));
-    let kernels = cpp::check(&context, &native);
-    let drafts = context.take_drafts();
-    (Scan::new(context, kernels), drafts)
+fn check_python_and_builds(context: &Context) -> NativeCode {
+    let (mut native, claims) = rayon::join(|| python::check(context), || build::check(context));
+    native.claims.extend(claims);
+    native
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rocready_core::{Lines, Span, Verdict};
+use rocready_syntax::Language;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::hit::Hit;
@@ -15,7 +16,7 @@ const SNIPPET_MARGIN: usize = 120;
 
 pub fn findings(path: &str, text: &str, hits_by_target: Vec<Vec<Hit>>, options: &Options) -> Vec<Finding> {
     let path: Arc<str> = path.into();
-    let lines = Lines::new(text);
+    let (lines, is_cpp) = (Lines::new(text), Language::of_path(&path) == Some(Language::Cpp));
     let ignores = if options.honour_ignore_comments { Ignores::find(text, &lines) } else { Ignores::default() };
     let locate = |(hit, verdicts): (Hit, Box<[Option<Verdict>]>)| {
         let (start, end_line) = (lines.position(hit.span.start), lines.end_line(hit.span));
@@ -23,7 +24,7 @@ pub fn findings(path: &str, text: &str, hits_by_target: Vec<Vec<Hit>>, options: 
         let set_aside = options.ignored_rules.iter().any(|rule| rule.id == hit.rule.id)
             || ignores.cover(hit.rule.id, start.line, end_line);
         let snippet = is_fault.then(|| snippet(text, &lines, hit.span));
-        let identity = snippet.as_ref().map(|shown| Identity::of(&hit, &shown.text, text, &lines, &path));
+        let identity = snippet.as_ref().map(|shown| Identity::of(&hit, &shown.text, text, &lines, is_cpp));
         Finding {
             fingerprint: fingerprint(&hit, &path, text),
             identity: identity.unwrap_or_default(),
@@ -81,8 +82,8 @@ fn merge_targets(hits_by_target: Vec<Vec<Hit>>) -> Vec<(Hit, Box<[Option<Verdict
 /// Hashes the cause, the file and the code at fault without its blanks, so that moving or indenting it changes nothing.
 fn fingerprint(hit: &Hit, path: &str, text: &str) -> u64 {
     const MOST_BYTES: usize = 256;
-    let code: Vec<u8> =
-        hit.span.text(text).bytes().filter(|byte| !byte.is_ascii_whitespace()).take(MOST_BYTES).collect();
+    let mut code = Vec::with_capacity(MOST_BYTES);
+    code.extend(hit.span.text(text).bytes().filter(|byte| !byte.is_ascii_whitespace()).take(MOST_BYTES));
     let parts = [hit.rule.id.as_bytes(), hit.subject.as_bytes(), path.as_bytes(), &code];
     parts.iter().fold(0, |hash, part| xxh3_64_with_seed(part, hash))
 }

@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rocready_core::{Change, EditSet, rewrite};
+use rocready_syntax::Language;
 
-use crate::context::Drafts;
-use crate::{Options, Problem, Scan, Skipped, Style, Tree};
+use crate::build::ParsedBuilds;
+use crate::context::{Context, Drafts, Results};
+use crate::native::NativeCode;
+use crate::{Options, Problem, Scan, Skipped, Style, Tree, cpp};
 
 /// One repair can uncover another, as opening a CUDA-only branch does, and repairs that overlap take turns.
 const MAX_ROUNDS: usize = 6;
@@ -24,13 +27,18 @@ pub struct Port {
 pub fn port(tree: &dyn Tree, options: &Options, style: Style) -> Port {
     let mut ported = Overlay { base: tree, paths: tree.paths().to_vec(), files: BTreeMap::new() };
     let mut problems = BTreeMap::new();
-    let (before, mut drafts) = crate::run(&ported, options, Some(style));
+    let mut rounds = Rounds { options, style, builds: ParsedBuilds::default(), before_cpp: None };
+    let (before, mut drafts) = rounds.scan(&ported);
     let mut after = None;
     for _ in 0..MAX_ROUNDS {
-        if !ported.repair(after.as_ref().unwrap_or(&before), drafts, &mut problems) {
+        let changed = ported.repair(after.as_ref().unwrap_or(&before), drafts, &mut problems);
+        if changed.is_empty() {
             break;
         }
-        let (scan, more) = crate::run(&ported, options, Some(style));
+        if changed.iter().any(|path| Language::of_path(path) != Some(Language::Cpp)) {
+            rounds.before_cpp = None;
+        }
+        let (scan, more) = rounds.scan(&ported);
         (after, drafts) = (Some(scan), more);
     }
     let change = |(path, after): (String, Vec<u8>)| Change { before: tree.bytes(&path).ok(), path, after };
@@ -50,6 +58,26 @@ pub fn port(tree: &dyn Tree, options: &Options, style: Style) -> Port {
     }
 }
 
+/// The scans of one port, and what each leaves to the next.
+struct Rounds<'a> {
+    options: &'a Options,
+    style: Style,
+    builds: ParsedBuilds,
+    /// What Python and the builds come to, for as long as only C++ changes.
+    before_cpp: Option<(NativeCode, Results)>,
+}
+
+impl Rounds<'_> {
+    fn scan(&mut self, tree: &dyn Tree) -> (Scan, Drafts) {
+        let context = Context::new(tree, self.options, Some(self.style), &self.builds);
+        self.before_cpp.iter().for_each(|(_, results)| context.go_on_from(results.clone()));
+        let check = || (crate::check_python_and_builds(&context), context.results_so_far());
+        let kernels = cpp::check(&context, &self.before_cpp.get_or_insert_with(check).0);
+        let drafts = context.take_drafts();
+        (Scan::new(context, kernels), drafts)
+    }
+}
+
 /// A tree with some files changed or added.
 struct Overlay<'a> {
     base: &'a dyn Tree,
@@ -58,8 +86,8 @@ struct Overlay<'a> {
 }
 
 impl Overlay<'_> {
-    /// Makes the repairs that a scan offers, and returns whether any file changed.
-    fn repair(&mut self, scan: &Scan, drafts: Drafts, problems: &mut BTreeMap<String, String>) -> bool {
+    /// Makes the repairs that a scan offers, and returns the files that changed.
+    fn repair(&mut self, scan: &Scan, drafts: Drafts, problems: &mut BTreeMap<String, String>) -> Vec<String> {
         // By the file to read and the file to write, which differ for a variant.
         let mut edits: BTreeMap<(&str, &str), EditSet> = BTreeMap::new();
         for finding in scan.faults() {
@@ -89,12 +117,12 @@ impl Overlay<'_> {
         };
         let saved: Vec<_> = edits.par_iter().map(save).collect();
 
-        let mut changed = false;
+        let mut changed = Vec::new();
         for (path, result) in
             saved.into_iter().chain(drafts.files.into_iter().map(|(path, text)| (path, Ok(text.into_bytes()))))
         {
             match result {
-                Ok(bytes) => changed |= self.put(path, bytes),
+                Ok(bytes) => changed.extend(self.put(path.clone(), bytes).then_some(path)),
                 Err(cause) => drop(problems.insert(path, cause)),
             }
         }

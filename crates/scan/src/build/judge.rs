@@ -105,9 +105,8 @@ impl<'a> Judge<'a> {
         if is_one_of(&name.text, NVCC_ONLY_VARIABLES) {
             return Vec::new();
         }
-        let holds_flags = ["FLAG", "OPT", "ARG", "LIB", "ARCH", "GENCODE"]
-            .iter()
-            .any(|word| name.text.to_ascii_uppercase().contains(word));
+        let upper_case = name.text.to_ascii_uppercase();
+        let holds_flags = ["FLAG", "OPT", "ARG", "LIB", "ARCH", "GENCODE"].iter().any(|word| upper_case.contains(word));
         let for_nvcc = holds_flags && Vendor::of_name(&name.text.replace("FLAGS", "")) == Some(Vendor::Cuda);
         let is_options = holds_flags || value.text.trim_start().starts_with('-') || value.text.starts_with("${");
         let compiler = cuda_toolchain::compiler_variable(name, value);

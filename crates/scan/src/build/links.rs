@@ -50,7 +50,7 @@ pub fn follow<'a>(context: &Context<'a>, units: &mut Vec<Unit<'a>>, options: &Fx
         let scope = unit.switches(true, options);
         let evaluator = Evaluator::new(&context.targets()[0].platform, &scope);
         let (found, missing) = files.links(unit, &evaluator);
-        units[index].file.flaws.extend(missing);
+        units[index].flaws.extend(missing);
         for (fact, file, tie, holds_requirements) in found {
             if holds_requirements && !numbers.contains_key(file) && Language::of_path(file).is_none() {
                 let Some(added) = Unit::read(context, file, Language::Requirements, false) else { continue };

@@ -3,6 +3,7 @@
 mod commands;
 mod judge;
 mod links;
+mod parsed;
 mod project;
 mod reach;
 mod repairs;
@@ -23,6 +24,7 @@ use crate::hit::Hit;
 use crate::native::{Builder, SourceClaim};
 use crate::{Rule, Target};
 use judge::Judge;
+pub use parsed::ParsedBuilds;
 use project::{Project, Unit};
 use reach::{Conditions, Reached};
 pub use rules::package;
@@ -37,7 +39,7 @@ pub fn check(context: &Context) -> Vec<SourceClaim> {
     let mut survey = Survey::of(context);
     repairs::attach(context, &mut survey);
     survey.project.units.par_iter().zip(survey.hits).for_each(|(unit, hits)| {
-        context.flaws(unit.path, &unit.source, &unit.file.flaws);
+        context.flaws(unit.path, &unit.source, &unit.flaws);
         context.record(unit.path, Some(&unit.source), hits);
     });
     survey.claims.into_iter().flatten().collect()

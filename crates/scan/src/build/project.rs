@@ -1,10 +1,12 @@
 //! Every build file of a tree, read, with the files that they lead to.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
-use rocready_core::{Source, path};
+use rocready_core::{Flaw, Reach, Source, path};
 use rocready_knowledge::packages::normalize;
 use rocready_syntax::Language;
-use rocready_syntax::build::{self, BuildFile, Switches};
+use rocready_syntax::build::{BuildFile, Switches};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::links::{self, Edge};
@@ -14,13 +16,15 @@ pub struct Unit<'a> {
     pub path: &'a str,
     pub language: Language,
     pub source: Source,
-    pub file: BuildFile,
+    pub file: Arc<BuildFile>,
+    /// Those of the file, and its links that lead nowhere.
+    pub flaws: Vec<Flaw>,
     /// False for a file that is read only because another one names it.
     pub known_by_name: bool,
     /// Whether the file, or the build that it is part of, has a path for ROCm.
     pub has_rocm_build: bool,
-    /// Whether it holds the requirements of one feature, beside the file that everyone installs.
-    pub is_feature: bool,
+    /// What its name and place say of its reach.
+    pub reach: Reach,
 }
 
 pub struct Project<'a> {
@@ -35,8 +39,17 @@ pub struct Project<'a> {
 impl<'a> Unit<'a> {
     pub fn read(context: &Context, path: &'a str, language: Language, known_by_name: bool) -> Option<Self> {
         let source = context.read(path)?;
-        let file = build::read(language, source.text());
-        Some(Self { path, language, source, has_rocm_build: file.knows_rocm, file, known_by_name, is_feature: false })
+        let file = context.builds.read(language, source.text());
+        Some(Self {
+            path,
+            language,
+            source,
+            has_rocm_build: file.knows_rocm,
+            flaws: file.flaws.clone(),
+            file,
+            known_by_name,
+            reach: super::reach::reach_of_file(path, language, false),
+        })
     }
 
     pub fn switches<'b>(&'b self, defaults: bool, options: &'b FxHashMap<String, bool>) -> Switches<'b> {

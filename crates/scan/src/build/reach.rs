@@ -2,6 +2,7 @@
 //!
 //! A file or part that nothing uses is taken to be used by itself, unless it is the CUDA variant of a ROCm one.
 
+use rayon::prelude::*;
 use rocready_core::{Reach, path};
 use rocready_syntax::Language;
 use rocready_syntax::build::{Fact, PartKind, Switches, Vendor, is_one_of, reach_of_name, variant_key};
@@ -111,13 +112,13 @@ impl Reached {
     ) -> Self {
         let units = &project.units;
         let decide = |unit: &Unit| Conditions::decide(platform, |defaults| unit.switches(defaults, &project.options));
-        let conditions: Vec<Conditions> = units.iter().map(decide).collect();
+        let conditions: Vec<Conditions> = units.par_iter().map(decide).collect();
         let mut steps: Vec<Vec<Vec<Step>>> =
             units.iter().map(|unit| unit.file.parts.iter().map(|_| Vec::new()).collect()).collect();
         for edge in project.edges.iter().filter(|edge| !for_other_vendor(edge.to) || insists(edge)) {
             let (fact, to) = (&units[edge.unit].file.facts[edge.fact], &units[edge.to.0]);
             let is_taken_in = edge.tie == Tie::Includes && to.language == Language::Requirements || !to.known_by_name;
-            let limit = Place::surely(if is_taken_in { Reach::Required } else { reach_of_file(to) });
+            let limit = Place::surely(if is_taken_in { Reach::Required } else { to.reach });
             let hands_reach_on = edge.tie != Tie::Runs || !to.known_by_name;
             steps[edge.unit][fact.part].push(Step {
                 to: edge.to,
@@ -129,7 +130,7 @@ impl Reached {
         let mut pending = Vec::new();
         for (unit, part) in roots(project).into_iter().filter(|&node| !for_other_vendor(node)) {
             if part == 0 {
-                places[unit][0] = Place::surely(reach_of_file(&units[unit]));
+                places[unit][0] = Place::surely(units[unit].reach);
                 pending.push((unit, 0));
             } else {
                 let through = Place::surely(units[unit].file.parts[part].reach);
@@ -180,7 +181,7 @@ fn owns(from: &Unit, to: &Unit, edge: &Edge) -> bool {
     if edge.to.1 != 0 || !to.known_by_name {
         return true;
     }
-    let (name, from_tests) = (path::file_name(to.path), reach_of_file(from) == Reach::Test);
+    let (name, from_tests) = (path::file_name(to.path), from.reach == Reach::Test);
     let is_main =
         |name: &str| to.language == Language::Requirements && words(name).all(|word| is_one_of(word, MAIN_WORDS));
     match edge.tie {
@@ -202,20 +203,23 @@ pub fn mark_features(units: &mut [Unit]) {
     let folders: FxHashSet<&str> = bases.map(|unit| path::parent(unit.path)).collect();
     for unit in units {
         let is_for_everyone = || has_only(&variant_key(path::file_name(unit.path)), "build constraints install lock");
-        unit.is_feature = is_listed(unit) && folders.contains(path::parent(unit.path)) && !is_for_everyone();
+        if is_listed(unit) && folders.contains(path::parent(unit.path)) && !is_for_everyone() {
+            unit.reach = reach_of_file(unit.path, unit.language, true);
+        }
     }
 }
 
-fn reach_of_file(unit: &Unit) -> Reach {
-    let (stem, extension) = path::stem_and_extension(unit.path);
-    if path::parent(unit.path).split('/').chain([stem]).any(|name| is_one_of(name, CI_NAMES)) {
+/// `is_feature` is for the requirements of one feature, beside the file that everyone installs.
+pub fn reach_of_file(file: &str, language: Language, is_feature: bool) -> Reach {
+    let (stem, extension) = path::stem_and_extension(file);
+    if path::parent(file).split('/').chain([stem]).any(|name| is_one_of(name, CI_NAMES)) {
         return Reach::Test;
     }
-    let is_named_for_its_use = matches!(unit.language, Language::Requirements | Language::Dockerfile | Language::Yaml);
+    let is_named_for_its_use = matches!(language, Language::Requirements | Language::Dockerfile | Language::Yaml);
     let by_name = if is_named_for_its_use {
-        reach_of_name(&format!("{stem} {extension}"), if unit.is_feature { Reach::Optional } else { Reach::Required })
+        reach_of_name(&format!("{stem} {extension}"), if is_feature { Reach::Optional } else { Reach::Required })
     } else {
         Reach::Required
     };
-    reach_limit(unit.path).min(by_name)
+    reach_limit(file).min(by_name)
 }

@@ -8,7 +8,8 @@ use super::project::Project;
 use super::rules::shuffles::Shuffle;
 use super::rules::warp_size_mixed;
 use super::unit::Unit;
-use super::values::{WAVE_SIZE_FUNCTIONS, WAVE_SIZE_NAMES, lists};
+use super::values::{WAVE_SIZE_FUNCTIONS, WAVE_SIZE_NAMES};
+use rocready_core::lists;
 
 /// How many calls an assumption is followed through, each way.
 const MAX_CALL_DEPTH: usize = 4;

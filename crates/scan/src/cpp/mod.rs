@@ -43,8 +43,10 @@ pub fn check(context: &Context, native: &NativeCode) -> usize {
         return 0;
     }
     let builds = Builds::new(context, &project, &native.claims);
-    let (worlds, vocabulary) =
-        rayon::join(|| Worlds::decide(&project, &builds, context.targets()), || Vocabulary::new(&project));
+    let (worlds, vocabulary) = rayon::join(
+        || Worlds::decide(&project, &builds, context.targets()),
+        || Vocabulary::new(&project, port::words(context.porting.is_some())),
+    );
     let porter = port::Porter::new(context, &project);
     let analysis = Analysis { context, project: &project, builds, worlds, vocabulary, porter };
     let check_file = |id: FileId| context.contained(project.files[id].path, || analysis.check_file(id));

@@ -48,7 +48,7 @@ impl Scope for ConditionScope<'_, '_> {
     fn name(&self, name: &str, evaluator: &Evaluator) -> Value {
         let found = self.sight.macros(name, self.branch.directive.start);
         if !found.live.is_empty() {
-            return Value::one_of(found.live.iter().map(|(_, definition)| evaluator.value(&definition.term())));
+            return Value::one_of(found.live.iter().map(|(_, definition)| evaluator.value(definition.term())));
         }
         match self.outside(name) {
             _ if name == "__has_include" => Value::Unknown,

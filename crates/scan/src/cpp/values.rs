@@ -1,5 +1,6 @@
 //! The values and types of expressions in code, through local variables, constants, aliases and macros.
 
+use rocready_core::lists;
 use rocready_syntax::cpp::{Form, SIZE_OF, Tokens, Variable, integer, names_in, size_of_type};
 use rocready_syntax::guard::{Evaluator, Property, Scope, Truth, Value};
 
@@ -16,11 +17,6 @@ pub const WAVE_SIZE_NAMES: &str = "warpSize C10_WARP_SIZE CUB_PTX_WARP_THREADS H
     HIPCUB_DEVICE_WARP_THREADS ROCPRIM_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE__";
 pub const WAVE_SIZE_FUNCTIONS: &str =
     "CUB_WARP_THREADS __builtin_amdgcn_wavefrontsize warp_size device_warp_size host_warp_size";
-
-/// Whether a list of words with blanks between them has this one.
-pub fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
 
 struct CodeScope<'u, 'a> {
     unit: &'u Unit<'a>,
@@ -46,7 +42,7 @@ impl Scope for CodeScope<'_, '_> {
         }
         match name {
             _ if !definitions.is_empty() => {
-                Value::one_of(definitions.iter().map(|(_, found)| evaluator.value(&found.term())))
+                Value::one_of(definitions.iter().map(|(_, found)| evaluator.value(found.term())))
             }
             _ if lists(WAVE_SIZE_NAMES, name) => evaluator.property(Property::WaveSize),
             _ if lists(WAVE_SIZE_FUNCTIONS, name) || matches!(name, "min" | "max") => Value::Reference(name.into()),

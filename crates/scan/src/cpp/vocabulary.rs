@@ -25,7 +25,8 @@ pub struct Vocabulary<'a> {
 }
 
 impl<'a> Vocabulary<'a> {
-    pub fn new(project: &'a Project<'a>) -> Self {
+    /// The lexer notes the `other` words too, for no check.
+    pub fn new(project: &'a Project<'a>, other: impl Iterator<Item = &'static str>) -> Self {
         const { assert!(CHECKS.len() <= Checks::BITS as usize) };
         let mut entries: FxHashMap<&str, Entry> = FxHashMap::default();
         let mut listed: Checks = 0;
@@ -46,7 +47,9 @@ impl<'a> Vocabulary<'a> {
             }
         }
         let mut sieve = Box::new([0; _]);
-        for (word, bit) in entries.keys().map(|word| slot(word.as_bytes())) {
+        for (word, bit) in
+            entries.keys().map(|word| slot(word.as_bytes())).chain(other.map(|word| slot(word.as_bytes())))
+        {
             sieve[word] |= bit;
         }
         Self { sieve, entries }

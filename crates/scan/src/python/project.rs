@@ -96,7 +96,8 @@ impl<'a> File<'a> {
         let mut flaws = std::mem::take(&mut file.module.flaws);
         flaws.iter_mut().for_each(|flaw| flaw.at = flaw.at.map(|span| file.in_file(span)));
         context.flaws(path, &source, &flaws);
-        let lines = Lines::new(source.text());
+        let imports_end = file.module.imports.iter().map(|import| file.in_file(import.site.span).start).max();
+        let lines = Lines::new(&source.text()[..source.text().floor_char_boundary(imports_end.unwrap_or(0) as usize)]);
         file.import_lines =
             file.module.imports.iter().map(|import| lines.line_of(file.in_file(import.site.span).start)).collect();
         file

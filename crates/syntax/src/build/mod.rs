@@ -21,6 +21,7 @@ mod yaml;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
+pub use rocready_core::is_one_of;
 
 pub use cmake::{CMakeCommand, cmake_commands};
 pub use facts::{BuildFile, Fact, Kind, Link, Part, PartKind};
@@ -76,9 +77,4 @@ pub fn continued_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 /// Where `part`, a slice of `whole`, starts in it.
 fn offset_in(whole: &str, part: &str) -> usize {
     rocready_core::Span::of_slice(whole, part).start as usize
-}
-
-/// Whether `word` is one of the blank-separated words of `list`.
-pub fn is_one_of(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }

@@ -28,12 +28,14 @@ impl Vendor {
     fn of_word(word: &str) -> Option<Self> {
         let (letters, rest) = word.split_at(word.find(|c: char| c.is_ascii_digit()).unwrap_or(word.len()));
         let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
-        let is = |list: &str| is_one_of(letters, list);
-        if is("rocm hip hipcc amdgpu radeon gfx") || is("amd") && digits == 0 || is("mi") && digits == 3 {
-            return Some(Self::Rocm);
+        match (letters.to_ascii_lowercase().as_str(), digits) {
+            ("rocm" | "hip" | "hipcc" | "amdgpu" | "radeon" | "gfx", _) | ("amd", 0) | ("mi", 3) => Some(Self::Rocm),
+            ("cuda" | "nvidia" | "nvcc" | "cudnn" | "nv" | "tensorrt" | "cudatoolkit", _) | ("cu", 2..) => {
+                Some(Self::Cuda)
+            }
+            (_, 3) => is_one_of(word, "a100 h100 h200 b200 gb200 gh200 v100").then_some(Self::Cuda),
+            _ => None,
         }
-        let is_cuda = is("cuda nvidia nvcc cudnn nv tensorrt cudatoolkit") || is("cu") && digits >= 2;
-        (is_cuda || is_one_of(word, "a100 h100 h200 b200 gb200 gh200 v100")).then_some(Self::Cuda)
     }
 }
 

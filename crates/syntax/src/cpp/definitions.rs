@@ -1,6 +1,6 @@
 //! What a file gives names to, kept as text so that it outlives the file's tokens.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rocready_core::Span;
 
@@ -36,16 +36,21 @@ pub struct Definition {
     /// The start of a macro's body, a constant's value, what an alias stands for, or what a one-line function returns.
     pub body: Box<str>,
     pub span: Span,
+    term: OnceLock<Box<Term>>,
 }
 
 impl Definition {
     pub(super) fn new(name: &str, form: Form, head: &str, body: &str, span: Span) -> Self {
         let start_of = |text: &str| text[..text.floor_char_boundary(MAX_BODY_BYTES)].trim().into();
-        Self { name: name.into(), form, head: start_of(head), body: start_of(body), span }
+        Self { name: name.into(), form, head: start_of(head), body: start_of(body), span, term: OnceLock::new() }
     }
 
     /// What the name comes to in an expression.
-    pub fn term(&self) -> Term {
+    pub fn term(&self) -> &Term {
+        self.term.get_or_init(|| self.lower().into())
+    }
+
+    fn lower(&self) -> Term {
         let function = |result: Term| Term::Value(Value::Function(Arc::new(result)));
         match self.form {
             _ if self.body.len() + 4 > MAX_BODY_BYTES => Term::UNKNOWN,
@@ -74,7 +79,10 @@ impl Definitions {
     /// The definitions of a name, in the order of the file.
     pub fn named(&self, name: &str) -> &[Definition] {
         let rest = &self.0[self.0.partition_point(|definition| &*definition.name < name)..];
-        &rest[..rest.partition_point(|definition| &*definition.name == name)]
+        let is_it = |definition: &Definition| &*definition.name == name;
+        // Nearly every name has one definition or none.
+        let count = rest.iter().take(2).take_while(|definition| is_it(definition)).count();
+        &rest[..if count < 2 { count } else { rest.partition_point(is_it) }]
     }
 
     /// Every definition, by name.

@@ -72,6 +72,8 @@ impl<F: Fn(&[u8]) -> bool> Lexer<F> {
                 ..b' ' | b'\\' => at + 1,
                 _ => self.push(Kind::Punctuation, at, at + operator_length(&bytes[at..])),
             };
+            // Whether a blank follows is a coin toss, which is cheaper to add than to branch on.
+            at += usize::from(bytes.get(at).copied().unwrap_or(0) == b' ');
         }
     }
 

@@ -17,10 +17,31 @@ pub static IS_NAME_BYTE: [bool; 256] = {
     table
 };
 
-#[inline]
-pub fn name(bytes: &[u8], at: usize) -> usize {
-    let rest = &bytes[at..];
-    at + rest.iter().position(|&byte| !IS_NAME_BYTE[byte as usize]).unwrap_or(rest.len())
+/// Takes sixteen bytes at a time, since a loop over the bytes mispredicts its end for nearly every name.
+#[inline(always)]
+pub fn name(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(chunk) = bytes[at..].first_chunk::<16>() {
+        let length = name_length(*chunk);
+        at += length;
+        if length < 16 {
+            return at;
+        }
+    }
+    at + bytes[at..].iter().take_while(|&&byte| IS_NAME_BYTE[byte as usize]).count()
+}
+
+/// Each test leaves its answer in the top bit of every byte. A byte beyond ASCII has that bit set already.
+#[inline(always)]
+fn name_length(chunk: [u8; 16]) -> usize {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    let within = |ascii: u64, first: u8, last: u8| (ascii + each(0x80 - first)) & !(ascii + each(0x7f - last));
+    let ends = |half: u64| {
+        let ascii = half & each(0x7f);
+        let is_word = within(ascii | each(0x20), b'a', b'z') | within(ascii, b'0', b'9');
+        !(is_word | within(ascii, b'_', b'_') | within(ascii, b'$', b'$') | half) & each(0x80)
+    };
+    let chunk = u128::from_le_bytes(chunk);
+    (u128::from(ends(chunk as u64)) | u128::from(ends((chunk >> 64) as u64)) << 64).trailing_zeros() as usize / 8
 }
 
 #[inline]
@@ -150,4 +171,18 @@ pub fn directive_name(bytes: &[u8], hash: usize) -> (&[u8], usize) {
 /// Compilers let blanks stand between the backslash and the line feed.
 pub fn is_continued(bytes: &[u8], line_feed: usize) -> bool {
     bytes[..line_feed].iter().rev().find(|byte| !matches!(byte, b' ' | b'\t')) == Some(&b'\\')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_ends_at_the_same_bytes_wherever_they_stand() {
+        for (byte, at) in (0..=255).flat_map(|byte| (0..40).map(move |at| (byte, at))) {
+            let mut text = [b'x'; 40];
+            text[at] = byte;
+            assert_eq!(name(&text, 0), if IS_NAME_BYTE[byte as usize] { 40 } else { at }, "{byte} at {at}");
+        }
+    }
 }

@@ -25,9 +25,9 @@ impl Code<'_> {
                 break;
             }
             let token = self.tokens[here];
-            let first = self.source.as_bytes()[token.start as usize];
+            let first = || self.source.as_bytes()[token.start as usize];
             if token.extent as usize == name.len()
-                && name.as_bytes().first() == Some(&first)
+                && name.as_bytes().first() == Some(&first())
                 && self.is(here, name)
                 && let Some(variable) = self.declared_at(here)
             {
@@ -35,7 +35,7 @@ impl Code<'_> {
             }
             // A closed block is out of scope, but a head in round brackets declares for what follows it.
             let is_closed_block =
-                first == b'}' && token.kind == Kind::Close && !self.is(token.parent as usize - 1, "enum");
+                token.kind == Kind::Close && first() == b'}' && !self.is(token.parent as usize - 1, "enum");
             here = if is_closed_block { token.parent as usize } else { here } - 1;
         }
         None

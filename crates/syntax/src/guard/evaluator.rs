@@ -48,13 +48,26 @@ pub struct Evaluator<'a> {
     scope: &'a dyn Scope,
     supposed: Option<(Property, Value)>,
     remembered: RefCell<FxHashMap<Arc<str>, Value>>,
+    /// The functions that are being evaluated, innermost last.
+    active: RefCell<Vec<*const Term>>,
+    /// What functions gave for this many unknown arguments. Holding each keeps its address from being used again.
+    results: RefCell<FxHashMap<(*const Term, usize), (Arc<Term>, Value)>>,
     depth: Cell<u32>,
     steps: Cell<u32>,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(platform: &'a Platform, scope: &'a dyn Scope) -> Self {
-        Self { platform, scope, supposed: None, remembered: RefCell::default(), depth: 0.into(), steps: 0.into() }
+        Self {
+            platform,
+            scope,
+            supposed: None,
+            remembered: RefCell::default(),
+            active: RefCell::default(),
+            results: RefCell::default(),
+            depth: 0.into(),
+            steps: 0.into(),
+        }
     }
 
     /// An evaluator for the same platform but for one property, to learn whether a term depends on it.
@@ -84,12 +97,31 @@ impl<'a> Evaluator<'a> {
 
     pub fn call(&self, callee: &Value, arguments: &[Value]) -> Value {
         callee.map(|callee| match callee {
-            Value::Function(result) => self.bound(result, arguments),
+            Value::Function(result) => self.apply(result, arguments),
             // A switch that is known only by its name reads the same, called or not.
             Value::Bool(_) => callee.clone(),
             Value::Reference(name) => self.scope.call(name, arguments, self),
             _ => Value::Unknown,
         })
+    }
+
+    /// A function that calls itself gives an unknown there.
+    fn apply(&self, result: &Arc<Term>, arguments: &[Value]) -> Value {
+        let key = (Arc::as_ptr(result), arguments.len());
+        let is_general = self.scope.is_fixed() && arguments.iter().all(|argument| *argument == Value::Unknown);
+        if is_general && let Some((_, value)) = self.results.borrow().get(&key) {
+            return value.clone();
+        }
+        if self.active.borrow().contains(&key.0) {
+            return Value::Unknown;
+        }
+        self.active.borrow_mut().push(key.0);
+        let value = self.bound(result, arguments);
+        self.active.borrow_mut().pop();
+        if is_general && self.steps.get() < MAX_STEPS {
+            self.results.borrow_mut().insert(key, (result.clone(), value.clone()));
+        }
+        value
     }
 
     /// Evaluates within the limits, with `arguments` for the term's parameters.
@@ -228,6 +260,19 @@ mod tests {
             }
         }
         assert_eq!(Evaluator::new(&Platform::Cuda, &Circular).truth(&Term::Name("x".into())), Truth::Maybe);
+    }
+
+    #[test]
+    fn a_function_that_calls_itself_keeps_what_its_other_branches_say() {
+        struct Recursive(Value);
+        impl Scope for Recursive {
+            fn name(&self, _: &str, _: &Evaluator) -> Value {
+                self.0.clone()
+            }
+        }
+        let again = Term::Call([Term::Name("f".into())].into());
+        let scope = Recursive(Value::Function(Term::any([again.clone(), again.clone(), Term::IS_ROCM]).into()));
+        assert_eq!(Evaluator::new(&Platform::gfx942(), &scope).truth(&again), Truth::Yes);
     }
 
     #[test]

@@ -31,12 +31,38 @@ const TRAILERS: [&str; 20] = [
 
 /// What a switch with this name means, where the name says that it tells AMD from NVIDIA.
 pub fn vendor_flag(name: &str) -> Option<Term> {
+    if !may_name_a_vendor(name) {
+        return None;
+    }
     let (subject, negated) = subject(name)?;
     let is_any_of = |known: &[&str]| known.iter().any(|word| word.eq_ignore_ascii_case(subject));
     if !is_any_of(&ROCM_WORDS) && !is_any_of(&NVIDIA_WORDS) {
         return None;
     }
     Some(if is_any_of(&ROCM_WORDS) != negated { Term::IS_ROCM } else { !Term::IS_ROCM })
+}
+
+/// Whether a name has three letters of a vendor's word, by a shift-and search. It is asked of every variable.
+#[inline]
+fn may_name_a_vendor(name: &str) -> bool {
+    const STEMS: &[u8] = b"hipocmamdhccnvinvcnvp";
+    const FIRST_LETTERS: u32 = 0o1111111;
+    /// For each byte, the places in `STEMS` that hold it.
+    static PLACES: [u32; 256] = {
+        let (mut places, mut at) = ([0; 256], 0);
+        while at < STEMS.len() {
+            places[STEMS[at] as usize] |= 1 << at;
+            places[STEMS[at].to_ascii_uppercase() as usize] |= 1 << at;
+            at += 1;
+        }
+        places
+    };
+    let (mut matched, mut ever) = (0, 0);
+    for byte in name.bytes() {
+        matched = (matched << 1 | FIRST_LETTERS) & PLACES[byte as usize];
+        ever |= matched;
+    }
+    ever & FIRST_LETTERS << 2 != 0
 }
 
 /// Whether the name is a switch for CUDA, such as `WITH_CUDA`. That alone names no vendor: PyTorch calls ROCm CUDA too.

@@ -136,9 +136,10 @@ impl Term {
 
     /// This term, or an unknown if it has more than `most` parts. A reader that substitutes variables calls this on each
     /// assignment, so that no chain of them builds a term too deep to evaluate or drop.
+    #[inline]
     pub fn within(self, most: usize) -> Self {
         let mut budget = most;
-        if self.fits(&mut budget) { self } else { Self::UNKNOWN }
+        if self.is_unknown() || self.fits(&mut budget) { self } else { Self::UNKNOWN }
     }
 
     #[inline]
@@ -161,26 +162,24 @@ impl Term {
         }
     }
 
+    #[inline]
     fn constant_truth(&self) -> Option<Truth> {
         if let Self::Value(value) = self { Some(value.truth()) } else { None }
     }
 
     /// Operands that run until one has the truth `stop`.
     fn chain(operands: impl IntoIterator<Item = Self>, stop: Truth, build: fn(Arc<[Self]>) -> Self) -> Self {
-        let mut kept: Vec<Self> = Vec::new();
+        // Most chains fold to one operand, and so allocate nothing.
+        let (mut earlier, mut last) = (Vec::new(), Self::Value((!stop).into()));
         for operand in operands {
-            match kept.last().and_then(Self::constant_truth) {
+            match last.constant_truth() {
                 Some(truth) if truth == stop => break,
-                Some(truth) if truth == !stop => drop(kept.pop()),
-                Some(_) if operand.is_unknown() => continue,
-                _ => {}
+                Some(truth) if truth == !stop => last = operand,
+                Some(_) if operand.is_unknown() => {}
+                _ => earlier.push(std::mem::replace(&mut last, operand)),
             }
-            kept.push(operand);
         }
-        match kept.len() {
-            0 | 1 => kept.pop().unwrap_or(Self::Value((!stop).into())),
-            _ => build(kept.into()),
-        }
+        if earlier.is_empty() { last } else { build(earlier.into_iter().chain([last]).collect()) }
     }
 }
 

@@ -47,8 +47,11 @@ impl Value {
     /// Any of `values`, without repeats. Many alternatives say as little as an unknown.
     pub fn one_of(values: impl IntoIterator<Item = Self>) -> Self {
         const MOST: usize = 12;
+        let mut values = values.into_iter();
+        let Some(first) = values.next() else { return Self::Unknown };
+        let Some(other) = values.find(|value| *value != first) else { return first };
         let mut distinct: Vec<Self> = Vec::new();
-        for value in values {
+        for value in [first, other].into_iter().chain(values) {
             for alternative in value.alternatives() {
                 if !distinct.contains(alternative) {
                     distinct.push(alternative.clone());
@@ -141,7 +144,7 @@ impl Value {
     fn calculate_one(&self, operation: Arithmetic, other: &Self) -> Option<Self> {
         match (self, operation, other) {
             (Self::Text(a), Arithmetic::Add, Self::Text(b)) if a.len() + b.len() <= MAX_BUILT_LENGTH => {
-                Some(Self::text(format!("{a}{b}")))
+                Some(Self::text([&**a, b].concat()))
             }
             (Self::List(a), Arithmetic::Add, Self::List(b)) if a.len() + b.len() <= MAX_BUILT_LENGTH => {
                 Some(Self::list(a.iter().chain(b.iter()).cloned()))

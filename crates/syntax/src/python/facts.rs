@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rocready_core::{Flaw, Span};
+use rocready_core::{Flaw, Span, split_at_last};
 
 use crate::guard::{Comparison, Guard, Guards, Term};
 
@@ -206,11 +206,12 @@ impl Text {
 }
 
 /// The last part of a dotted name.
+#[inline]
 pub fn last_part(name: &str) -> &str {
-    name.rsplit_once('.').map_or(name, |(_, last)| last)
+    split_at_last(name, b'.').map_or(name, |(_, last)| last)
 }
 
 /// `a`, `a.b` and `a.b.c`.
 pub fn prefixes(name: &str) -> impl DoubleEndedIterator<Item = &str> {
-    name.match_indices('.').map(|(at, _)| &name[..at]).chain([name])
+    name.bytes().enumerate().filter(|&(_, byte)| byte == b'.').map(|(at, _)| &name[..at]).chain([name])
 }

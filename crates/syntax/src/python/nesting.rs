@@ -32,22 +32,51 @@ fn deep_statements(bytes: &[u8]) -> Vec<Span> {
     let mut at = 0;
     while let Some(blanks) = bytes[at..].iter().position(|byte| !byte.is_ascii_whitespace()) {
         let start = at + blanks;
-        let (end, links) = statement(bytes, start);
-        if links > MAX_LINKS {
-            deep.push(Span::new(start, end));
+        at = start + statement_end(&bytes[start..]);
+        if at - start > MAX_LINKS && most_links(&bytes[start..at]) > MAX_LINKS {
+            deep.push(Span::new(start, at));
         }
-        at = end;
     }
     deep
 }
 
 /// The length of the statement that `bytes` start with, without its line feed.
 pub fn statement_end(bytes: &[u8]) -> usize {
-    statement(bytes, 0).0
+    static STOPS: [bool; 256] = {
+        let (mut table, mut stops) = ([false; 256], b"\n#\"'\\([{)]}".as_slice());
+        while let [stop, rest @ ..] = stops {
+            (table[*stop as usize], stops) = (true, rest);
+        }
+        table
+    };
+    let (mut at, mut depth) = (0, 0usize);
+    while let Some(skipped) = bytes[at..].iter().position(|&byte| STOPS[byte as usize]) {
+        let byte = bytes[at + skipped];
+        at += skipped + 1;
+        match byte {
+            b'\n' if depth == 0 => return at - 1,
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => at = after_text(bytes, at, byte),
+        }
+    }
+    bytes.len()
 }
 
-/// Where the statement at `at` ends, and the most links that lead to any place in it.
-fn statement(bytes: &[u8], mut at: usize) -> (usize, usize) {
+/// The end of the comment, string or escape that `first`, just before `at`, starts.
+#[inline]
+fn after_text(bytes: &[u8], at: usize, first: u8) -> usize {
+    match first {
+        b'#' => memchr::memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |length| at + length),
+        b'"' | b'\'' => string_end(bytes, at, first),
+        b'\\' => (at + 1).min(bytes.len()),
+        _ => at,
+    }
+}
+
+/// The most links that lead to any place in a statement.
+fn most_links(bytes: &[u8]) -> usize {
+    let mut at = 0;
     let mut at_brackets: Vec<usize> = Vec::new();
     let (mut links, mut most) = (0, 0);
     while let Some(skipped) =
@@ -56,16 +85,13 @@ fn statement(bytes: &[u8], mut at: usize) -> (usize, usize) {
         let byte = bytes[at + skipped];
         at += skipped + 1;
         match byte {
-            b'\n' if at_brackets.is_empty() => return (at - 1, most),
             b'\n' | b' ' => {
                 let blanks = bytes[at..].iter().take_while(|&&byte| byte == b' ').count();
                 at += blanks;
                 // Strings side by side are one literal, however many.
                 links += usize::from(!matches!(bytes.get(at), Some(b'"' | b'\'' | b'#' | b'\n')));
             }
-            b'#' => at = memchr::memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |length| at + length),
-            b'"' | b'\'' => at = string_end(bytes, at, byte),
-            b'\\' => at = (at + 1).min(bytes.len()),
+            b'#' | b'"' | b'\'' | b'\\' => at = after_text(bytes, at, byte),
             b',' | b';' => links = at_brackets.last().copied().unwrap_or(0),
             b'(' | b'[' | b'{' => {
                 links += 1;
@@ -76,7 +102,7 @@ fn statement(bytes: &[u8], mut at: usize) -> (usize, usize) {
         }
         most = most.max(links);
     }
-    (bytes.len(), most)
+    most
 }
 
 /// The end of the string whose first quote stands just before `at`.

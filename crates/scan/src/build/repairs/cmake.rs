@@ -36,7 +36,7 @@ fn plan(context: &Context, survey: &Survey, top: &str, members: &[usize]) -> Opt
     let units = || members.iter().map(|&member| &survey.project.units[member]);
     let module = path::join(top, cmake_module::NAME)?;
     let is_in_the_way =
-        |unit: &Unit| unit.has_rocm_build || !unit.file.flaws.is_empty() || unit.source.text().contains("USE_HIP");
+        |unit: &Unit| unit.has_rocm_build || !unit.flaws.is_empty() || unit.source.text().contains("USE_HIP");
     if !members.iter().any(|&member| needs_switch(context, survey, member))
         || units().any(is_in_the_way)
         || context.paths().binary_search(&module).is_ok()

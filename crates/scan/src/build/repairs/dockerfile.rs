@@ -41,7 +41,7 @@ pub struct Steps {
 pub fn steps(context: &Context, survey: &Survey, index: usize, switches: Switches) -> Option<Steps> {
     let unit = &survey.project.units[index];
     let (text, scope) = (unit.source.text(), unit.switches(true, &survey.project.options));
-    if unit.file.knows_rocm || !unit.file.flaws.is_empty() || has_nvidia_step(text) {
+    if unit.file.knows_rocm || !unit.flaws.is_empty() || has_nvidia_step(text) {
         return None;
     }
     let judge = Judge::new(text, &context.targets()[0], &scope, &survey.project.names);

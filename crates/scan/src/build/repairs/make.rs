@@ -46,7 +46,7 @@ fn plan(context: &Context, survey: &Survey, members: &[usize]) -> Option<Plan> {
         let has_names_of_ours = ["USE_HIP", "HIPCC", "HIP_ARCH", "HIP_CPPFLAGS"].iter().any(|name| text.contains(name));
         // Automake and Autoconf read conditionals in their own way.
         let is_template = is_one_of(path::stem_and_extension(unit.path).1, "am in win");
-        if unit.has_rocm_build || has_names_of_ours || !unit.file.flaws.is_empty() {
+        if unit.has_rocm_build || has_names_of_ours || !unit.flaws.is_empty() {
             return None;
         }
         let mut faults: Vec<u32> = survey.faults(member).map(|hit| hit.span.start).collect();

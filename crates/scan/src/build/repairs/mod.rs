@@ -95,7 +95,7 @@ impl Plan {
             }
         }
         let tree: MemoryTree = files.into_iter().collect();
-        let after = Survey::of(&Context::new(&tree, context.options, None));
+        let after = Survey::of(&Context::new(&tree, context.options, None, context.builds));
         let mut outcome = Outcome::default();
         for (index, unit) in after.project.units.iter().enumerate() {
             let faults = after.faults(index).map(|hit| (hit.rule.id, hit.message.clone()));

@@ -1,4 +1,7 @@
-use rocready_core::{Span, Verdict};
+use std::sync::LazyLock;
+
+use rocready_core::{Span, Verdict, lists};
+use rustc_hash::FxHashMap;
 
 use crate::Rule;
 use crate::hit::Hit;
@@ -66,7 +69,7 @@ fn advice(word: &str, for_nvcc: bool) -> Option<&'static str> {
     }
     let flag = word.strip_prefix('-')?.trim_start_matches('-');
     let (name, value) = flag.split_once('=').unwrap_or((flag, ""));
-    let is_in = |names: &str| names.split_ascii_whitespace().any(|known| known == name);
+    let is_in = |names: &str| lists(names, name);
     let names_gpu = value.starts_with("sm_") || value.starts_with("compute_");
     if is_in("arch code") && for_nvcc || is_in("arch code cuda-gpu-arch offload-arch") && names_gpu {
         return Some(ARCHITECTURE);
@@ -74,6 +77,9 @@ fn advice(word: &str, for_nvcc: bool) -> Option<&'static str> {
     if name.starts_with("DCMAKE_CUDA_FLAGS") && value.starts_with('-') && !value.starts_with("-D") {
         return advice(value, true);
     }
-    let own = OWN_FLAGS.iter().find(|(names, _)| is_in(names)).map(|(_, advice)| *advice);
+    static OWN: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+        OWN_FLAGS.iter().flat_map(|&(names, advice)| names.split_whitespace().map(move |name| (name, advice))).collect()
+    });
+    let own = OWN.get(name).copied();
     own.or((for_nvcc && is_in(SHARED_FLAGS)).then_some(DROP))
 }

@@ -10,8 +10,8 @@ use super::top::{Needs, Top};
 use super::{Porter, Repair, text};
 use crate::cpp::predefined::mentions;
 use crate::cpp::unit::Unit;
-use crate::cpp::values::lists;
 use crate::native::Builder;
+use rocready_core::lists;
 
 /// What the generated header includes anyway.
 const RUNTIME: &str = "hip/hip_runtime.h hip/hip_runtime_api.h hip/hip_vector_types.h";

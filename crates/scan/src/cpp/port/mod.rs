@@ -34,6 +34,12 @@ use crate::hit::Hit;
 use crate::{Fix, Style};
 use top::{Needs, Top};
 
+/// The words that repairs look for, beside those of the rules.
+pub fn words(is_porting: bool) -> impl Iterator<Item = &'static str> {
+    let for_header = is_porting.then(|| names::WORDS.split_whitespace().chain(shims::triggers()));
+    warps::WORDS.into_iter().flat_map(str::split_whitespace).chain(for_header.into_iter().flatten())
+}
+
 /// The edits for one hit, and what they need at the top of the file.
 #[derive(Clone, Default)]
 struct Repair {

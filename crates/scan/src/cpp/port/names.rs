@@ -8,9 +8,9 @@ use rustc_hash::FxHashSet;
 use super::top::Needs;
 use super::{Repair, Wanted, header, shims, text, warps};
 use crate::cpp::unit::Unit;
-use crate::cpp::values::lists;
 use crate::hit::Hit;
 use crate::native::Builder;
+use rocready_core::lists;
 
 pub const RULES: [&str; 4] = ["cuda-api-rename", "torch-hipify-leftover", "cuda-api-edit", "cuda-api-missing"];
 /// The parts of `cuda::std` whose standard namesakes do not work in device code.
@@ -30,6 +30,9 @@ enum Way {
     /// A family of the header that the file asks for.
     Switch(&'static str),
 }
+
+/// The namespaces that [`way`] knows.
+pub const WORDS: &str = "cub thrust cuda";
 
 pub fn kept(unit: &Unit, hits: &[Vec<Hit>]) -> Kept {
     let stays = |hit: &&Hit| {
@@ -164,7 +167,7 @@ pub fn whole(unit: &Unit, kept: &Kept, asked: &mut Wanted) -> Option<Repair> {
     let switches = unit.file.outline.macros.iter().filter(|found| found.name.starts_with("ROCREADY_"));
     asked.triggers.extend(switches.filter_map(|found| shims::trigger(&found.name)));
     let mut is_own = rustc_hash::FxHashMap::default();
-    for (at, word) in code.names(code.all()).filter(|&(at, _)| !code.is_member(at)) {
+    for (at, word) in code.noted().filter(|&at| code.is_name(at) && !code.is_member(at)).map(|at| (at, code.text(at))) {
         let trigger = shims::trigger(word).filter(|&name| name != "__CUDA_ARCH__" || is_passed_on(code, at));
         let way = way(code, at);
         if trigger.is_none() && way.is_none() || !unit.is_live(at) {

@@ -63,6 +63,10 @@ pub fn trigger(word: &str) -> Option<&'static str> {
     NAMES.get_key_value(word).map(|(&name, _)| name)
 }
 
+pub fn triggers() -> impl Iterator<Item = &'static str> {
+    NAMES.keys().copied()
+}
+
 /// Whether a piece defines this very name, rather than adding overloads to its twin.
 pub fn defines(name: &str) -> bool {
     piece(name).is_some_and(|piece| names_in(&piece.code).any(|word| word == name))

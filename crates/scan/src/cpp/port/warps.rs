@@ -11,8 +11,8 @@ use super::{Repair, names, ptx, shims, text};
 use crate::cpp::lanes::hardware_tokens;
 use crate::cpp::rules::mask::{MASKED, mask_bytes};
 use crate::cpp::unit::Unit;
-use crate::cpp::values::lists;
 use crate::hit::Hit;
+use rocready_core::lists;
 
 pub const SWITCH: &str = "ROCREADY_WARP_32";
 pub const RULES: [&str; 7] = [
@@ -24,6 +24,8 @@ pub const RULES: [&str; 7] = [
     "warp-size-mixed",
     "cub-warp-width",
 ];
+/// What a [`Survey`] looks at.
+pub const WORDS: [&str; 4] = ["asm __asm__ __uni_sync", MASKED, SEE_THE_WAVE, widths::WORDS];
 /// Two warps in one wave cannot wait on each other, or part before a barrier.
 const UNSOUND: [&str; 2] = ["warp-spin-wait", "warp-early-exit"];
 /// How many of the file's edits one finding shows.
@@ -127,12 +129,15 @@ impl Survey {
     fn new(unit: &Unit) -> Self {
         let code = unit.code;
         let mut survey = Self::default();
-        let may_matter =
-            |word: &str| word.len() > 2 && matches!(word.as_bytes()[0], b'_' | b'w' | b'a' | b'c' | b'A'..=b'Z');
         static LIBRARIES: std::sync::LazyLock<FxHashSet<&str>> =
             std::sync::LazyLock::new(|| SEE_THE_WAVE.split_whitespace().collect());
-        for (at, word) in code.names(code.all()).filter(|&(_, word)| may_matter(word)) {
+        for (at, word) in code.noted().map(|at| (at, code.text(at))) {
             let site = match word {
+                "asm" | "__asm__"
+                    if !unit.mentions("%lane") || !code.text_of(at..code.statement_end(at)).contains("%lane") =>
+                {
+                    None
+                }
                 "asm" | "__asm__" => {
                     ptx::repair(unit, at).filter(|found| found.needs.warps).map(|found| Site::Edit(found.edits))
                 }

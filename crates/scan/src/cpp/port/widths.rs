@@ -8,6 +8,10 @@ use crate::cpp::rules::cub_warp_width::is_from_cub;
 use crate::cpp::rules::shuffles::Shuffle;
 use crate::cpp::unit::Unit;
 
+/// The words that [`site`] knows.
+pub const WORDS: &str = "warpSize __activemask cudaDevAttrWarpSize CU_DEVICE_ATTRIBUTE_WARP_SIZE __shfl __shfl_up \
+    __shfl_down __ballot __any __all __match_any __match_all WarpReduce WarpScan WarpExchange WarpMergeSort WarpLoad WarpStore";
+
 /// What a token means for a file that is to have warps of 32.
 pub enum Site {
     Edit(Vec<Edit>),

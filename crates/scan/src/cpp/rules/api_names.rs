@@ -9,10 +9,10 @@ use super::{Check, Run, Word, Words, headers};
 use crate::Rule;
 use crate::cpp::project::Project;
 use crate::cpp::unit::Unit;
-use crate::cpp::values::lists;
 use crate::hit::Hit;
 use crate::native::Builder;
 use crate::rule::rule;
+use rocready_core::lists;
 
 pub static RENAME: Rule = rule!("cuda-api-rename");
 pub static LEFT_BY_TORCH: Rule = rule!("torch-hipify-leftover");

@@ -11,9 +11,9 @@ use crate::Rule;
 use crate::cpp::predefined::{mentions, names_amd, siblings};
 use crate::cpp::report::quote;
 use crate::cpp::unit::Unit;
-use crate::cpp::values::lists;
 use crate::native::Builder;
 use crate::rule::rule;
+use rocready_core::lists;
 
 static ARCHITECTURE: Rule = rule!("cuda-arch-gate");
 static DEVICE_PASS: Rule = rule!("device-pass-macro");

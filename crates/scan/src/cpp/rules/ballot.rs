@@ -8,8 +8,8 @@ use crate::Rule;
 use crate::cpp::project::Project;
 use crate::cpp::report::sure_if;
 use crate::cpp::unit::Unit;
-use crate::cpp::values::lists;
 use crate::rule::rule;
+use rocready_core::lists;
 
 static BALLOT: Rule = rule!("warp-ballot");
 static VOTE: Rule = rule!("warp-vote");

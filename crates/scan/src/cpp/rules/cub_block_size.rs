@@ -7,8 +7,8 @@ use super::{Check, Run, Word, Words, cub_warp_width};
 use crate::Rule;
 use crate::cpp::project::Project;
 use crate::cpp::unit::Unit;
-use crate::cpp::values::lists;
 use crate::rule::rule;
+use rocready_core::lists;
 
 static RULE: Rule = rule!("cub-block-size");
 pub const CHECK: Check = Check { rules: &[&RULE], words: Words::Found(words), run: Run::Once(check) };

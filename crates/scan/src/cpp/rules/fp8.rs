@@ -6,8 +6,8 @@ use rocready_knowledge::gpus::Fp8;
 use super::{Check, Run, Word, Words};
 use crate::Rule;
 use crate::cpp::unit::Unit;
-use crate::cpp::values::lists;
 use crate::rule::rule;
+use rocready_core::lists;
 
 static RULE: Rule = rule!("fp8-kernel-type");
 pub const CHECK: Check =

@@ -114,7 +114,7 @@ fn sources(unit: &Unit, name: &str) -> Vec<Term> {
             let tests = around.flat_map(|branch| siblings(outline, branch));
             terms.extend(tests.map(|branch| branch.condition.clone()));
             if names_in(&definition.body).any(|name| name.contains("CUDA")) {
-                terms.push(match definition.term() {
+                terms.push(match definition.term().clone() {
                     Term::Value(Value::Function(result)) => (*result).clone(),
                     term => term,
                 });

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Check, Run, Word, Words};
 use crate::Rule;
 use crate::cpp::unit::Unit;
-use crate::cpp::values::lists;
 use crate::rule::rule;
+use rocready_core::lists;
 
 static RULE: Rule = rule!("host-callback-call");
 pub const CHECK: Check = Check { rules: &[&RULE], words: Words::Listed(&[ENQUEUERS]), run: Run::Once(check) };

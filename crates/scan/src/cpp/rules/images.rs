@@ -6,8 +6,8 @@ use rocready_knowledge::gpus::{MatrixCores, Textures};
 use super::{Check, Run, Words};
 use crate::Rule;
 use crate::cpp::unit::Unit;
-use crate::cpp::values::lists;
 use crate::rule::rule;
+use rocready_core::lists;
 
 static TEXTURES: Rule = rule!("texture-hardware");
 static INTEROP: Rule = rule!("graphics-interop");

@@ -6,8 +6,8 @@ use rocready_syntax::cpp::{Item, Space};
 use super::{Check, NO_WORDS, Run, Word};
 use crate::Rule;
 use crate::cpp::unit::Unit;
-use crate::cpp::values::lists;
 use crate::rule::rule;
+use rocready_core::lists;
 
 static RULE: Rule = rule!("missing-return");
 pub const CHECK: Check = Check { rules: &[&RULE], words: NO_WORDS, run: Run::Once(check) };

@@ -1,5 +1,7 @@
 //! The few of Python's own functions and methods that conditions on versions and GPU names are made of.
 
+use rocready_core::split_at_last;
+
 use crate::guard::{Truth, Value};
 
 /// Operations with no name in Python, which the walker writes as calls.
@@ -22,7 +24,7 @@ pub fn is_function(name: &str) -> bool {
 }
 
 pub fn parses_version(name: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(module, function)| {
+    split_at_last(name, b'.').is_some_and(|(module, function)| {
         VERSION_PARSERS.contains(&function) && (module.ends_with("version") || module.ends_with("pkg_resources"))
     })
 }

@@ -1,5 +1,7 @@
 //! How programs ask PyTorch, Triton, CuPy and the operating system what they run on.
 
+use rocready_core::is_one_of;
+
 pub use super::builtins::{EACH, FORMAT, ITEM, SLICE, TEXT_METHODS, parses_version};
 use super::{Setting, builtins};
 use crate::guard::{Comparison, Property, Term, Value, vendor_flag, words};
@@ -82,14 +84,10 @@ pub fn flag(name: &str) -> Option<Term> {
     if name == "gcnArchName" {
         return Some(Term::Platform(Property::Architecture));
     }
-    let names_a_vendor = |letters: &[u8]| {
-        matches!(&[letters[0] | 0x20, letters[1] | 0x20, letters[2] | 0x20], b"hip" | b"ocm" | b"amd" | b"nvi")
-    };
-    if !name.as_bytes().windows(3).any(names_a_vendor) {
-        return None;
-    }
     // `left_hip` is a joint, and `torch.backends.rocm` a module.
-    vendor_flag(name).filter(|_| words(name).any(|word| ASKS.iter().any(|asks| asks.eq_ignore_ascii_case(word))))
+    let asks = || words(name).any(|word| ASKS.iter().any(|asks| asks.eq_ignore_ascii_case(word)));
+    // A build script that has nvcc may still be on ROCm.
+    vendor_flag(name).filter(|_| asks() && !words(name).any(|word| is_one_of(word, "nvcc nvptx hcc")))
 }
 
 /// What finding `text` in, or equal to, something unknown says: `backend == "rocm"`, `"AMD" in name`.

@@ -3,6 +3,7 @@
 mod builtins;
 pub(super) mod libraries;
 
+use rocready_core::split_at_last;
 use rustc_hash::FxHashMap;
 
 use super::{Module, Name, last_part, prefixes};
@@ -48,8 +49,12 @@ impl Names {
             for (name, term) in std::mem::take(&mut module.bindings) {
                 // `from . import x` in a package binds `package.x` to itself.
                 let is_circular = matches!(&term, Term::Name(other) if *other == name);
-                if let Some((owner, member)) = name.rsplit_once('.').filter(|_| !is_circular) {
-                    names.members.entry(owner.into()).or_default().insert(member.into(), (name.clone(), term));
+                if let Some((owner, member)) = split_at_last(&name, b'.').filter(|_| !is_circular) {
+                    let members = match names.members.get_mut(owner) {
+                        Some(members) => members,
+                        None => names.members.entry(owner.into()).or_default(),
+                    };
+                    members.insert(member.into(), (name.clone(), term));
                 }
             }
             let stars = module
@@ -88,7 +93,7 @@ impl Names {
     }
 
     fn lookup(&self, name: &str) -> Option<&(Name, Term)> {
-        let (owner, member) = name.rsplit_once('.')?;
+        let (owner, member) = split_at_last(name, b'.')?;
         let of = |owner: &str| self.members.get(owner)?.get(member);
         of(owner).or_else(|| self.stars.get(owner)?.iter().find_map(|star| of(star)))
     }
@@ -137,7 +142,7 @@ impl Scope for PythonScope<'_> {
     }
 
     fn name(&self, name: &str, evaluator: &Evaluator) -> Value {
-        match (self.bound(name, evaluator), name.rsplit_once('.')) {
+        match (self.bound(name, evaluator), split_at_last(name, b'.')) {
             (Some(value), _) => self.or_by_name(value, name, evaluator),
             (None, Some((of, attribute))) => {
                 self.name(of, evaluator).map(|of| self.attribute(of, attribute, evaluator))

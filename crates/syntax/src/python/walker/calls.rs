@@ -1,11 +1,13 @@
 //! Calls, and the dictionaries that may become their keywords.
 
+use std::rc::Rc;
+
 use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::definitions::RAISES;
-use super::{Role, Walker};
+use super::{Role, Symbol, Walker};
 use crate::guard::{Term, Value};
 use crate::python::meaning::libraries;
 use crate::python::{Argument, Call, Callee, Name, last_part, span_of};
@@ -50,6 +52,28 @@ const DEMANDS: [&str; 10] =
     ["require", "check", "ensure", "assert_", "verify", "validate", "only", "need", "guard", "raise"];
 const ADDERS: [&str; 5] = ["append", "extend", "insert", "update", "add"];
 
+/// What the walker makes of a call, by its callee's name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Speaks,
+    Demands,
+    RunsShell,
+    Imports,
+    Other,
+}
+
+impl Purpose {
+    pub fn of(callee: &str) -> Self {
+        match callee {
+            _ if SPEAKERS.contains(&last_part(callee)) || callee.ends_with("Error") => Self::Speaks,
+            _ if DEMANDING.contains(&callee) || libraries::parses_version(callee) => Self::Demands,
+            _ if SHELL_RUNNERS.contains(&callee) => Self::RunsShell,
+            _ if IMPORTERS.contains(&callee) => Self::Imports,
+            _ => Self::Other,
+        }
+    }
+}
+
 impl<'a> Walker<'a> {
     /// A statement that is just an expression; returns the condition under which it does not come back.
     pub(super) fn expression_statement(&mut self, expression: &'a Expr) -> Term {
@@ -61,25 +85,30 @@ impl<'a> Walker<'a> {
             return Term::FALSE;
         };
         self.module.runs |= self.frames.len() == 1;
-        let symbol = self.resolve(&call.func).map(|(symbol, _)| symbol);
-        match call.func.as_attribute_expr() {
-            Some(method) if ADDERS.contains(&method.attr.as_str()) && symbol.is_none() => {
-                self.add_to(&method.value, |walker| walker.call_arguments(call, Callee::Dictionary));
+        let symbol = match call.func.as_attribute_expr() {
+            Some(method) if ADDERS.contains(&method.attr.as_str()) && self.resolve(&call.func).is_none() => {
+                self.add_to(&method.value, |walker| {
+                    walker.arguments(call, false);
+                    if walker.has_wanted_keyword(call) {
+                        walker.keep_call(call, Callee::Dictionary);
+                    }
+                });
                 if method.attr.as_str() == "append" {
                     self.sequence(&call.arguments.args, Some(span_of(method.attr.range)));
                 }
+                None
             }
-            _ => self.visit_expr(expression),
-        }
+            _ => self.nested(call, |walker| walker.call(call)).flatten(),
+        };
         let Some(symbol) = symbol else { return Term::FALSE };
         match (&*symbol.name, last_part(&symbol.name)) {
             ("sys.exit" | "exit" | "quit" | "os._exit", _) => return self.refuse(call),
             ("pytest.skip" | "pytest.xfail", _) | (_, "skipTest") => return Term::TRUE,
             // A helper such as `require_nvidia()`.
             (_, function)
-                if symbol.own && DEMANDS.iter().any(|verb| function.contains(verb)) && call.arguments.len() <= 2 =>
+                if symbol.own && call.arguments.len() <= 2 && DEMANDS.iter().any(|verb| function.contains(verb)) =>
             {
-                let raises = Term::Attribute(Term::Value(Value::Reference(symbol.name)).into(), RAISES.into());
+                let raises = Term::Attribute(Term::Value(Value::Reference(symbol.name.clone())).into(), RAISES.into());
                 self.place.guard = self.module.guards.after_exit(self.place.guard, Term::Call([raises].into()));
             }
             _ => {}
@@ -87,25 +116,37 @@ impl<'a> Walker<'a> {
         Term::FALSE
     }
 
-    pub(super) fn call(&mut self, call: &'a ast::ExprCall) {
-        self.in_role(Role { inert: false, ..self.role }, |walker| walker.visit_expr(&call.func));
-        let callee = match (self.resolve(&call.func), &*call.func) {
-            (Some((symbol, _)), _) if &*symbol.name == "dict" => Callee::Dictionary,
-            (Some((symbol, _)), _) => Callee::Named(symbol.name),
-            (None, Expr::Subscript(_)) => Callee::Launch,
-            (None, Expr::Attribute(method)) if self.matters(&method.attr, call) => {
-                Callee::Named(format!(".{}", method.attr).into())
+    /// Returns the callee, where it has a name.
+    pub(super) fn call(&mut self, call: &'a ast::ExprCall) -> Option<Rc<Symbol>> {
+        let symbol = self.in_role(Role { inert: false, condition: None, ..self.role }, |walker| match &*call.func {
+            Expr::Name(_) | Expr::Attribute(_) => walker.mention(&call.func),
+            other => {
+                walker.visit_expr(other);
+                None
             }
-            (None, _) => Callee::Named(Name::default()),
+        });
+        let method = call.func.as_attribute_expr().map(|method| method.attr.as_str());
+        let (speaks, is_wanted) = match (&symbol, method) {
+            (Some(symbol), _) => {
+                call.arguments.args.first().into_iter().for_each(|first| self.special_call(symbol, call, first));
+                let is_wanted = symbol.wanted && self.surroundings.wants_word(last_part(&symbol.name));
+                (symbol.purpose == Purpose::Speaks, is_wanted)
+            }
+            (None, Some(method)) => (SPEAKERS.contains(&method), self.surroundings.wants_word(method)),
+            (None, None) => (false, false),
         };
-        if let (Callee::Named(name), Some(first)) = (&callee, call.arguments.args.first()) {
-            self.special_call(name, call, first);
+        self.arguments(call, speaks);
+        if is_wanted || self.has_wanted_keyword(call) {
+            let callee = match (&symbol, method) {
+                (Some(symbol), _) if &*symbol.name == "dict" => Callee::Dictionary,
+                (Some(symbol), _) => Callee::Named(symbol.name.clone()),
+                (None, Some(method)) => Callee::Named(format!(".{method}").into()),
+                (None, None) if call.func.is_subscript_expr() => Callee::Launch,
+                (None, None) => Callee::Named(Name::default()),
+            };
+            self.keep_call(call, callee);
         }
-        self.call_arguments(call, callee);
-    }
-
-    fn matters(&self, method: &str, call: &ast::ExprCall) -> bool {
-        SPEAKERS.contains(&method) || self.surroundings.wants_word(method) || self.has_wanted_keyword(call)
+        symbol
     }
 
     fn has_wanted_keyword(&self, call: &ast::ExprCall) -> bool {
@@ -116,33 +157,23 @@ impl<'a> Walker<'a> {
             .any(|name| self.surroundings.wants_word(name))
     }
 
-    fn special_call(&mut self, name: &str, call: &'a ast::ExprCall, first: &'a Expr) {
-        if DEMANDING.contains(&name) || libraries::parses_version(name) {
-            self.demand(first, call);
-        } else if SHELL_RUNNERS.contains(&name) {
-            self.command(first);
-        } else if IMPORTERS.contains(&name)
-            && let Term::Value(Value::Text(written)) = self.lower(first)
-        {
-            let module = written.trim_start_matches('.');
-            self.add_import(
-                call.range(),
-                (written.len() - module.len()) as u32,
-                module,
-                Vec::new(),
-                name.starts_with("pytest"),
-            );
+    fn special_call(&mut self, callee: &Symbol, call: &'a ast::ExprCall, first: &'a Expr) {
+        match callee.purpose {
+            Purpose::Demands => self.demand(first, call),
+            Purpose::RunsShell => self.command(first),
+            Purpose::Imports if let Term::Value(Value::Text(written)) = self.lower(first) => {
+                let module = written.trim_start_matches('.');
+                let level = (written.len() - module.len()) as u32;
+                self.add_import(call.range(), level, module, Vec::new(), callee.name.starts_with("pytest"));
+            }
+            _ => {}
         }
     }
 
-    fn call_arguments(&mut self, call: &'a ast::ExprCall, callee: Callee) {
-        let name = if let Callee::Named(name) = &callee { &**name } else { "" };
-        let speaks = SPEAKERS.contains(&last_part(name)) || name.ends_with("Error");
-        let is_wanted = self.has_wanted_keyword(call) || self.surroundings.wants_word(last_part(name));
+    /// `speaks` is for a call whose text is for people.
+    fn arguments(&mut self, call: &'a ast::ExprCall, speaks: bool) {
         let role = Role { inert: speaks, ..self.role };
-        for argument in &call.arguments.args {
-            self.in_role(role, |walker| walker.visit_expr(argument));
-        }
+        self.in_role(role, |walker| call.arguments.args.iter().for_each(|argument| walker.visit_expr(argument)));
         for keyword in &call.arguments.keywords {
             let name = keyword.arg.as_deref();
             let is_prose = matches!(name, Some("help" | "reason" | "description" | "msg" | "doc"));
@@ -151,15 +182,16 @@ impl<'a> Walker<'a> {
                 walker.visit_expr(&keyword.value)
             });
         }
-        if is_wanted {
-            let positional = call.arguments.args.iter().map(|value| (None, value.range(), value));
-            let keywords = call
-                .arguments
-                .keywords
-                .iter()
-                .filter_map(|keyword| Some((Some(keyword.arg.as_deref()?), keyword.range(), &keyword.value)));
-            self.add_call(call.range(), callee, positional.chain(keywords));
-        }
+    }
+
+    fn keep_call(&mut self, call: &'a ast::ExprCall, callee: Callee) {
+        let positional = call.arguments.args.iter().map(|value| (None, value.range(), value));
+        let keywords = call
+            .arguments
+            .keywords
+            .iter()
+            .filter_map(|keyword| Some((Some(keyword.arg.as_deref()?), keyword.range(), &keyword.value)));
+        self.add_call(call.range(), callee, positional.chain(keywords));
     }
 
     pub(super) fn dictionary(&mut self, dictionary: &'a ast::ExprDict) {

@@ -1,11 +1,13 @@
 //! Functions, classes and variables: what they come to, and who refers to them.
 
+use std::rc::Rc;
+
 use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::Ranged;
 
 use super::variables::Frame;
-use super::{MAX_TERM_SIZE, Place, Waiting, Walker, is_about_platform};
+use super::{MAX_TERM_SIZE, Place, Symbol, Waiting, Walker, is_about_platform};
 use crate::guard::{Term, Value};
 use crate::python::meaning::libraries::{self, reference};
 use crate::python::{Assignment, Definition, DefinitionId, Name, Reference, Referent, last_part};
@@ -72,7 +74,7 @@ impl<'a> Walker<'a> {
 
     /// Starts a function or class, and returns the place of its body and its qualified name.
     fn define(&mut self, name: &'a str, decorators: &'a [ast::Decorator], is_entry: bool) -> (Place, Option<Name>) {
-        let qualified: Option<Name> = self.frame().name.as_ref().map(|scope| format!("{scope}.{name}").into());
+        let qualified: Option<Name> = self.frame().name.as_ref().map(|scope| [scope, ".", name].concat().into());
         let registers = |decorator: &ast::Decorator| !WRAPPERS.contains(&self.decorator_name(decorator));
         let is_entry = is_entry || decorators.iter().any(registers);
         let owner = self.add_definition(name, qualified.clone(), is_entry);
@@ -84,7 +86,7 @@ impl<'a> Walker<'a> {
             }
         }
         decorators.iter().for_each(|decorator| self.visit_expr(&decorator.expression));
-        let term = qualified.as_ref().map_or(Term::UNKNOWN, |qualified| self.symbol(qualified).term);
+        let term = qualified.as_ref().map_or(Term::UNKNOWN, |qualified| self.symbol(qualified).term.clone());
         self.bind(name, term);
         (std::mem::replace(&mut self.place, outer), qualified)
     }
@@ -98,6 +100,7 @@ impl<'a> Walker<'a> {
     fn skip_condition(&mut self, mark: &'a Expr) -> Option<Term> {
         let call = mark.as_call_expr();
         let name = last_part(&self.text[call.map_or(mark.range(), |call| call.func.range())]);
+        name.trim_start_matches('_').strip_prefix(['s', 'S', 'x', 'X'])?;
         let plain = name.replace('_', "").to_ascii_lowercase();
         let condition = call.and_then(|call| call.arguments.find_argument_value("condition", 0));
         match (plain.as_str(), condition) {
@@ -128,13 +131,14 @@ impl<'a> Walker<'a> {
     pub(super) fn waiting_functions(&mut self) {
         for waiting in std::mem::take(&mut self.waiting) {
             let outer = (std::mem::replace(&mut self.place, waiting.place), std::mem::take(&mut self.path));
-            self.frames.push(Frame::default());
+            self.frames.push(self.spare_frames.pop().unwrap_or_default());
             self.bind_parameters(&waiting);
             self.block(&waiting.function.body);
             self.nested(waiting.function, Self::waiting_functions);
             self.waiting.clear();
-            if let (Some(frame), Some(name)) = (self.frames.pop(), &waiting.name) {
-                self.bind_result(name, &waiting, frame);
+            if let Some(mut frame) = self.frames.pop() {
+                waiting.name.iter().for_each(|name| self.bind_result(name, &waiting, &mut frame));
+                self.spare_frames.push(frame.emptied());
             }
             (self.place, self.path) = outer;
         }
@@ -159,26 +163,29 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn bind_result(&mut self, name: &Name, waiting: &Waiting, frame: Frame) {
-        let raises = Term::any(frame.raises.into_iter().take(MAX_TERM_SIZE)).within(MAX_TERM_SIZE);
+    fn bind_result(&mut self, name: &Name, waiting: &Waiting, frame: &mut Frame) {
+        let raises = Term::any(frame.raises.drain(..).take(MAX_TERM_SIZE)).within(MAX_TERM_SIZE);
         if is_about_platform(&raises) && frame.returns.is_empty() {
             self.module.bindings.push((format!("{name}.{RAISES}").into(), Term::Value(Value::Function(raises.into()))));
         }
         let choose = |otherwise: Term, (condition, value): (Term, Term)| {
             condition.choose(value, otherwise).within(MAX_TERM_SIZE)
         };
-        let result = frame.returns.into_iter().rev().fold(Term::Value(Value::None), choose);
+        let result = frame.returns.drain(..).rev().fold(Term::Value(Value::None), choose);
         let decorators = &waiting.function.decorator_list;
         let is_property = decorators.iter().any(|decorator| self.decorator_name(decorator).ends_with("property"));
+        let is_plain = !is_about_platform(&result);
+        // A subclass may override a method, and a constant says nothing of the platform.
+        if is_plain && waiting.class.is_some() {
+            return;
+        }
         // Each definition counts under its own guard, as where a module defines a helper once for each vendor.
         let guard = Term::all(self.module.guards.conditions(waiting.place.guard).take(MAX_TERM_SIZE).cloned())
             .within(MAX_TERM_SIZE);
-        let term = match is_about_platform(&result) {
-            true if is_property => result,
-            // A subclass may override a method, and a constant says nothing of the platform.
-            false if waiting.class.is_some() || guard == Term::TRUE => return,
-            _ => Term::Value(Value::Function(result.into())),
-        };
+        if is_plain && guard == Term::TRUE {
+            return;
+        }
+        let term = if is_property && !is_plain { result } else { Term::Value(Value::Function(result.into())) };
         let term = match self.members.remove(name) {
             Some(earlier) => guard.choose(term, earlier).within(4 * MAX_TERM_SIZE),
             None => term,
@@ -188,7 +195,7 @@ impl<'a> Walker<'a> {
 
     /// Only a member that every assignment sets to the same thing about the platform is known.
     fn set_member(&mut self, class: &str, member: &str, term: Term) {
-        let name: Name = format!("{class}.{member}").into();
+        let name: Name = [class, ".", member].concat().into();
         if matches!(&term, Term::Name(alias) if *alias == name) || term == Term::Value(Value::None) {
             return;
         }
@@ -199,10 +206,9 @@ impl<'a> Walker<'a> {
 
     pub(super) fn export_bindings(&mut self) {
         let module = self.surroundings.module_name();
-        let globals = std::mem::take(&mut self.frames[0].variables)
-            .into_iter()
-            .map(|(name, term)| (format!("{module}.{name}").into(), term));
-        self.module.bindings.extend(globals.chain(self.members.drain()).filter(|(_, term)| !term.is_unknown()));
+        let known = self.frames[0].variables.drain().filter(|(_, term)| !term.is_unknown());
+        self.module.bindings.extend(known.map(|(name, term)| ([module, ".", name].concat().into(), term)));
+        self.module.bindings.extend(self.members.drain().filter(|(_, term)| !term.is_unknown()));
     }
 
     pub(super) fn assign(&mut self, targets: &'a [Expr], value: &'a Expr) {
@@ -233,7 +239,7 @@ impl<'a> Walker<'a> {
             self.set_member(&symbol.name[..imported], &attribute.attr, value);
         } else if symbol.wanted {
             let site = self.site(target);
-            self.module.assignments.push(Assignment { site, target: symbol.name, value });
+            self.module.assignments.push(Assignment { site, target: symbol.name.clone(), value });
             self.visit_expr(target);
         }
     }
@@ -272,7 +278,7 @@ impl<'a> Walker<'a> {
     pub(super) fn holder(&mut self) -> Option<DefinitionId> {
         let (name, known) = self.store?;
         let holder = known.unwrap_or_else(|| {
-            let qualified = self.frame().name.as_ref().map(|scope| format!("{scope}.{name}").into());
+            let qualified = self.frame().name.as_ref().map(|scope| [scope, ".", name].concat().into());
             let is_member = self.frame().is_class;
             self.frame().read.remove(name);
             self.add_definition(name, qualified, is_member)
@@ -292,22 +298,32 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Notes that the variable `name` is read here.
-    pub(super) fn read_variable(&mut self, name: &'a str) {
-        let Some(scope) = self.scope_of(name).filter(|&scope| self.frames[scope].definitions.contains_key(name)) else {
-            return;
-        };
-        self.frames[scope].read.insert(name);
-        for id in self.frames[scope].definitions[name].clone() {
-            self.refer(Referent::Local(id));
+    /// Notes that the variable `name` is read here, and returns what it holds.
+    pub(super) fn read_variable(&mut self, name: &'a str) -> Option<&Term> {
+        let (term, definitions, read) = self
+            .frames
+            .iter_mut()
+            .rev()
+            .find_map(|frame| Some((frame.variables.get(name)?, frame.definitions.get(name), &mut frame.read)))?;
+        let Some(definitions) = definitions else { return Some(term) };
+        read.insert(name);
+        let Place { owner: from, guard, .. } = self.place;
+        for &id in definitions {
+            if self.referred.insert((from, guard, id.0 as usize)) {
+                self.module.references.push(Reference { from, guard, to: Referent::Local(id) });
+            }
             let passed_as = &mut self.module.definitions[id.0 as usize].passed_as;
             if passed_as.is_none() {
                 *passed_as = self.role.keyword.map(Into::into);
             }
         }
+        Some(term)
     }
 
-    pub(super) fn refer(&mut self, to: Referent) {
-        self.references.insert(Reference { from: self.place.owner, guard: self.place.guard, to });
+    pub(super) fn refer_to_symbol(&mut self, symbol: &Rc<Symbol>) {
+        let Place { owner: from, guard, .. } = self.place;
+        if self.referred.insert((from, guard, !Rc::as_ptr(symbol).addr())) {
+            self.module.references.push(Reference { from, guard, to: Referent::Named(symbol.name.clone()) });
+        }
     }
 }

@@ -1,30 +1,41 @@
 //! The facts in expressions, each under the guard of the `and`, `or` or `if` around it.
 
+use std::rc::Rc;
+
 use ruff_python_ast::visitor::{Visitor, walk_expr};
 use ruff_python_ast::{self as ast, BoolOp, Expr, Number, Operator, UnaryOp};
 use ruff_text_size::Ranged;
 
-use super::{Role, Walker, is_about_platform, is_guard};
+use super::{Symbol, Walker, is_about_platform, is_guard};
 use crate::guard::{Comparison, Term};
-use crate::python::meaning::libraries::TEXT_METHODS;
-use crate::python::{Compared, Demand, Referent, Use, last_part, span_of};
+use crate::python::meaning::libraries::{self, TEXT_METHODS};
+use crate::python::{Compared, Demand, Use, last_part, span_of};
 
 impl<'a> Visitor<'a> for Walker<'a> {
     fn visit_expr(&mut self, expression: &'a Expr) {
+        match expression {
+            // Leaves, which are most expressions, need no role and no depth.
+            Expr::Name(_) => return drop(self.mention(expression)),
+            Expr::NoneLiteral(_) | Expr::BooleanLiteral(_) => return,
+            Expr::NumberLiteral(number) if number.value.is_int() && self.escapes.is_empty() => return,
+            _ => {}
+        }
         let is_logic = matches!(
             expression,
             Expr::BoolOp(_) | Expr::Compare(_) | Expr::UnaryOp(ast::ExprUnaryOp { op: UnaryOp::Not, .. })
         );
-        let role = Role { condition: is_logic.then(|| self.role.condition.unwrap_or(expression)), ..self.role };
-        self.nested(expression, |walker| walker.in_role(role, |walker| walker.expression(expression)));
+        let condition = is_logic.then(|| self.role.condition.unwrap_or(expression));
+        let outer = std::mem::replace(&mut self.role.condition, condition);
+        self.nested(expression, |walker| walker.expression(expression));
+        self.role.condition = outer;
     }
 }
 
 impl<'a> Walker<'a> {
     fn expression(&mut self, expression: &'a Expr) {
         match expression {
-            Expr::Name(_) | Expr::Attribute(_) => self.mention(expression),
-            Expr::Call(call) => self.call(call),
+            Expr::Name(_) | Expr::Attribute(_) => drop(self.mention(expression)),
+            Expr::Call(call) => drop(self.call(call)),
             Expr::BoolOp(chain) => self.short_circuit(chain),
             Expr::Compare(compare) => self.comparison(compare),
             Expr::If(choice) => {
@@ -85,8 +96,8 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// A name or a chain of attributes.
-    fn mention(&mut self, expression: &'a Expr) {
+    /// A name or a chain of attributes; returns what it stands for.
+    pub(super) fn mention(&mut self, expression: &'a Expr) -> Option<Rc<Symbol>> {
         let mut base = expression;
         while let Expr::Attribute(attribute) = base {
             if TEXT_METHODS.contains(&attribute.attr.as_str()) {
@@ -94,22 +105,30 @@ impl<'a> Walker<'a> {
             }
             base = &attribute.value;
         }
-        let Expr::Name(root) = base else { return self.visit_expr(base) };
-        self.read_variable(&root.id);
-        let Some((symbol, imported)) = self.resolve(expression) else { return };
+        let Expr::Name(root) = base else {
+            self.visit_expr(base);
+            return None;
+        };
+        if self.read_variable(&root.id).is_some_and(|term| libraries::alias(term).is_none()) {
+            return None;
+        }
+        let (symbol, imported) = self.resolve(expression)?;
         if symbol.own {
-            self.refer(Referent::Named(symbol.name.clone()));
+            self.refer_to_symbol(&symbol);
         }
         // A variable that merely holds a wanted value was noted where it got it.
-        let is_held = expression.is_name_expr()
-            && last_part(&symbol.name) != root.id.as_str()
-            && self
-                .scope_of(&root.id)
-                .is_some_and(|scope| self.frames[scope].definitions.contains_key(root.id.as_str()));
-        if symbol.wanted && !is_held {
+        let is_held = || {
+            expression.is_name_expr()
+                && last_part(&symbol.name) != root.id.as_str()
+                && self
+                    .scope_of(&root.id)
+                    .is_some_and(|scope| self.frames[scope].definitions.contains_key(root.id.as_str()))
+        };
+        if symbol.wanted && !is_held() {
             let site = self.site(expression);
-            self.module.uses.push(Use { site, name: symbol.name, imported, only_compared: self.role.inert });
+            self.module.uses.push(Use { site, name: symbol.name.clone(), imported, only_compared: self.role.inert });
         }
+        Some(symbol)
     }
 
     /// Notes that `operation` raises if `operand` is `None`.
@@ -148,9 +167,9 @@ impl<'a> Walker<'a> {
 
     fn comparison(&mut self, compare: &'a ast::ExprCompare) {
         let is_order = |comparison| !matches!(comparison, Comparison::Equal | Comparison::NotEqual | Comparison::In);
-        let spans: Vec<_> =
-            std::iter::once(&*compare.left).chain(&compare.comparators).map(|side| span_of(side.range())).collect();
-        for ((_, sides, comparison), spans) in self.lower_links(compare).into_iter().zip(spans.windows(2)) {
+        let side = |index: usize| index.checked_sub(1).map_or(&*compare.left, |index| &compare.comparators[index]);
+        for (link, (_, sides, comparison)) in self.lower_links(compare).into_iter().enumerate() {
+            let spans = [link, link + 1].map(|index| span_of(side(index).range()));
             let site = (sides.iter().any(is_about_platform)).then(|| self.site(compare));
             let Some(site) = site else { continue };
             let demanded = sides.iter().enumerate().filter(|(index, side)| {

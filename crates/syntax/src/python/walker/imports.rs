@@ -5,7 +5,7 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::{Walker, root_of};
 use crate::guard::Term;
-use crate::python::{Import, Referent};
+use crate::python::Import;
 
 impl<'a> Walker<'a> {
     pub(super) fn import(&mut self, import: &'a ast::StmtImport) {
@@ -20,7 +20,7 @@ impl<'a> Walker<'a> {
                     (root_of(&alias.name), whole.strip_suffix(tail).unwrap_or(root_of(&alias.name)).to_owned())
                 }
             };
-            let term = self.symbol(&module).term;
+            let term = self.symbol(&module).term.clone();
             self.bind(name, term);
         }
     }
@@ -30,14 +30,14 @@ impl<'a> Walker<'a> {
         let members = import.names.iter().map(|alias| alias.name.as_str().into()).collect();
         let module = self.add_import(import.range(), import.level, written, members, import.is_lazy);
         for alias in &import.names {
-            let symbol = self.symbol(&format!("{module}.{}", alias.name));
+            let symbol = self.symbol(&[&module, ".", &alias.name].concat());
             // What a package imports, it offers to its users.
             if symbol.own && self.frames.len() == 1 && self.surroundings.is_package() {
-                self.refer(Referent::Named(symbol.name));
+                self.refer_to_symbol(&symbol);
             }
             self.bind(
                 alias.asname.as_ref().unwrap_or(&alias.name),
-                if alias.name.as_str() == "*" { Term::UNKNOWN } else { symbol.term },
+                if alias.name.as_str() == "*" { Term::UNKNOWN } else { symbol.term.clone() },
             );
         }
     }

@@ -1,7 +1,9 @@
 //! Expressions as terms for the guard evaluator.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
+use rocready_core::split_at_last;
 use ruff_python_ast::{self as ast, BoolOp, CmpOp, Expr, InterpolatedStringElement, Number, Operator, UnaryOp};
 
 use super::{Symbol, Walker, any_part, asks_for_rocm, is_about_platform};
@@ -32,25 +34,27 @@ impl<'a> Walker<'a> {
     }
 
     /// The qualified name that `a.b.c` stands for, and how many of its bytes `a` stands for.
-    pub(super) fn resolve(&mut self, expression: &Expr) -> Option<(Symbol, usize)> {
-        let mut attributes = [""; MAX_ATTRIBUTES];
+    pub(super) fn resolve(&mut self, expression: &Expr) -> Option<(Rc<Symbol>, usize)> {
         let (mut base, mut count) = (expression, 0);
         while let Expr::Attribute(attribute) = base {
-            *attributes.get_mut(count)? = &attribute.attr;
             (base, count) = (&attribute.value, count + 1);
         }
-        let root = base.as_name_expr()?.id.as_str();
+        let root = base.as_name_expr().filter(|_| count <= MAX_ATTRIBUTES)?.id.as_str();
         let start = match self.frames.iter().rev().find_map(|frame| frame.variables.get(root)) {
             Some(term) => Cow::Borrowed(&**libraries::alias(term)?),
             None => self.unbound(root),
         };
         let imported = start.len();
-        self.scratch.replace_range(.., &start);
-        let mut qualified = std::mem::take(&mut self.scratch);
-        qualified.extend(attributes[..count].iter().rev().flat_map(|attribute| [".", attribute]));
-        let symbol = self.symbol(&qualified);
-        self.scratch = qualified;
-        Some((symbol, imported))
+        if count == 0
+            && let Some(symbol) = self.symbols.get(&*start)
+        {
+            return Some((symbol.clone(), imported));
+        }
+        self.scratch.clear();
+        self.scratch.push_str(&start);
+        push_attributes(expression, &mut self.scratch);
+        let known = self.symbols.get(self.scratch.as_str()).cloned();
+        Some((known.unwrap_or_else(|| self.new_symbol(self.scratch.as_str().into())), imported))
     }
 
     /// A name that nothing in sight binds is built in, or comes from an `import *`.
@@ -58,7 +62,7 @@ impl<'a> Walker<'a> {
         let has_star = self.frames[0].variables.contains_key("*");
         if has_star && !libraries::is_known_function(name) && !matches!(name, "getattr" | "hasattr" | "dict" | "print")
         {
-            format!("{}.{name}", self.surroundings.module_name()).into()
+            [self.surroundings.module_name(), ".", name].concat().into()
         } else {
             name.into()
         }
@@ -69,7 +73,7 @@ impl<'a> Walker<'a> {
         match expression {
             Expr::Name(name) => self.lower_name(&name.id),
             Expr::Attribute(attribute) => match self.resolve(expression) {
-                Some((symbol, _)) => symbol.term,
+                Some((symbol, _)) => symbol.term.clone(),
                 None => {
                     let of = self.lower_within(&attribute.value, depth);
                     self.attribute(of, &attribute.attr)
@@ -117,18 +121,18 @@ impl<'a> Walker<'a> {
     }
 
     fn lower_name(&mut self, name: &str) -> Term {
-        let Some(scope) = self.scope_of(name) else {
+        let bound = self.frames.iter().enumerate().rev().find_map(|(at, frame)| Some((at, frame.variables.get(name)?)));
+        let Some((scope, term)) = bound else {
             let qualified = self.unbound(name);
-            return self.symbol(&qualified).term;
+            return self.symbol(&qualified).term.clone();
         };
-        let term = &self.frames[scope].variables[name];
         if scope + 1 == self.frames.len()
             || matches!(term, Term::Name(_) | Term::Value(Value::Unknown | Value::Reference(_)))
         {
             term.clone()
         } else if scope == 0 {
             // A function sees a global as it is when called, which only the whole module can tell.
-            self.symbol(&format!("{}.{name}", self.surroundings.module_name())).term
+            self.symbol(&[self.surroundings.module_name(), ".", name].concat()).term.clone()
         } else if any_part(term, &|part| matches!(part, Term::Parameter(_))) {
             // Another function's parameters are not this one's.
             Term::UNKNOWN
@@ -139,7 +143,7 @@ impl<'a> Walker<'a> {
 
     fn attribute(&mut self, of: Term, name: &str) -> Term {
         match libraries::alias(&of) {
-            Some(qualified) => self.symbol(&format!("{qualified}.{name}")).term,
+            Some(qualified) => self.symbol(&[qualified, ".", name].concat()).term.clone(),
             None if is_about_platform(&of) || matches!(of, Term::Value(Value::Text(_))) => {
                 Term::Attribute(of.into(), name.into())
             }
@@ -159,10 +163,10 @@ impl<'a> Walker<'a> {
 
     fn lower_call(&mut self, call: &'a ast::ExprCall, depth: usize) -> Term {
         let symbol = self.resolve(&call.func).map(|(symbol, _)| symbol);
-        let callee = match (symbol, &*call.arguments.args) {
-            (Some(Symbol { term: Term::Name(ref name), .. }), _)
+        let callee = match (symbol.as_deref(), &*call.arguments.args) {
+            (Some(Symbol { term: Term::Name(name), .. }), _)
                 if let Some((of, method)) =
-                    name.rsplit_once('.').filter(|(_, method)| TEXT_METHODS.contains(method)) =>
+                    split_at_last(name, b'.').filter(|(_, method)| TEXT_METHODS.contains(method)) =>
             {
                 Term::Attribute(Term::Name(of.into()).into(), method.into())
             }
@@ -183,7 +187,7 @@ impl<'a> Walker<'a> {
                 return self.lower_quantifier(&symbol.name, each, depth);
             }
             (Some(symbol), _) if !symbol.callable || call.arguments.len() > MAX_ARGUMENTS => return Term::UNKNOWN,
-            (Some(symbol), _) => symbol.term,
+            (Some(symbol), _) => symbol.term.clone(),
             (None, _) => self.lower_within(&call.func, depth),
         };
         match (callee, self.lower_all(&call.arguments.args, depth)) {
@@ -265,7 +269,7 @@ impl<'a> Walker<'a> {
 
     fn lower_comparisons(&mut self, compare: &'a ast::ExprCompare, depth: usize) -> Vec<(Term, [Term; 2], Comparison)> {
         let mut left = self.lower_within(&compare.left, depth);
-        let mut links = Vec::new();
+        let mut links = Vec::with_capacity(1);
         for (operator, right) in compare.ops.iter().zip(&compare.comparators).take(MAX_LOWERED_ITEMS) {
             let right = self.lower_within(right, depth);
             let (comparison, negated) = comparison(*operator);
@@ -302,6 +306,14 @@ impl<'a> Walker<'a> {
             Term::Value(_) | Term::Parameter(_) => Term::UNKNOWN,
             items => operation(EACH, [items]),
         }
+    }
+}
+
+fn push_attributes(expression: &Expr, name: &mut String) {
+    if let Expr::Attribute(attribute) = expression {
+        push_attributes(&attribute.value, name);
+        name.push('.');
+        name.push_str(&attribute.attr);
     }
 }
 

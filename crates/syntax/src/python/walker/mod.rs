@@ -10,20 +10,24 @@ mod strings;
 mod variables;
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use rocready_core::Span;
 use ruff_python_ast::{Stmt, StmtFunctionDef};
 use ruff_text_size::Ranged;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::meaning::libraries;
 use super::nesting::MAX_DEPTH;
-use super::{Definition, DefinitionId, Module, Name, Reference, Site, Surroundings, span_of};
+use super::{Definition, DefinitionId, Module, Name, Site, Surroundings, span_of};
 use crate::guard::{Guard, Property, Term, Value};
 use variables::Frame;
 
 /// The most parts that a variable's term may have before it counts as unknown.
 const MAX_TERM_SIZE: usize = 150;
+
+/// About how much code there is for each qualified name.
+const BYTES_PER_SYMBOL: usize = 200;
 
 pub struct Walker<'a> {
     text: &'a str,
@@ -33,6 +37,8 @@ pub struct Walker<'a> {
     module: Module,
     /// The scopes from the module inward.
     frames: Vec<Frame<'a>>,
+    /// The frames of functions that have ended, whose tables the next ones reuse.
+    spare_frames: Vec<Frame<'a>>,
     place: Place,
     /// The conditions since the start of the current function, those on mere data too.
     path: Vec<Term>,
@@ -43,10 +49,11 @@ pub struct Walker<'a> {
     waiting: VecDeque<Waiting<'a>>,
     /// The first parts of qualified names that are the project's own.
     own_roots: FxHashSet<Box<str>>,
-    symbols: FxHashMap<Box<str>, Symbol>,
+    symbols: FxHashMap<Name, Rc<Symbol>>,
     /// Where qualified names are put together, which happens for every name in the file.
     scratch: String,
-    references: FxHashSet<Reference>,
+    /// Each reference so far: from where, and to which definition or, by its address, which symbol.
+    referred: FxHashSet<(DefinitionId, Guard, usize)>,
     /// What class members come to, by qualified name; unknown where two assignments differ.
     members: FxHashMap<Name, Term>,
     depth: usize,
@@ -82,7 +89,6 @@ struct Waiting<'a> {
 }
 
 /// A qualified name, looked up once for each module.
-#[derive(Clone)]
 struct Symbol {
     name: Name,
     term: Term,
@@ -90,6 +96,8 @@ struct Symbol {
     wanted: bool,
     /// Whether calling it can give anything but an unknown.
     callable: bool,
+    /// What a call of it is for.
+    purpose: calls::Purpose,
 }
 
 impl<'a> Walker<'a> {
@@ -107,15 +115,16 @@ impl<'a> Walker<'a> {
             surroundings,
             module: Module { definitions: vec![body], ..Module::default() },
             frames: vec![Frame::named(surroundings.module_name().into())],
+            spare_frames: Vec::new(),
             place: Place::default(),
             path: Vec::new(),
             role: Role::default(),
             store: None,
             waiting: VecDeque::new(),
             own_roots: FxHashSet::from_iter([root_of(surroundings.module_name()).into()]),
-            symbols: FxHashMap::default(),
+            symbols: FxHashMap::with_capacity_and_hasher((text.len() / BYTES_PER_SYMBOL).min(1024), FxBuildHasher),
             scratch: String::new(),
-            references: FxHashSet::default(),
+            referred: FxHashSet::default(),
             members: FxHashMap::default(),
             depth: 0,
             too_deep: None,
@@ -127,7 +136,7 @@ impl<'a> Walker<'a> {
         self.block(body);
         self.waiting_functions();
         self.export_bindings();
-        self.module.references = self.references.into_iter().collect();
+        self.module.references.shrink_to_fit();
         (self.module, self.too_deep)
     }
 
@@ -177,31 +186,31 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn symbol(&mut self, qualified: &str) -> Symbol {
-        if let Some(symbol) = self.symbols.get(qualified) {
-            return symbol.clone();
-        }
-        let name: Name = qualified.into();
-        let own = self.own_roots.contains(root_of(qualified));
-        let by_name = libraries::flag(super::last_part(qualified));
+    fn symbol(&mut self, qualified: &str) -> Rc<Symbol> {
+        self.symbols.get(qualified).cloned().unwrap_or_else(|| self.new_symbol(qualified.into()))
+    }
 
-        let known = super::prefixes(qualified).find_map(|prefix| libraries::value(prefix, super::Setting::Any));
+    fn new_symbol(&mut self, name: Name) -> Rc<Symbol> {
+        let own = self.own_roots.contains(root_of(&name));
+        let by_name = libraries::flag(super::last_part(&name));
+        let known = super::prefixes(&name).find_map(|prefix| libraries::value(prefix, super::Setting::Any));
         self.module.asks_for_rocm |= by_name.iter().chain(&known).any(asks_for_rocm);
         let is_decidable = own || known.is_some() || by_name.is_some();
-        let symbol = Symbol {
+        let symbol = Rc::new(Symbol {
             term: if is_decidable { Term::Name(name.clone()) } else { Term::Value(Value::Reference(name.clone())) },
-            wanted: qualified.split('.').any(|part| self.surroundings.wants_word(part)),
-            callable: is_decidable || libraries::is_known_function(qualified),
-            name,
+            wanted: name.split(['.']).any(|part| self.surroundings.wants_word(part)),
+            callable: is_decidable || libraries::is_known_function(&name),
+            purpose: calls::Purpose::of(&name),
+            name: name.clone(),
             own,
-        };
-        self.symbols.insert(qualified.into(), symbol.clone());
+        });
+        self.symbols.insert(name, symbol.clone());
         symbol
     }
 }
 
 fn root_of(name: &str) -> &str {
-    name.split_once('.').map_or(name, |(root, _)| root)
+    name.bytes().position(|byte| byte == b'.').map_or(name, |dot| &name[..dot])
 }
 
 fn any_part(term: &Term, holds: &impl Fn(&Term) -> bool) -> bool {
@@ -209,13 +218,17 @@ fn any_part(term: &Term, holds: &impl Fn(&Term) -> bool) -> bool {
 }
 
 /// Whether a term may come out differently from one platform or installation to another.
+#[inline]
 fn is_about_platform(term: &Term) -> bool {
-    any_part(term, &|part| match part {
-        Term::Name(_) | Term::Platform(_) => true,
-        Term::Value(Value::Function(result)) => is_about_platform(result),
-        Term::Call(parts) => matches!(parts.first().and_then(libraries::alias), Some(callee) if callee.contains('.')),
-        _ => false,
-    })
+    !term.is_unknown()
+        && any_part(term, &|part| match part {
+            Term::Name(_) | Term::Platform(_) => true,
+            Term::Value(Value::Function(result)) => is_about_platform(result),
+            Term::Call(parts) => {
+                matches!(parts.first().and_then(libraries::alias), Some(callee) if callee.contains('.'))
+            }
+            _ => false,
+        })
 }
 
 fn is_guard(condition: &Term) -> bool {

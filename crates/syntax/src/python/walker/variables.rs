@@ -2,7 +2,7 @@
 
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
 use ruff_python_ast::{Expr, Stmt};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{MAX_TERM_SIZE, Walker, is_about_platform};
 use crate::guard::{Term, Value};
@@ -35,6 +35,16 @@ impl Frame<'_> {
     pub fn named(name: Name) -> Self {
         Self { name: Some(name), ..Self::default() }
     }
+
+    pub fn emptied(self) -> Self {
+        /// Clearing a table takes time by its capacity, so one huge function must not slow all that follow it.
+        const MAX_KEPT_VARIABLES: usize = 256;
+        let Self { mut variables, mut replaced, .. } = self;
+        variables.clear();
+        variables.shrink_to(MAX_KEPT_VARIABLES);
+        replaced.clear();
+        Self { variables, replaced, ..Self::default() }
+    }
 }
 
 impl<'a> Walker<'a> {
@@ -60,8 +70,11 @@ impl<'a> Walker<'a> {
             self.frames[0].variables.insert(name, if is_cache { term.clone() } else { Term::UNKNOWN });
         }
         let frame = self.frame();
+        let is_unknown = term.is_unknown();
         let replaced = frame.variables.insert(name, term);
-        frame.replaced.push((name, replaced));
+        if !is_unknown || !replaced.as_ref().is_some_and(Term::is_unknown) {
+            frame.replaced.push((name, replaced));
+        }
     }
 
     /// Binds each name in an assignment's target.
@@ -85,7 +98,10 @@ impl<'a> Walker<'a> {
         let mark = self.frame().replaced.len();
         let result = walk(self);
         let Frame { variables, replaced, .. } = self.frame();
-        let mut changes = FxHashMap::default();
+        if replaced.len() == mark {
+            return (result, Changes::new());
+        }
+        let mut changes = FxHashMap::with_capacity_and_hasher(replaced.len() - mark, FxBuildHasher);
         for (name, before) in replaced.drain(mark..).rev() {
             let after = match before {
                 Some(before) => variables.insert(name, before),
@@ -98,25 +114,25 @@ impl<'a> Walker<'a> {
 
     /// Joins branches, of which the first whose condition holds is taken, and the last where none does.
     pub(super) fn join(&mut self, branches: Vec<(Term, Changes<'a>)>) {
-        let mut outcomes: FxHashMap<&'a str, Vec<Option<Term>>> = FxHashMap::default();
         if branches.len() > MAX_TERM_SIZE {
             return branches.iter().flat_map(|branch| &branch.1).for_each(|(name, _)| self.bind(name, Term::UNKNOWN));
         }
-        for (index, (_, changes)) in branches.iter().enumerate() {
-            for (name, term) in changes {
-                outcomes.entry(name).or_insert_with(|| vec![None; branches.len()])[index] = Some(term.clone());
-            }
+        let numbered = branches.iter().enumerate();
+        let mut changes: Vec<(&'a str, usize, &Term)> = numbered
+            .flat_map(|(index, branch)| branch.1.iter().map(move |(name, term)| (*name, index, term)))
+            .collect();
+        if changes.first().map(|first| first.1) != changes.last().map(|last| last.1) {
+            changes.sort_unstable_by_key(|&(name, index, _)| (name, index));
         }
-        for (name, terms) in outcomes {
+        for outcomes in changes.chunk_by(|a, b| a.0 == b.0) {
+            let name = outcomes[0].0;
             // A branch that leaves a variable unbound cannot go on to use it.
-            let before = self.frame().variables.get(name).cloned();
-            let bound = branches
-                .iter()
-                .zip(terms)
-                .filter_map(|((condition, _), term)| Some((condition, term.or_else(|| before.clone())?)));
+            let before = self.frame().variables.get(name);
+            let after = |index| outcomes.iter().find(|outcome| outcome.1 == index).map(|outcome| outcome.2).or(before);
+            let bound = branches.iter().enumerate().filter_map(|(index, branch)| Some((&branch.0, after(index)?)));
             let joined = bound.rev().fold(None, |otherwise, (condition, term)| match otherwise {
-                Some(otherwise) => Some(condition.clone().choose(term, otherwise)),
-                None => Some(term),
+                Some(otherwise) => Some(condition.clone().choose(term.clone(), otherwise)),
+                None => Some(term.clone()),
             });
             let says_nothing = |term: &Term| matches!(term, Term::Choose(parts) if parts[0].is_unknown() && parts[1..].iter().any(Term::is_unknown));
             self.bind(name, joined.filter(|term| !says_nothing(term)).unwrap_or(Term::UNKNOWN));
