@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use rayon::prelude::*;
+use rocready_core::Change;
 use rocready_scan::{Cause, Port};
 use serde::Serialize;
 
@@ -11,7 +13,12 @@ use crate::wording::count;
 const SHOWN_CAUSES: usize = 12;
 
 pub fn patch(port: &Port, out: &mut dyn Write) -> io::Result<()> {
-    port.changes.iter().try_for_each(|change| change.write_patch(out))
+    let diff = |change: &Change| {
+        let mut diff = Vec::new();
+        change.write_patch(&mut diff).map(|()| diff)
+    };
+    let diffs: Vec<Vec<u8>> = port.changes.par_iter().map(diff).collect::<io::Result<_>>()?;
+    diffs.iter().try_for_each(|diff| out.write_all(diff))
 }
 
 /// The patch for a terminal to show: coloured, and with scanned text made inert.

@@ -42,13 +42,9 @@ pub fn port(tree: &dyn Tree, options: &Options, style: Style) -> Port {
         (after, drafts) = (Some(scan), more);
     }
     let change = |(path, after): (String, Vec<u8>)| Change { before: tree.bytes(&path).ok(), path, after };
+    let changes = ported.files.into_par_iter().map(change);
     Port {
-        changes: ported
-            .files
-            .into_iter()
-            .map(change)
-            .filter(|change| change.before.as_ref() != Some(&change.after))
-            .collect(),
+        changes: changes.filter(|change| change.before.as_ref() != Some(&change.after)).collect(),
         after: after.unwrap_or_else(|| before.clone()),
         before,
         problems: problems
@@ -110,32 +106,37 @@ impl Overlay<'_> {
             !edits.is_empty() && (from == to || self.paths.binary_search(&(*to).to_owned()).is_err())
         });
         let save = |((from, to), edits): (&(&str, &str), &EditSet)| {
-            (
-                (*to).to_owned(),
-                self.bytes(from).and_then(|bytes| rewrite(&bytes, edits).map_err(|error| error.to_string())),
-            )
+            let saved = self.bytes(from).and_then(|old| {
+                let new = rewrite(&old, edits).map_err(|error| error.to_string())?;
+                Ok((from != to || new != old).then_some(new))
+            });
+            ((*to).to_owned(), saved)
         };
-        let saved: Vec<_> = edits.par_iter().map(save).collect();
+        let mut saved: Vec<_> = edits.par_iter().map(save).collect();
+        saved.extend(drafts.files.into_iter().map(|(path, text)| {
+            let is_new = self.bytes(&path).ok().is_none_or(|old| old != text.as_bytes());
+            (path, Ok(is_new.then(|| text.into_bytes())))
+        }));
 
         let mut changed = Vec::new();
-        for (path, result) in
-            saved.into_iter().chain(drafts.files.into_iter().map(|(path, text)| (path, Ok(text.into_bytes()))))
-        {
+        for (path, result) in saved {
             match result {
-                Ok(bytes) => changed.extend(self.put(path.clone(), bytes).then_some(path)),
+                Ok(Some(bytes)) => {
+                    changed.push(path.clone());
+                    self.put(path, bytes);
+                }
+                Ok(None) => {}
                 Err(cause) => drop(problems.insert(path, cause)),
             }
         }
         changed
     }
 
-    fn put(&mut self, path: String, bytes: Vec<u8>) -> bool {
-        let changed = self.bytes(&path).ok().is_none_or(|old| old != bytes);
+    fn put(&mut self, path: String, bytes: Vec<u8>) {
         if let Err(at) = self.paths.binary_search(&path) {
             self.paths.insert(at, path.clone());
         }
         self.files.insert(path, bytes);
-        changed
     }
 }
 

@@ -3,6 +3,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 use rocready_core::Change;
 use rocready_report::fix as report;
 
@@ -58,7 +59,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     if arguments.apply {
         apply(&project.root, &port.changes)?;
     } else {
-        port.changes.iter().try_for_each(|change| check(&project.root, change))?;
+        port.changes.par_iter().try_for_each(|change| check(&project.root, change))?;
     }
     match arguments.format {
         Format::Json => arguments.output.write_bytes(|out| report::json(&port, arguments.apply, out))?,
@@ -83,7 +84,7 @@ fn apply(root: &Path, changes: &[Change]) -> Result<()> {
         draft.file().write_all(&change.after).with_context(cannot)?;
         draft.close().with_context(cannot)
     };
-    let mut drafts = changes.iter().map(|change| Ok((change, draft(change)?))).collect::<Result<Vec<_>>>()?;
+    let mut drafts = changes.par_iter().map(|change| Ok((change, draft(change)?))).collect::<Result<Vec<_>>>()?;
     // New files go first: after a kill, no source includes a header that is not there.
     drafts.sort_by_key(|(change, _)| change.before.is_some());
     for (change, draft) in drafts {

@@ -24,7 +24,7 @@ pub fn megabytes(folder: &Path, extensions: &[&str]) -> f64 {
     files.filter_map(|file| folder.join(file).metadata().ok()).map(|file| file.len()).sum::<u64>() as f64 / 1e6
 }
 
-fn has_extension(file: &str, extensions: &[&str]) -> bool {
+pub fn has_extension(file: &str, extensions: &[&str]) -> bool {
     file.rsplit_once('.').is_some_and(|(_, extension)| extensions.contains(&extension))
 }
 

@@ -28,7 +28,7 @@ impl Cost {
     }
 
     /// The median times, and the highest peak, of one run or more.
-    fn typical(runs: &[Self]) -> Self {
+    pub fn typical(runs: &[Self]) -> Self {
         let sorted = |figure: fn(&Self) -> f64| {
             let mut figures: Vec<_> = runs.iter().map(figure).collect();
             figures.sort_by(f64::total_cmp);

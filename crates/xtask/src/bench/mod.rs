@@ -92,7 +92,7 @@ impl Bench {
 
     fn hold(&mut self, figure: f64, most: f64, what: &str) {
         if figure > most {
-            self.misses.push(format!("{what} is {figure:.2}, and may be {most}"));
+            self.misses.push(format!("{what} is {figure:.2}, and may be {most:.2}"));
         }
     }
 }

@@ -42,8 +42,8 @@ pub fn words(text: &str) -> FxHashSet<Box<str>> {
 pub fn mapping(symbol: Symbol) -> Option<String> {
     let name = symbol.cuda;
     match symbol.twin {
-        _ if name.contains("::") || symbol.kind == api::Kind::Namespace || shims::defines(name) => None,
-        Twin::Renamed(twin) => Some(format!("#define {name} {twin}\n")),
+        _ if name.contains([':']) || symbol.kind == api::Kind::Namespace || shims::defines(name) => None,
+        Twin::Renamed(twin) => Some(["#define ", name, " ", twin, "\n"].concat()),
         Twin::Shim(_) if name.starts_with("CUBLAS_GEMM_") => Some(format!("#define {name} HIPBLAS_GEMM_DEFAULT\n")),
         Twin::Shim(_) if is_error_code(name) => {
             static UNUSED: std::sync::LazyLock<Vec<&str>> = std::sync::LazyLock::new(|| {

@@ -49,6 +49,12 @@ pub fn repair(unit: &Unit, asm: usize) -> Option<Repair> {
     Some(Repair { edits: text::for_cuda_alone(unit, tokens, Some(&statement))?, needs, generated: None })
 }
 
+/// A quick test for the `asm` here, since generated kernels have thousands of others.
+pub fn may_read_lanes(code: &Code, asm: usize) -> bool {
+    let template = (asm + 1..).skip_while(|&at| at < asm + 5 && code.kind(at) != Kind::String);
+    template.take_while(|&at| code.kind(at) == Kind::String).any(|at| code.text(at).contains("%lane"))
+}
+
 /// The statement that does what the `asm` here does, and the tokens that it stands for.
 pub fn translate(code: &Code, asm: usize) -> Option<(String, Tokens)> {
     let open = (asm + 1..asm + 4).find(|&at| !code.is_name(at)).filter(|&open| code.is(open, "("))?;

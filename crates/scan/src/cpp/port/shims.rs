@@ -7,7 +7,7 @@
 use std::sync::LazyLock;
 
 use rocready_syntax::cpp::names_in;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// In the order of the header.
 const SOURCES: [&str; 11] = [
@@ -69,7 +69,11 @@ pub fn triggers() -> impl Iterator<Item = &'static str> {
 
 /// Whether a piece defines this very name, rather than adding overloads to its twin.
 pub fn defines(name: &str) -> bool {
-    piece(name).is_some_and(|piece| names_in(&piece.code).any(|word| word == name))
+    static DEFINED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+        let is_defined = |name: &&str| piece(name).is_some_and(|piece| names_in(&piece.code).any(|word| word == *name));
+        triggers().filter(is_defined).collect()
+    });
+    DEFINED.contains(name)
 }
 
 fn read(source: &'static str) -> Family {

@@ -133,11 +133,7 @@ impl Survey {
             std::sync::LazyLock::new(|| SEE_THE_WAVE.split_whitespace().collect());
         for (at, word) in code.noted().map(|at| (at, code.text(at))) {
             let site = match word {
-                "asm" | "__asm__"
-                    if !unit.mentions("%lane") || !code.text_of(at..code.statement_end(at)).contains("%lane") =>
-                {
-                    None
-                }
+                "asm" | "__asm__" if !ptx::may_read_lanes(code, at) => None,
                 "asm" | "__asm__" => {
                     ptx::repair(unit, at).filter(|found| found.needs.warps).map(|found| Site::Edit(found.edits))
                 }

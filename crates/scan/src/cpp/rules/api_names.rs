@@ -1,5 +1,7 @@
 //! CUDA's names: those that a rename mends, those that need a small edit, and those that ROCm has no twin for.
 
+use std::sync::OnceLock;
+
 use rocready_core::Verdict;
 use rocready_knowledge::api::{self, Kind, Library, Symbol, Twin};
 use rocready_syntax::cpp::{Definition, Form, Tokens, names_in};
@@ -32,7 +34,10 @@ fn words<'a>(_: &'a Project<'a>) -> Vec<&'a str> {
         Some((namespace, _)) => namespace,
         None => symbol.cuda,
     };
-    api::symbols().filter(|symbol| symbol.twin != Twin::Same).map(word).chain(["wmma"]).collect()
+    static WORDS: OnceLock<Vec<&str>> = OnceLock::new();
+    let words =
+        || api::symbols().filter(|symbol| symbol.twin != Twin::Same).map(word).chain(["wmma", GROUPS]).collect();
+    WORDS.get_or_init(words).clone()
 }
 
 /// A name as one file uses it.
@@ -144,10 +149,11 @@ struct Opened {
 impl Opened {
     fn new(unit: &Unit, words: &[Word]) -> Self {
         let code = unit.code;
-        let cub =
-            words.iter().any(|&(at, word)| word == "cub" && code.is(at - 1, "namespace") && code.is(at - 2, "using"));
+        let is_opened = |at: usize| code.is(at - 1, "namespace") && code.is(at - 2, "using");
+        let cub = words.iter().any(|&(at, word)| word == "cub" && is_opened(at));
+        let names_groups = || words.iter().any(|&(at, word)| word == GROUPS && is_opened(at) && code.is(at + 1, ";"));
         let has_collectives = || headers::includes(unit, |path| path.starts_with("cooperative_groups/"));
-        Self { cub, groups: unit.mentions("namespace cooperative_groups;") && has_collectives() }
+        Self { cub, groups: names_groups() && has_collectives() }
     }
 }
 
