@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use object::{Object, ObjectSection};
 
-use crate::{Error, Fields, compressed, elf};
+use crate::compressed::Allowance;
+use crate::{Error, Fields, Target, compressed, elf};
 
-const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+pub(crate) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 
 /// The code for one GPU, from one source file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +22,11 @@ impl Image<'_> {
     /// The processor that the id names, without features such as `:xnack-`.
     pub fn gfx(&self) -> Option<&str> {
         elf::gfx_in(&self.id)
+    }
+
+    /// What it is built for: by its id, or else by its ELF header. `None` for another vendor's code.
+    pub fn target(&self) -> Option<Target> {
+        Target::in_id(&self.id).or_else(|| Target::in_header(&self.bytes))
     }
 }
 
@@ -40,28 +46,37 @@ pub fn images(file: &[u8]) -> Result<Vec<Image<'_>>, Error> {
     bundles(section.data().map_err(|error| Error::damaged("section .hip_fatbin", error))?)
 }
 
-fn starts_bundle(bytes: &[u8]) -> bool {
+pub(crate) fn starts_bundle(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC) || bytes.starts_with(compressed::MAGIC)
 }
 
-/// The linker puts the bundles of all source files one after another, with zeros between them.
-fn bundles(mut rest: &[u8]) -> Result<Vec<Image<'_>>, Error> {
+fn bundles(section: &[u8]) -> Result<Vec<Image<'_>>, Error> {
     let mut images = Vec::new();
+    each_bundle(section, &mut Allowance::for_file_of(section.len() as u64), &mut |bundle| images.extend(bundle))?;
+    Ok(images)
+}
+
+/// The linker puts the bundles of all source files one after another, with zeros between them.
+pub(crate) fn each_bundle<'a>(
+    mut rest: &'a [u8],
+    allowance: &mut Allowance,
+    visit: &mut dyn FnMut(Vec<Image<'a>>),
+) -> Result<(), Error> {
     while let Some(start) = rest.iter().position(|&byte| byte != 0) {
         rest = &rest[start..];
         let length = if rest.starts_with(compressed::MAGIC) {
-            let (bundle, length) = compressed::expand(rest)?;
+            let (bundle, length) = compressed::expand(rest, allowance)?;
             let owned = |image: Image| Image { id: image.id, bytes: image.bytes.into_owned().into() };
-            images.extend(entries(&bundle)?.0.into_iter().map(owned));
+            visit(entries(&bundle)?.0.into_iter().map(owned).collect());
             length
         } else {
             let (entries, length) = entries(rest)?;
-            images.extend(entries);
+            visit(entries);
             length
         };
         rest = &rest[length..];
     }
-    Ok(images)
+    Ok(())
 }
 
 /// The GPU entries of the bundle at the front of `bytes`, and its length.

@@ -1,16 +1,22 @@
-//! Reads compiled AMD GPU code: offload bundles, AMDGPU ELF files and their metadata. Does no I/O.
+//! Reads compiled AMD GPU code: offload bundles, AMDGPU ELF files and their metadata. Opens no files.
 //!
 //! [`images`] finds the code for each GPU in a file, and [`CodeObject::parse`] lists the kernels of one image.
+//! [`survey`] visits the code of a file that may be too large to hold, and knows more kinds of file.
 //! The formats are those of LLVM's "Clang Offload Bundler" and "User Guide for AMDGPU Backend".
 
 mod bundle;
 mod compressed;
 mod elf;
 mod kernel;
+mod offload_binary;
+mod survey;
+mod target;
 
 pub use bundle::{Image, images};
 pub use elf::CodeObject;
 pub use kernel::{Argument, Kernel, demangled};
+pub use survey::{Survey, survey};
+pub use target::Target;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -24,6 +30,8 @@ pub enum Error {
     Damaged { part: &'static str, cause: String },
     #[error("it uses {0}, which is not supported")]
     Unsupported(String),
+    #[error("its compressed code would expand to {0} MiB, which is more than the limit for a file of its size")]
+    Bomb(u64),
 }
 
 impl Error {

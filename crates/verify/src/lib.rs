@@ -13,7 +13,7 @@ mod line_map;
 mod lost;
 mod missing_header;
 mod plan;
-mod process;
+pub mod process;
 mod result;
 mod scratch;
 mod torch;
@@ -30,11 +30,11 @@ pub use flags::{Flags, Macro};
 pub use result::{
     Cause, CauseKind, CompilerVersion, Error, Kernel, Loss, LostKernel, Place, Status, Unchecked, Unit, Verification,
 };
+pub use scratch::Scratch;
 
 use compile::Build;
 use compiler::Compiler;
 use plan::Plan;
-use scratch::Scratch;
 
 /// What the C++ reader needs for the deepest nesting that it takes.
 const WORKER_STACK_BYTES: usize = 64 << 20;

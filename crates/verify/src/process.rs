@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -49,6 +49,7 @@ pub enum Ending {
 
 pub struct Run {
     pub ending: Ending,
+    pub status: ExitStatus,
     /// What it wrote to standard error.
     pub messages: String,
 }
@@ -59,11 +60,14 @@ impl Run {
     }
 }
 
-/// Runs `command` in `folder`, and leaves its standard output there in the file `stdout`.
+/// Runs `command` in `folder`, unless it has a folder of its own, and leaves its standard output in `folder/stdout`.
 pub fn run(command: &mut Command, folder: &Path, deadline: Instant) -> io::Result<Run> {
     let group = Undertaker::new("kill -KILL 0", OsStr::new(""))?;
     join_group(command, group.0.id());
-    command.current_dir(folder).env("TMPDIR", folder).stdin(Stdio::null());
+    if command.get_current_dir().is_none() {
+        command.current_dir(folder);
+    }
+    command.env("TMPDIR", folder).stdin(Stdio::null());
     command.stdout(File::create(folder.join("stdout"))?).stderr(File::create(folder.join("stderr"))?);
     let mut child = command.spawn()?;
     let ending = loop {
@@ -76,10 +80,10 @@ pub fn run(command: &mut Command, folder: &Path, deadline: Instant) -> io::Resul
     drop(group);
     // In case that it left its group.
     let _ = child.kill();
-    child.wait()?;
+    let status = child.wait()?;
     let mut messages = Vec::new();
     File::open(folder.join("stderr"))?.take(MAX_MESSAGE_BYTES).read_to_end(&mut messages)?;
-    Ok(Run { ending, messages: String::from_utf8_lossy(&messages).into_owned() })
+    Ok(Run { ending, status, messages: String::from_utf8_lossy(&messages).into_owned() })
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ pub struct Binary {
     pub path: String,
     /// Those that hold GPU code.
     pub files: Vec<CodeFile>,
+    pub is_folder: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +18,8 @@ pub struct CodeFile {
     pub path: String,
     /// A code object that a library picks by itself, among others for other GPUs.
     pub is_loose: bool,
+    /// One for each source file that was linked in.
+    pub bundles: u64,
     pub targets: Vec<Code>,
     pub has_cuda_code: bool,
     /// Why some or all of its code could not be read.
@@ -29,6 +32,7 @@ pub struct CodeFile {
 pub struct Code {
     /// Such as `gfx90a:xnack-`, `gfx11-generic` or `amdgcnspirv`.
     pub target: String,
+    pub bundles: u64,
     /// `None` for code that is compiled when it is loaded, or that has no metadata.
     pub kernels: Option<u64>,
     pub hostcall_kernels: u64,

@@ -84,6 +84,7 @@ pub struct Gpu {
     pub compute_units: Option<u64>,
     pub memory_bytes: Option<u64>,
     pub integrated: bool,
+    pub sramecc: Option<bool>,
     /// On its link to system memory.
     pub pcie_atomics: Option<bool>,
     /// KFD's `flags` of that link.
@@ -102,8 +103,6 @@ pub struct PciDevice {
     pub multifunction: bool,
     /// The bridges above it, nearest first.
     pub bridges: Vec<String>,
-    /// Lanes in use, and the most that it could use.
-    pub link_width: Option<(u32, u32)>,
     pub vram_bytes: Option<u64>,
     /// The part of it that the CPU can address.
     pub visible_vram_bytes: Option<u64>,
@@ -112,5 +111,15 @@ pub struct PciDevice {
 impl PciDevice {
     pub fn is_amd(&self) -> bool {
         self.id.starts_with("1002:")
+    }
+
+    pub fn is_nvidia(&self) -> bool {
+        self.id.starts_with("10de:")
+    }
+
+    /// KFD puts a partition's number where the function would be, so only the slots are compared.
+    pub fn is_behind(&self, gpu: &Gpu) -> bool {
+        let slot = |address: &str| address.rsplit_once('.').map(|(slot, _)| slot.to_owned());
+        gpu.pci_address.as_deref().is_some_and(|address| slot(address) == slot(&self.address))
     }
 }

@@ -17,6 +17,10 @@ pub struct Python {
     pub torch: Option<Torch>,
     /// By their full names, such as `torch._inductor.config.max_autotune`.
     pub settings: BTreeMap<String, Setting>,
+    /// Such as `amd` and `nvidia`; `None` without Triton, or with one that is older than its back ends.
+    pub triton_backends: Option<Vec<String>>,
+    /// `rocm` or `cuda`, by the runtime that flash-attn's extension is linked to.
+    pub flash_attn_build: Option<String>,
     pub aiter: Option<Aiter>,
     /// How each step that ran code went, by its name.
     pub probes: BTreeMap<String, Probe>,
@@ -95,9 +99,11 @@ pub struct Aiter {
     pub folder: String,
     /// How many assembly GEMM kernels it has for each GPU; `None` if their folder was not found.
     pub gemm_kernels: Option<BTreeMap<String, u64>>,
-    /// The parameters of its functions that others call, as its source gives them.
+    /// The parameters of its best-known functions, as its source gives them.
     pub signatures: BTreeMap<String, Vec<String>>,
-    /// Calls in installed packages that those functions would refuse.
+    /// How many calls to its functions were found in installed packages.
+    pub calls: u64,
+    /// Those that the functions would refuse.
     pub bad_calls: Vec<String>,
 }
 
@@ -120,4 +126,21 @@ pub enum Outcome {
     #[default]
     #[serde(other)]
     Skipped,
+}
+
+/// The names in [`Python::probes`].
+pub mod step {
+    /// Recorded only where the interpreter gave nothing.
+    pub const START: &str = "start";
+    /// Recorded only where PyTorch is installed and could not be imported.
+    pub const IMPORT: &str = "import-torch";
+    pub const SETTINGS: &str = "settings";
+    pub const DEVICES: &str = "devices";
+    pub const ROCBLAS: &str = "rocblas";
+    pub const HIPBLASLT: &str = "hipblaslt";
+    pub const FP8_ATTENTION: &str = "fp8-attention";
+    pub const AITER_GEMM: &str = "aiter-gemm";
+
+    /// The GPUs that AITER has assembly GEMM and FP8 attention kernels for.
+    pub const AITER_GPUS: [&str; 2] = ["gfx942", "gfx950"];
 }

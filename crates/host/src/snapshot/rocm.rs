@@ -9,6 +9,8 @@ use super::Probe;
 pub struct Rocm {
     /// The one that programs are most likely to use comes first.
     pub installs: Vec<Install>,
+    /// Variables such as `ROCM_PATH` that name a folder with no ROCm in it.
+    pub dangling_variables: Vec<String>,
     pub rocprofv3: Option<Probe>,
 }
 
