@@ -17,6 +17,8 @@ pub struct Survey {
     pub has_cuda_code: bool,
     /// Its GPU code was moved out to `.kpack` archives.
     pub has_kpack_code: bool,
+    /// It calls hipRTC, so it has kernels that no file holds.
+    pub compiles_at_run_time: bool,
 }
 
 /// Calls `visit` with the images of each source file in a program, library, static library, object file, bundle or
@@ -95,6 +97,10 @@ impl Surveyor<'_> {
             match name {
                 b".hip_fatbin" => self.bundles(data()?)?,
                 b".llvm.offloading" => self.images(&offload_binary::images(data()?)?),
+                b".dynstr" => {
+                    let mut names = data()?.split(|&byte| byte == 0);
+                    self.found.compiles_at_run_time |= names.any(|name| name == b"hiprtcCompileProgram");
+                }
                 b".nv_fatbin" | b"__nv_relfatbin" => self.found.has_cuda_code = true,
                 _ => {
                     let id = name.strip_prefix(bundle::MAGIC).filter(|id| !id.starts_with(b"host-"));

@@ -106,9 +106,11 @@ fn code_in(path: &Path, file: File) -> Result<Option<CodeFile>, Error> {
         bundles: tally.bundles,
         targets: tally.targets.into_values().map(|(code, symbols)| with_names(code, &symbols)).collect(),
         has_cuda_code: found.has_cuda_code,
+        compiles_at_run_time: found.compiles_at_run_time,
         unread: unread.map(str::to_owned),
     };
-    Ok((!file.targets.is_empty() || file.has_cuda_code || file.unread.is_some()).then_some(file))
+    let has_code = !file.targets.is_empty() || file.has_cuda_code || file.compiles_at_run_time;
+    Ok((has_code || file.unread.is_some()).then_some(file))
 }
 
 fn with_names(code: Code, symbols: &BTreeSet<String>) -> Code {

@@ -76,7 +76,8 @@ impl Redactor {
             Value::String(text) => *text = self.text(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.walk(item)),
             Value::Object(fields) => {
-                let free = fields.iter_mut().filter(|(name, _)| !VOCABULARY.contains(&name.as_str()));
+                let free =
+                    fields.iter_mut().filter(|(name, field)| field.is_object() || !VOCABULARY.contains(&name.as_str()));
                 free.for_each(|(_, field)| self.walk(field));
             }
             _ => {}

@@ -10,8 +10,12 @@ use crate::{Check, Snapshot};
 /// `conservative` adds the profile that trades speed for compiling that ends.
 pub fn block(snapshot: &Snapshot, checks: &[Check], language: Language, conservative: bool) -> String {
     let alarms = checks.iter().filter(|check| check.severity.is_alarm());
-    let mut sections: Vec<_> =
-        alarms.map(|check| (format!("{}: {}", check.id, check.message), check.steps.clone())).collect();
+    let steps = |check: &Check| match (language, &check.steps[..]) {
+        // Unsetting the variable is all that a shell needs to do.
+        (Language::Shell, [unsetting @ Step::Unset(_), Step::Assign(..)]) => vec![unsetting.clone()],
+        (_, steps) => steps.to_vec(),
+    };
+    let mut sections: Vec<_> = alarms.map(|check| (format!("{}: {}", check.id, check.message), steps(check))).collect();
     if conservative {
         sections.push(("The conservative ROCm profile".to_owned(), profile(snapshot, language)));
     }
@@ -29,12 +33,9 @@ fn shell(sections: &[(String, Vec<Step>)]) -> String {
         vec!["# From rocready doctor. It changes only this shell's variables; the rest is for you to run.".to_owned()];
     for (title, steps) in sections {
         lines.extend([String::new(), note(title).shell()]);
-        let unsets = steps.iter().any(|step| matches!(step, Step::Unset(_))) && steps.len() == 2;
-        lines.extend(steps.iter().filter_map(|step| match step {
-            Step::Run(_) => Some(format!("#   {}", step.shell())),
-            Step::Assign(..) if unsets => None,
-            _ => Some(step.shell()),
-        }));
+        let commented =
+            |step: &Step| if matches!(step, Step::Run(_)) { format!("#   {}", step.shell()) } else { step.shell() };
+        lines.extend(steps.iter().map(commented));
     }
     lines.join("\n") + "\n"
 }

@@ -22,6 +22,8 @@ pub struct CodeFile {
     pub bundles: u64,
     pub targets: Vec<Code>,
     pub has_cuda_code: bool,
+    /// It calls hipRTC, so it has kernels that no file holds.
+    pub compiles_at_run_time: bool,
     /// Why some or all of its code could not be read.
     pub unread: Option<String>,
 }

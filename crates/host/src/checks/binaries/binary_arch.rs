@@ -11,11 +11,11 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
         let plain = machine
             .binaries
             .iter()
-            .filter(|binary| binary.files.is_empty())
+            .filter(|binary| binary.files.iter().all(|file| file.unread.is_none()))
             .map(|binary| binary.path.clone())
             .collect::<Vec<_>>();
         plain.first()?;
-        let message = format!("There is no GPU code in {}; the libraries that it loads may have some", joined(plain));
+        let message = format!("No GPU code is stored in {}; it may load or compile some", joined(plain));
         return Some(info(message));
     }
     let built_for = || units.iter().map(code::Unit::described);

@@ -8,7 +8,12 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
     let gpus = machine.in_use();
     let with = |atomics| gpus.iter().copied().filter(|gpu| gpu.pcie_atomics == atomics).collect::<Vec<_>>();
     let on_any = code::loaded_on(machine, &gpus);
-    on_any.first()?;
+    let files = machine.binaries.iter().flat_map(|binary| &binary.files);
+    let compiling: Vec<_> =
+        files.filter(|file| file.compiles_at_run_time).map(|file| format!("{} calls hipRTC", file.path)).collect();
+    if on_any.is_empty() && compiling.is_empty() {
+        return None;
+    }
     let kernels = |gpus: &[&Gpu]| code::hostcall_kernels(&code::loaded_on(machine, gpus));
     let (lacking, silent) = (with(Some(false)), with(None));
     let needing = |number: u64| {
@@ -39,6 +44,9 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
         Some((number, names)) => ok(format!("{}, and there are PCIe atomics for it", needing(number))).evidence(names),
         None if machine.pcie_atomics() != Some(true) && on_any.iter().any(|(_, code)| code.kernels.is_none()) => {
             unknown("Some code is not yet compiled for a GPU, or has no metadata, so its need of hostcall is not known")
+        }
+        None if machine.pcie_atomics() != Some(true) && !compiling.is_empty() => {
+            unknown("No stored kernel needs hostcall, but those that are compiled at run time may").evidence(compiling)
         }
         None => ok("No kernel needs hostcall"),
     })

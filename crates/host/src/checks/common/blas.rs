@@ -44,12 +44,8 @@ pub fn gap<'a>(machine: &Machine, library: &str, copies: &'a [Copy<'a>]) -> Resu
     for (index, copy) in copies.iter().enumerate() {
         let lacking = copy.blas.targets.as_ref().map(|targets| machine.not_covered_by(targets)).unwrap_or_default();
         if !lacking.is_empty() {
-            let message = format!("{} of {library} has no kernel files for {}", copy.owner, processors(&lacking));
-            let message = if copy.is_torch {
-                message
-            } else {
-                format!("The system's {library} has no kernel files for {}", processors(&lacking))
-            };
+            let whose = if copy.is_torch { "PyTorch's" } else { "The system's" };
+            let message = format!("{whose} {library} has no kernel files for {}", processors(&lacking));
             return Ok(Gap { copy, is_first: index == 0, lacking, message, evidence: described.collect() });
         }
     }

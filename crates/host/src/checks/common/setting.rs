@@ -83,9 +83,8 @@ pub fn find(machine: &Machine, knob: Knob) -> Option<Found> {
         Some(Origin::Build { path, line }) => {
             format!("This build of PyTorch has another default, or was edited: {}", place(path, *line))
         }
-        Some(Origin::Unknown) | None => {
-            "No variable, start-up file or file of PyTorch's was found that sets it".to_owned()
-        }
+        None => "The search for what sets it did not finish".to_owned(),
+        Some(Origin::Unknown) => "No variable, start-up file or file of PyTorch's was found that sets it".to_owned(),
     };
     Some(Found { knob, setting, source })
 }

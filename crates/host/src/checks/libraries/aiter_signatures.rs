@@ -8,9 +8,7 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
     let aiter = machine.python.as_ref()?.aiter.as_ref().filter(|aiter| !aiter.folder.is_empty())?;
     let signatures = aiter.signatures.iter().map(|(name, parameters)| format!("{name}({})", parameters.join(", ")));
     if aiter.calls == 0 {
-        return Some(
-            info("No installed package was seen to call AITER; --all shows its main signatures").evidence(signatures),
-        );
+        return Some(info("No installed package was seen to call AITER").evidence(signatures));
     }
     let calls = count(aiter.calls as usize, "call");
     if aiter.bad_calls.is_empty() {

@@ -18,7 +18,7 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
                 .mend(
                     "`import flash_attn` fails, and with it models that use it wherever it is installed.",
                     [
-                        run("export FLASH_ATTENTION_FORCE_BUILD=TRUE"),
+                        export("FLASH_ATTENTION_FORCE_BUILD", "TRUE"),
                         pip(
                             machine,
                             "install --force-reinstall --no-deps --no-cache-dir --no-build-isolation flash-attn",

@@ -7,9 +7,10 @@ pub const ID: &str = "rocm-mixed";
 pub fn judge(machine: &Machine) -> Option<Answer> {
     let all = &machine.rocm.installs;
     let first = all.first()?;
-    // The distribution's libraries are found with no one choosing them, and /opt/rocm only when nothing else is chosen.
-    let is_reached =
-        |install: &&Install| install.path == "/usr" || install.chosen_by.iter().any(|by| by != "/opt/rocm");
+    // The distribution's libraries are found with no one choosing them, and /opt/rocm unless another of AMD's is chosen.
+    let is_reached = |install: &&Install| {
+        install.path == "/usr" || install.chosen_by.iter().any(|by| by != "/opt/rocm" || first.path == "/usr")
+    };
     let release = |install: &Install| install.hip_version.as_deref().or(install.version.as_deref()).map(series);
     let differs = |install: &&Install| release(install).zip(release(first)).is_some_and(|(one, other)| one != other);
     let rivals: Vec<_> = all.iter().filter(is_reached).filter(differs).collect();

@@ -1,0 +1,9 @@
+//! `doctor` as a user runs it.
+#![cfg(target_os = "linux")]
+
+mod binaries;
+mod machine;
+mod probes;
+mod roots;
+mod snapshots;
+mod torch;

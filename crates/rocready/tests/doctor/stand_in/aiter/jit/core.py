@@ -1,0 +1,2 @@
+def build_module():
+    raise SystemExit("a probe started a build")
