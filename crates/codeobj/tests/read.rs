@@ -1,13 +1,13 @@
 //! Reads what the real compiler of `scripts/install-toolchain` writes, whole and mangled.
 
-use std::io::Write;
+use std::io::{Cursor, Write};
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use rocready_codeobj::{CodeObject, Error, demangled, images};
+use rocready_codeobj::{CodeObject, Error, demangled, images, survey};
 
 const SOURCE: &str = r#"
 #include <hip/hip_runtime.h>
@@ -20,6 +20,9 @@ __global__ void greet() { printf("hello\n"); }
 static HOST_OBJECT: LazyLock<Vec<u8>> = LazyLock::new(|| compile(&["--offload-arch=gfx942"]));
 static COMPRESSED: LazyLock<Vec<u8>> =
     LazyLock::new(|| compile(&["--offload-arch=gfx90a:xnack-,gfx1100", "--offload-device-only", "--offload-compress"]));
+
+static RELOCATABLE: LazyLock<Vec<u8>> =
+    LazyLock::new(|| compile(&["--offload-arch=gfx942:xnack+", "-fgpu-rdc", "--offload-new-driver"]));
 
 fn compile(flags: &[&str]) -> Vec<u8> {
     let default = || std::env::home_dir().unwrap().join(".cache/rocready/toolchain");
@@ -91,12 +94,39 @@ fn says_why_a_file_cannot_be_read() {
     assert_eq!(cut.to_string(), "its offload bundle is damaged: it is cut short");
 }
 
+fn surveyed(file: &[u8]) -> Result<Vec<String>, Error> {
+    let mut targets = Vec::new();
+    survey(Cursor::new(file), &mut |images| targets.extend(images.iter().flat_map(|image| image.target())))?;
+    Ok(targets.iter().map(ToString::to_string).collect())
+}
+
+#[test]
+fn a_survey_gives_targets_by_id_and_by_header() {
+    assert_eq!(surveyed(&HOST_OBJECT).unwrap(), ["gfx942"]);
+    assert_eq!(surveyed(&RELOCATABLE).unwrap(), ["gfx942:xnack+"]);
+    for image in images(&COMPRESSED).unwrap() {
+        assert_eq!(surveyed(&image.bytes).unwrap(), [image.id.split_once("--").unwrap().1]);
+    }
+}
+
+#[test]
+fn small_bombs_share_one_allowance() {
+    let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    let plain = bundle("hipv4-amdgcn-amd-amdhsa--gfx942", &vec![0; 2 << 20]);
+    encoder.write_all(&plain).unwrap();
+    let header = |size: usize| [&b"CCOB\x01\0\0\0"[..], &(size as u32).to_le_bytes(), &[0; 8]].concat();
+    let first = [header(plain.len()), encoder.finish().unwrap()].concat();
+    let rest = (256 << 20) + 500 * (first.len() + header(0).len()) - plain.len();
+    assert!(matches!(surveyed(&[first.clone(), header(rest)].concat()), Err(Error::Damaged { .. })));
+    assert!(matches!(surveyed(&[first, header(rest + 1)].concat()), Err(Error::Bomb(_))));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 1000, ..ProptestConfig::default() })]
 
     #[test]
     fn mangled_bytes_give_an_error_or_code_from_within_the_file(
-        form in 0..4usize,
+        form in 0..5usize,
         flips in prop::collection::vec((any::<prop::sample::Index>(), any::<bool>(), any::<u8>()), 1..12),
         cut in prop::option::weighted(0.2, any::<prop::sample::Index>()),
     ) {
@@ -104,6 +134,7 @@ proptest! {
             0 => HOST_OBJECT.clone(),
             1 => COMPRESSED.clone(),
             2 => bundle("hipv4-amdgcn-amd-amdhsa--gfx942", &bare_code_object()),
+            3 => RELOCATABLE.clone(),
             _ => bare_code_object(),
         };
         for (place, in_header, value) in flips {
@@ -111,6 +142,7 @@ proptest! {
             bytes[at] = value;
         }
         bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
+        prop_assert!(surveyed(&bytes).unwrap_or_default().iter().all(|target| target.len() <= bytes.len()));
         for image in images(&bytes).unwrap_or_default() {
             for kernel in CodeObject::parse(&image.bytes).map(|object| object.kernels).unwrap_or_default() {
                 prop_assert!(kernel.code.is_none_or(|code| code.len() <= image.bytes.len()));

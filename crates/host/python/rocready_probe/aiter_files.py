@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ast
 import functools
+import gc
 import os
+import re
 from pathlib import Path
 from typing import Iterator
 
@@ -14,11 +16,14 @@ CALLERS = ("vllm", "sglang", "flash_attn", "xformers", "transformers", "diffuser
 BEST_KNOWN = ("flash_attn_func", "flash_attn_varlen_func", "flash_attn_fp8_pertensor_func", "gemm_a8w8_ASM", "rms_norm")
 # Any other decorator may change what a function takes.
 TRANSPARENT_DECORATORS = {"compile_ops", "torch_compile_guard", "lru_cache", "cache"}
+IMPORTS_AITER = re.compile(rb"(import|from) aiter\b")
 MAX_REEXPORTS = 4
 MAX_BAD_CALLS = 50
 
 
 def describe() -> dict[str, object]:
+    # Syntax trees have no cycles, and looking for some would take most of the time.
+    gc.disable()
     folder = Path(folder_of("aiter") or "")
     functions = {name: resolve("aiter", name, MAX_REEXPORTS) for name in BEST_KNOWN}
     calls = [call for package in CALLERS for call in calls_in(package)]
@@ -50,10 +55,10 @@ def is_gemm(gpu: Path, file: Path) -> bool:
         return False
 
 
-def parse(path: Path, needle: bytes = b"") -> ast.Module | None:
+def parse(path: Path, only_callers: bool = False) -> ast.Module | None:
     try:
         source = path.read_bytes()
-        return ast.parse(source) if needle in source else None
+        return ast.parse(source) if not only_callers or (b" aiter" in source and IMPORTS_AITER.search(source)) else None
     except (OSError, SyntaxError, ValueError, RecursionError):
         return None
 
@@ -75,6 +80,7 @@ def flattened(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield statement
 
 
+@functools.lru_cache(maxsize=65536)
 def resolve(module: str, name: str, depth: int) -> ast.FunctionDef | None:
     """The definition that `module.name` ends up as, if it is a plain function."""
     statements, package = module_named(module)
@@ -105,46 +111,46 @@ def calls_in(package: str) -> Iterator[tuple[str, str]]:
     """The place of each call to a function of AITER's, and what is wrong with it, if anything."""
     folder = folder_of(package)
     for path in sorted(Path(folder).rglob("*.py")) if folder else []:
-        tree = parse(path, b"aiter")
+        tree = parse(path, only_callers=True)
         if not tree:
             continue
-        meanings = names_bound(tree)
+        nodes = list(ast.walk(tree))
+        meanings = names_bound(nodes)
         # A call that is ready for a TypeError is trying out which version it has.
-        tries = (node for node in ast.walk(tree) if isinstance(node, ast.Try) and node.handlers)
-        tried = {id(node) for attempt in tries for node in ast.walk(attempt)}
-        for call in ast.walk(tree):
-            if isinstance(call, ast.Call) and id(call) not in tried:
-                first, *rest = dotted(call.func)
-                full, *others = meanings.get(first, {""})
-                module, _, name = ".".join([full, *rest]).rpartition(".")
-                function = module.split(".")[0] == "aiter" and not others and resolve(module, name, MAX_REEXPORTS)
-                if function:
-                    fault = refusal(call, function.args)
-                    place = f"{package}/{path.relative_to(folder or '').as_posix()}:{call.lineno}"
-                    yield place, fault and f"{module}.{name}() {fault}"
+        tried = [range(n.lineno, (n.end_lineno or 0) + 1) for n in nodes if isinstance(n, ast.Try) and n.handlers]
+        for call in sorted((node for node in nodes if isinstance(node, ast.Call)), key=lambda call: call.lineno):
+            first, *rest = dotted(call.func)
+            full, *others = meanings.get(first, {""})
+            if others or full.split(".")[0] != "aiter" or any(call.lineno in lines for lines in tried):
+                continue
+            module, _, name = ".".join([full, *rest]).rpartition(".")
+            function = resolve(module, name, MAX_REEXPORTS) if module else None
+            if function:
+                fault = refusal(call, function.args)
+                place = f"{package}/{path.relative_to(folder or '').as_posix()}:{call.lineno}"
+                yield place, fault and f"{module}.{name}() {fault}"
 
 
-def names_bound(tree: ast.Module) -> dict[str, set[str]]:
+def names_bound(nodes: list[ast.AST]) -> dict[str, set[str]]:
     """All that each name may stand for anywhere in a file; "" for what is not imported."""
-    meanings: dict[str, set[str]] = {}
-    for node in ast.walk(tree):
-        bound = []
+    bound: list[tuple[str, str]] = []
+    methods = {id(member) for node in nodes if isinstance(node, ast.ClassDef) for member in node.body}
+    for node in nodes:
         if isinstance(node, ast.Import):
             tops = [(alias, alias.name.split(".")[0]) for alias in node.names]
-            bound = [(alias.asname, alias.name) if alias.asname else (top, top) for alias, top in tops]
+            bound += [(alias.asname, alias.name) if alias.asname else (top, top) for alias, top in tops]
         elif isinstance(node, ast.ImportFrom):
             source = "." * node.level + (node.module or "")
-            bound = [(alias.asname or alias.name, f"{source}.{alias.name}") for alias in node.names]
+            bound += [(alias.asname or alias.name, f"{source}.{alias.name}") for alias in node.names]
         elif isinstance(node, ast.Assign) and not isinstance(node.value, ast.Constant):
-            bound = [(target.id, "") for target in node.targets if isinstance(target, ast.Name)]
+            bound += [(target.id, "") for target in node.targets if isinstance(target, ast.Name)]
         elif isinstance(node, ast.arg):
-            bound = [(node.arg, "")]
-        if not isinstance(node, ast.ClassDef):
-            bodies = (getattr(node, "body", []), getattr(node, "orelse", []))
-            inner = (child for body in bodies if isinstance(body, list) for child in body)
-            bound += [(child.name, "") for child in inner if isinstance(child, ast.FunctionDef)]
-        for name, meaning in bound:
-            meanings.setdefault(name, set()).add(meaning)
+            bound.append((node.arg, ""))
+        elif isinstance(node, ast.FunctionDef) and id(node) not in methods:
+            bound.append((node.name, ""))
+    meanings: dict[str, set[str]] = {}
+    for name, meaning in bound:
+        meanings.setdefault(name, set()).add(meaning)
     return meanings
 
 
@@ -157,7 +163,7 @@ def refusal(call: ast.Call, takes: ast.arguments) -> str:
     if any(isinstance(argument, ast.Starred) for argument in call.args):
         return ""
     if len(call.args) > len(positional) and not takes.vararg:
-        return f"takes {len(positional)} arguments, and is given {len(call.args)}"
+        return f"is given {len(call.args)} arguments, and takes {len(positional)}"
     required = positional[len(call.args) : len(positional) - len(takes.defaults)]
     required += [argument.arg for argument, default in zip(takes.kwonlyargs, takes.kw_defaults) if default is None]
     missing = [name for name in required if name not in keywords]

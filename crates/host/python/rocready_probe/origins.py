@@ -58,7 +58,7 @@ def origin(name: str, value: object, given_variables: set[str]) -> dict[str, obj
         for path in [first, *imported_by(first, MAX_DEPTH)]:
             line = line_with(path, words)
             if line:
-                return {"kind": kind, "path": path, "line": line}
+                return {"kind": kind, "path": path, "line": line, "through": first if path != first else None}
     return {"kind": "variable", "name": variable} if is_by_variable else {"kind": "unknown"}
 
 

@@ -74,10 +74,14 @@ pub enum Origin {
     Customize {
         path: String,
         line: Option<u32>,
+        /// The start-up file, if `path` is a module that it imports.
+        through: Option<String>,
     },
     Pth {
         path: String,
         line: Option<u32>,
+        /// The start-up file, if `path` is a module that it imports.
+        through: Option<String>,
     },
     /// PyTorch's own file was changed after it was installed.
     EditedConfig {

@@ -154,3 +154,29 @@ fn a_damaged_node_is_reported_and_the_others_are_read() {
     machine.refuses("--root root/dev/kfd", "not a folder");
     machine.refuses("--root root/sys", "none of sys/");
 }
+
+#[test]
+fn nodes_that_a_device_cgroup_denies_are_hidden_gpus() {
+    // No plain file gives EPERM as KFD's do, so a library does that for the files of some nodes.
+    const DENY: &str = r#"
+        #define _GNU_SOURCE
+        #include <dlfcn.h>
+        #include <errno.h>
+        #include <fnmatch.h>
+        #include <stdlib.h>
+        int open64(const char* path, int flags, int mode) {
+            if (fnmatch(getenv("DENIED"), path, 0) == 0) return errno = EPERM, -1;
+            return ((int (*)(const char*, int, int))dlsym(RTLD_NEXT, "open64"))(path, flags, mode);
+        }"#;
+    let mut machine = Machine::with(&[(90402, 1), (90402, 1)]);
+    machine.write("deny.c", DENY);
+    assert!(machine.command("cc").args(["-shared", "-fPIC", "deny.c", "-o", "deny.so"]).status().unwrap().success());
+    on_bus(&machine, "0000:01:00.0", "0x120000");
+    machine.set("LD_PRELOAD", "@/deny.so");
+    machine.set("DENIED", "*/nodes/1/*");
+    let report = machine.report("--root root");
+    report.has("container-devices", "info", &["1 of the machine's 2 GPUs"]);
+    assert_eq!(report.alarms(""), NONE);
+    machine.set("DENIED", "*/nodes/[12]/*");
+    assert_eq!(machine.report("--root root").alarms(""), ["critical container-devices"]);
+}

@@ -70,7 +70,7 @@ fn each_override_is_traced_to_its_origin_and_the_fix_undoes_it() {
 
     let report = machine.report("--root root --python venv --save saved");
     report.has("inductor-max-autotune", "warning", &["edited after it was installed", "_inductor/config.py:"]);
-    report.has("inductor-memory-planning", "warning", &[".pth file", "image_defaults.py:2"]);
+    report.has("inductor-memory-planning", "warning", &["image.pth imports", "image_defaults.py:2"]);
     report.has("dynamo-recompile-limit", "warning", &["sitecustomize.py:3"]);
     report.has("cudnn-benchmark", "warning", &["sitecustomize.py:4"]);
     report.has("inductor-cudagraphs", "warning", &["variable TORCHINDUCTOR_CUDAGRAPHS=1"]);

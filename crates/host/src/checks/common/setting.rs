@@ -71,11 +71,9 @@ pub fn find(machine: &Machine, knob: Knob) -> Option<Found> {
     };
     let source = match &setting.origin {
         Some(Origin::Variable { name }) => format!("Set by the variable {}", assignment(machine, name)),
-        Some(Origin::Customize { path, line }) => {
-            format!("Set as Python starts, by sitecustomize or usercustomize: {}", place(path, *line))
-        }
-        Some(Origin::Pth { path, line }) => {
-            format!("Set as Python starts, through a .pth file: {}", place(path, *line))
+        Some(Origin::Customize { path, line, through } | Origin::Pth { path, line, through }) => {
+            let importer = through.as_ref().map(|file| format!(", which {file} imports")).unwrap_or_default();
+            format!("Set as Python starts, by {}{importer}", place(path, *line))
         }
         Some(Origin::EditedConfig { path, line }) => {
             format!("PyTorch's own file was edited after it was installed: {}", place(path, *line))
@@ -132,7 +130,9 @@ impl Found {
         let undoing = match &self.setting.origin {
             Some(Origin::Variable { name }) => unset(name),
             Some(
-                Origin::Customize { path, line } | Origin::Pth { path, line } | Origin::EditedConfig { path, line },
+                Origin::Customize { path, line, .. }
+                | Origin::Pth { path, line, .. }
+                | Origin::EditedConfig { path, line },
             ) => note(format!("Undo {}, or start the program with:", place(path, *line))),
             _ => note("Start the program with:"),
         };
