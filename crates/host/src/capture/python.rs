@@ -65,7 +65,7 @@ impl Step {
     }
 
     /// A library that gives up may end the process with the status of success.
-    fn to_its_end(mut self) -> Self {
+    fn requiring_its_end(mut self) -> Self {
         if self.probe.outcome == Outcome::Passed && !self.facts.contains_key("finished") {
             self.probe = Probe { outcome: Outcome::Failed, detail: "it ended early, with no error".into() };
         }
@@ -86,13 +86,13 @@ impl Examiner<'_> {
     }
 
     fn step(&self, name: &str) -> Step {
-        self.run(&self.prober.words(&self.executable, name)).to_its_end()
+        self.run(&self.prober.words(&self.executable, name)).requiring_its_end()
     }
 
     fn inspect(&self, environment: &Environment) -> Python {
         let mut words = self.prober.words(&self.executable, "inspect");
         words.extend(environment.keys().filter(|name| name.starts_with("TORCH")).map(OsString::from));
-        let found = self.run(&words).to_its_end();
+        let found = self.run(&words).requiring_its_end();
         let mut python: Python = serde_json::from_value(Value::Object(found.facts.clone())).unwrap_or_default();
         // The step that it got stuck in is the first whose facts are missing.
         let last = match (&python.version, &python.torch) {
@@ -143,7 +143,7 @@ impl Examiner<'_> {
         let mut words = vec![profiler.into(), "-d".into(), folder.clone().into()];
         words.extend(["-o", "probe", "--kernel-trace", "--output-format", "csv", "--"].map(OsString::from));
         words.extend(self.prober.words(&self.executable, step::DEVICES));
-        let probe = self.run(&words).to_its_end().probe;
+        let probe = self.run(&words).requiring_its_end().probe;
         if probe.outcome == Outcome::Passed && !has_trace(&folder, 3) {
             return Probe { outcome: Outcome::Failed, detail: "a kernel ran, and it recorded none".into() };
         }

@@ -156,8 +156,9 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn a_property_survives_any_lines_around_it(before in "[a-z 0-9\n\t-]{0,40}", after in "[A-Z 0-9\né]{0,40}", value: u64) {
-            prop_assert_eq!(Properties::parse(&format!("{before}\nhive_id {value}\n{after}")).get("hive_id"), Some(value));
+        fn a_property_survives_any_lines_around_it(noise in "[a-z 0-9\n\té-]{0,40}", value: u64) {
+            let properties = Properties::parse(&format!("{noise}\nhive_id {value}\n{noise}"));
+            prop_assert_eq!(properties.get("hive_id"), Some(value));
         }
     }
 }

@@ -6,7 +6,7 @@ use super::{Language, Step, export, note, unset};
 use crate::checks::setting;
 use crate::{Check, Snapshot};
 
-/// Only variables and settings are changed: a command that changes the machine is left as a comment, to be run knowingly.
+/// Only variables and settings are changed: a command that changes the machine is left as a comment.
 /// `conservative` adds the profile that trades speed for compiling that ends.
 pub fn block(snapshot: &Snapshot, checks: &[Check], language: Language, conservative: bool) -> String {
     let alarms = checks.iter().filter(|check| check.severity.is_alarm());

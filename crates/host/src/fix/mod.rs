@@ -135,7 +135,8 @@ mod tests {
         fn a_shell_reads_any_text_back_as_one_word(text in r#"(~/)?([a'"`$;|&()* \\#!{}\n]|\$USER){0,10}"#) {
             let steps = [note(&text), export("WORD", &text), run(r#"printf %s "$WORD""#)];
             let mut shell = std::process::Command::new("/bin/sh");
-            let output = shell.args(["-c", &written(&steps).1.unwrap()]).env("USER", "a b").env("HOME", "/h").output().unwrap();
+            shell.args(["-c", &written(&steps).1.unwrap()]).env("USER", "a b").env("HOME", "/h");
+            let output = shell.output().unwrap();
             let expanded = text.replace("~/", "/h/").replace("$USER", "a b").replace('\n', " ");
             prop_assert_eq!((String::from_utf8(output.stdout).unwrap(), output.stderr), (expanded, Vec::new()));
         }

@@ -61,7 +61,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 400, ..ProptestConfig::default() })]
 
     #[test]
-    fn no_text_in_a_snapshot_gets_a_line_of_its_own_in_a_fix(places in prop::collection::vec(any::<prop::sample::Index>(), 1..60)) {
+    fn no_text_gets_its_own_line_in_a_fix(places in prop::collection::vec(any::<prop::sample::Index>(), 1..60)) {
         let mut saved: Value = serde_json::from_str(HEALTHY).unwrap();
         let all = pointers(&saved, "");
         for place in places.iter().map(|place| place.get(&all)).filter(|place| *place != "/schema") {
@@ -69,7 +69,7 @@ proptest! {
             *value = match &*value {
                 Value::Bool(truth) => json!(!truth),
                 Value::String(_) => json!("é'\nplanted"),
-                Value::Number(_) => json!(if place.contains("bytes") || place.contains("binaries") { u64::MAX } else { 0 }),
+                Value::Number(_) => json!(if place.starts_with("/binaries") { u64::MAX } else { 0 }),
                 Value::Array(_) => json!([]),
                 other => other.clone(),
             };

@@ -65,7 +65,8 @@ fn the_profile_has_only_settings_that_this_pytorch_has() {
     assert_eq!(
         assignments(""),
         "max_autotune = False; max_autotune_gemm = False; max_autotune_pointwise = False; triton.cudagraphs = False; \
-         triton.cudagraph_trees = False; memory_planning = False; max_autotune_gemm_backends = \"ATEN\"; recompile_limit = 128"
+         triton.cudagraph_trees = False; memory_planning = False; max_autotune_gemm_backends = \"ATEN\"; \
+         recompile_limit = 128"
     );
     assert_eq!(block_for("", Language::Shell, false), "# rocready doctor found nothing to fix.\n");
 }

@@ -83,7 +83,8 @@ pub fn caveat(snapshot: &Snapshot) -> Option<&'static str> {
             "The machine was read from the files under --root. The variables are those of the shell that ran doctor."
         }
         (_, false) => {
-            "The machine was read from the files under --root. Python and the variables are those of the shell that ran doctor."
+            "The machine was read from the files under --root. Python and the variables are those of the shell \
+             that ran doctor."
         }
     };
     snapshot.from_root.then_some(sentence)

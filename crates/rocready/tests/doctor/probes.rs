@@ -105,7 +105,9 @@ fn reads_the_libraries_that_come_with_pytorch() {
 #[test]
 fn the_profiler_works_only_if_it_records_a_kernel() {
     let mut machine = with_stand_ins("");
-    let profiler = r#"out=$2; while [ "$1" != -- ]; do shift; done; shift; "$@"; [ -z "$RECORDS" ] || { mkdir "$out"; echo >"$out/probe_kernel_trace.csv"; }"#;
+    let profiler = r#"out=$2
+        while [ "$1" != -- ]; do shift; done; shift; "$@"
+        [ -z "$RECORDS" ] || { mkdir "$out"; echo >"$out/probe_kernel_trace.csv"; }"#;
     machine.write("bin/rocprofv3.sh", format!("#!/bin/sh\n{profiler}\n"));
     // Copied by another process, since a file that this one had open may still be open in a child of another test.
     assert!(machine.command("install").args(["bin/rocprofv3.sh", "bin/rocprofv3"]).status().unwrap().success());

@@ -62,7 +62,8 @@ fn each_override_is_traced_to_its_origin_and_the_fix_undoes_it() {
     machine.write(&format!("{site}/image.pth"), "import image_defaults\n");
     machine
         .write(&format!("{site}/image_defaults.py"), "import os\nos.environ['TORCHINDUCTOR_MEMORY_PLANNING'] = '1'\n");
-    let customize = "import torch._dynamo.config as c, torch\nprint('noise')\nc.cache_size_limit = 2\ntorch.backends.cudnn.benchmark = True\n";
+    let customize = "import torch._dynamo.config as c, torch\nprint('noise')\nc.cache_size_limit = \
+         2\ntorch.backends.cudnn.benchmark = True\n";
     machine.write(&format!("{site}/sitecustomize.py"), customize);
     machine.set("TORCHINDUCTOR_CUDAGRAPHS", "1");
     machine.set("TORCH_ALLOW_TF32_CUBLAS_OVERRIDE", "1");
@@ -80,8 +81,9 @@ fn each_override_is_traced_to_its_origin_and_the_fix_undoes_it() {
     report.has("torch-build", "critical", &["download.pytorch.org/whl/rocm"]);
 
     let fix = machine.run("--snapshot saved --emit-fix python --profile conservative").out;
-    let shown = "c = torch._inductor.config\nprint(c.max_autotune, c.memory_planning, c.triton.cudagraphs, c.triton.cudagraph_trees, \
-                 c.max_autotune_gemm_backends, torch._dynamo.config.cache_size_limit, torch.backends.cudnn.benchmark)";
+    let shown = "c = torch._inductor.config\nprint(c.max_autotune, c.memory_planning, c.triton.cudagraphs, \
+                 c.triton.cudagraph_trees, c.max_autotune_gemm_backends, torch._dynamo.config.cache_size_limit, \
+                 torch.backends.cudnn.benchmark)";
     let values = output_of(&machine, &machine.path("venv/bin/python"), &format!("{fix}{shown}"));
     assert_eq!(values, "noise\nFalse False False False ATEN 128 False");
 }

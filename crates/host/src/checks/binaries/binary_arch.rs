@@ -1,83 +1,68 @@
 //! Do the programs and libraries hold code for this GPU?
 
+use crate::checks::common::code::Unit;
 use crate::checks::prelude::*;
 
 pub const ID: &str = "binary-arch";
+const CONSEQUENCE: &str =
+    "Its kernels cannot be launched: `no kernel image is available`, `invalid device function`, or a crash.";
 
 pub fn judge(machine: &Machine) -> Option<Answer> {
-    let units = code::units(machine);
-    let targets = machine.targets();
-    if units.is_empty() {
-        let plain = machine
-            .binaries
-            .iter()
-            .filter(|binary| binary.files.iter().all(|file| file.unread.is_none()))
-            .map(|binary| binary.path.clone())
-            .collect::<Vec<_>>();
-        plain.first()?;
-        let message = format!("No GPU code is stored in {}; it may load or compile some", joined(plain));
-        return Some(info(message));
+    let (units, targets) = (code::units(machine), machine.targets());
+    match () {
+        () if units.is_empty() => without_code(machine),
+        () if targets.is_empty() => Some(without_target(machine, &units)),
+        () => Some(lacking(machine, &units, &targets).unwrap_or_else(|| covered(&units, &targets))),
     }
-    let built_for = || units.iter().map(code::Unit::described);
-    if targets.is_empty() {
-        let all = joined(
-            units
-                .iter()
-                .flat_map(|unit| unit.targets())
-                .map(String::as_str)
-                .chain(units.iter().any(code::Unit::is_cuda).then_some("NVIDIA GPUs")),
-        );
-        let message = format!("The code is built for {all}");
-        let answer =
-            if machine.has_gpu() { unknown(message + ", and this GPU's target is not known") } else { info(message) };
-        return Some(answer.evidence(built_for()));
+}
+
+fn without_code(machine: &Machine) -> Option<Answer> {
+    let read = machine.binaries.iter().filter(|binary| binary.files.iter().all(|file| file.unread.is_none()));
+    let paths = joined(read.map(|binary| &binary.path));
+    (!paths.is_empty()).then(|| info(format!("No GPU code is stored in {paths}; it may load or compile some")))
+}
+
+fn without_target(machine: &Machine, units: &[Unit]) -> Answer {
+    let cuda = units.iter().any(Unit::is_cuda).then_some("NVIDIA GPUs");
+    let all = units.iter().flat_map(Unit::targets).map(String::as_str).chain(cuda);
+    let message = format!("The code is built for {}", joined(all));
+    let answer =
+        if machine.has_gpu() { unknown(message + ", and this GPU's target is not known") } else { info(message) };
+    answer.evidence(units.iter().map(Unit::described))
+}
+
+/// Critical where nothing in a file or folder that was named runs on any of the GPUs.
+fn lacking(machine: &Machine, units: &[Unit], targets: &[Target]) -> Option<Answer> {
+    let gap = |unit: &Unit| machine.not_covered_by(unit.targets());
+    let faulty: Vec<_> = units.iter().filter(|unit| !gap(unit).is_empty()).collect();
+    let first = faulty.first()?;
+    let working: Vec<_> = units.iter().filter(|unit| gap(unit) != targets).map(|unit| &unit.binary.path).collect();
+    let is_total = faulty.iter().any(|unit| !working.contains(&&unit.binary.path));
+    let missed: Vec<_> = faulty.iter().flat_map(|unit| gap(unit)).collect();
+    let subject =
+        if faulty.len() == 1 { format!("{} has", first.name) } else { format!("{} files have", faulty.len()) };
+    let answer = alarm(is_total, format!("{subject} no code for {}", processors(&missed)))
+        .because(format!("The runtime looks for {}", joined(&missed)))
+        .evidence(faulty.iter().map(|unit| unit.described()));
+    let borrowing = borrow_code(machine, &first.targets().cloned().collect::<Vec<_>>());
+    Some(answer.mend(CONSEQUENCE, rebuild(targets).into_iter().chain(borrowing)))
+}
+
+fn covered(units: &[Unit], targets: &[Target]) -> Answer {
+    let partial = units.iter().filter_map(|unit| unit.partly_built(targets));
+    // Large packages build some sources for some GPUs on purpose.
+    if units.iter().any(|unit| !unit.binary.is_folder && unit.partly_built(targets).is_some()) {
+        let answer = warning(format!("Only part of the code is built for {}", processors(targets)));
+        return answer.evidence(partial).mend(CONSEQUENCE, rebuild(targets));
     }
-    let gaps: Vec<_> = units
-        .iter()
-        .map(|unit| (unit, machine.not_covered_by(unit.targets())))
-        .filter(|(_, lacking)| !lacking.is_empty())
-        .collect();
-    let partial: Vec<_> = units.iter().filter_map(|unit| Some((unit, unit.partly_built(&targets)?))).collect();
-    let rebuild = |lacking: &[Target]| {
-        let list = processors(lacking).replace(", ", ",");
-        [
-            note(format!(
-                "Rebuild with --offload-arch={list}, or in CMake with -DCMAKE_HIP_ARCHITECTURES. For a PyTorch extension:"
-            )),
-            export("PYTORCH_ROCM_ARCH", list.replace(',', ";")),
-        ]
-    };
-    let consequence = "Its kernels cannot be launched: `no kernel image is available`, `invalid device function`, or a crash at start-up.";
-    let notes = partial.iter().map(|(_, note)| note.clone());
-    let Some((first, lacking)) = gaps.first() else {
-        // Large packages build some sources for some GPUs on purpose.
-        return Some(if partial.iter().any(|(unit, _)| !unit.binary.is_folder) {
-            warning(format!("Only part of the code is built for {}", processors(&targets)))
-                .evidence(notes)
-                .mend(consequence, rebuild(&targets))
-        } else {
-            ok(format!("There is code for {}", processors(&targets))).evidence(notes).evidence(built_for())
-        });
-    };
-    let is_useless = |binary: &Binary| {
-        units
-            .iter()
-            .filter(|unit| std::ptr::eq(unit.binary, binary))
-            .all(|unit| machine.not_covered_by(unit.targets()) == targets)
-    };
-    let subject = if gaps.len() == 1 { format!("{} has", first.name) } else { format!("{} files have", gaps.len()) };
-    let mut all_lacking: Vec<_> = gaps.iter().flat_map(|(_, lacking)| lacking.clone()).collect();
-    all_lacking.sort();
-    let ids: Vec<_> = first.targets().cloned().collect();
-    let answer = alarm(
-        gaps.iter().any(|(unit, _)| is_useless(unit.binary)),
-        format!("{subject} no code for {}", processors(&all_lacking)),
-    );
-    let gpus = format!("The runtime looks for {}", joined(&all_lacking));
-    Some(
-        answer
-            .evidence(gaps.iter().map(|(unit, _)| unit.described()))
-            .because(gpus)
-            .mend(consequence, rebuild(&targets).into_iter().chain(borrow_code(lacking, &ids))),
-    )
+    ok(format!("There is code for {}", processors(targets))).evidence(partial.chain(units.iter().map(Unit::described)))
+}
+
+fn rebuild(targets: &[Target]) -> [Step; 3] {
+    let list = |separator| processors(targets).replace(", ", separator);
+    [
+        note(format!("Rebuild with --offload-arch={}, or -DCMAKE_HIP_ARCHITECTURES='{}'.", list(","), list(";"))),
+        note("For a PyTorch extension, before it is built:"),
+        export("PYTORCH_ROCM_ARCH", list(";")),
+    ]
 }

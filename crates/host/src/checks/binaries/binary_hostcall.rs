@@ -3,6 +3,8 @@
 use crate::checks::prelude::*;
 
 pub const ID: &str = "binary-hostcall";
+const CONSEQUENCE: &str = "HIP refuses to launch these kernels, even if they would never call the host: `Pcie \
+    atomics not enabled, hostcall not supported`. The program sees hipErrorIllegalState, or wrong results.";
 
 pub fn judge(machine: &Machine) -> Option<Answer> {
     let gpus = machine.in_use();
@@ -22,17 +24,16 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
     if let Some((number, names)) = kernels(&lacking).filter(|_| !lacking.is_empty()) {
         let others = with(Some(true));
         let rebuild = note(
-            "Rebuild with -O2 -DNDEBUG -mprintf-kind=buffered, and with no malloc or function pointer in kernels. Or get atomics:",
+            "Rebuild with -O2 -DNDEBUG -mprintf-kind=buffered, and with no malloc or function pointer in kernels. \
+             Or get atomics:",
         );
         let remedy = atomics::remedy(machine, lacking.iter().filter_map(|gpu| gpu.pci_address.as_deref()));
         let avoid = (!others.is_empty() && !machine.visible.is_empty())
             .then(|| [note("Or use only the GPUs that have them:"), show_only(machine, &others)]);
         let answer = critical(format!("{}, which cannot work without PCIe atomics", needing(number)));
-        return Some(answer.because(format!("No atomics on {}", joined(lacking.iter().map(|gpu| machine.label(gpu))))).evidence(names).mend(
-        "HIP refuses to launch these kernels, even if they would never call the host: `Pcie atomics not enabled, hostcall not \
-         supported`. The program sees hipErrorIllegalState, or wrong results.",
-        [rebuild].into_iter().chain(remedy).chain(avoid.into_iter().flatten()),
-    ));
+        let without = joined(lacking.iter().map(|gpu| machine.label(gpu)));
+        let steps = [rebuild].into_iter().chain(remedy).chain(avoid.into_iter().flatten());
+        return Some(answer.because(format!("No atomics on {without}")).evidence(names).mend(CONSEQUENCE, steps));
     }
     Some(match kernels(&gpus) {
         Some((number, names)) if gpus.is_empty() => {

@@ -72,7 +72,7 @@ impl Gap<'_> {
         }
         let mut steps = vec![note("Take a release that has files for this GPU.")];
         steps.extend(self.copy.is_torch.then(|| install_newest_torch(machine)));
-        steps.extend(borrow_code(&self.lacking, self.copy.blas.targets.as_deref().unwrap_or_default()));
+        steps.extend(borrow_code(machine, self.copy.blas.targets.as_deref().unwrap_or_default()));
         steps
     }
 }

@@ -104,9 +104,9 @@ pub fn are_kin(one: &str, other: &str) -> bool {
     kin_of(one).is_some() && kin_of(one) == kin_of(other)
 }
 
-/// The override that lets `lacking` borrow a relative's code, where there is such code.
-pub fn borrow_code(lacking: &[Target], built_for: &[String]) -> Vec<Step> {
-    let [only] = lacking else { return Vec::new() };
+/// The override that lets the GPU borrow a relative's code, where there is such code and no other kind of GPU.
+pub fn borrow_code(machine: &Machine, built_for: &[String]) -> Vec<Step> {
+    let [only] = &machine.targets()[..] else { return Vec::new() };
     let has = |gfx: &str| gfx != only.processor && built_for.iter().any(|id| Target::parse(id).processor == gfx);
     let Some((_, gfx, version)) = kin_of(&only.processor).map(|group| KIN[group]).filter(|(_, gfx, _)| has(gfx)) else {
         return Vec::new();

@@ -13,7 +13,8 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
     }
     let answer = info(format!("The GPUs are of several kinds: {}", joined(gpus.iter().flat_map(|gpu| &gpu.gfx))));
     Some(answer.evidence(gpus.iter().map(|gpu| machine.label(gpu))).mend(
-    "Code that is built or tuned for the first GPU fails on the others, and one HSA_OVERRIDE_GFX_VERSION cannot suit them all.",
-    [show_only(machine, &same)],
-))
+        "Code that is built or tuned for the first GPU fails on the others, and one HSA_OVERRIDE_GFX_VERSION \
+     cannot suit them all.",
+        [show_only(machine, &same)],
+    ))
 }

@@ -3,6 +3,9 @@
 use crate::checks::prelude::*;
 
 pub const ID: &str = "pcie-atomics";
+const CONSEQUENCE: &str = "Since about ROCm 5.3, HIP refuses every kernel that may call the host: those with printf, \
+    assert, malloc or a function pointer, such as rocFFT's callbacks, and all that are built with -O0. The program \
+    sees `the operation cannot be performed in the present state`, or wrong results.";
 
 pub fn judge(machine: &Machine) -> Option<Answer> {
     let lacking: Vec<_> = machine.gpus.iter().filter(|gpu| gpu.pcie_atomics == Some(false)).collect();
@@ -28,10 +31,5 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
     let steps = atomics::remedy(machine, addresses())
         .into_iter()
         .chain([note("To see which kernels are affected: rocready doctor PROGRAM")]);
-    Some(answer.evidence(evidence).evidence(atomics::context(machine, addresses())).mend(
-    "Since about ROCm 5.3, HIP refuses every kernel that may call the host: those with printf, assert, malloc or a function \
-     pointer, such as rocFFT's callbacks, and all that are built with -O0. The program sees `the operation cannot be \
-     performed in the present state`, or wrong results.",
-    steps,
-))
+    Some(answer.evidence(evidence).evidence(atomics::context(machine, addresses())).mend(CONSEQUENCE, steps))
 }

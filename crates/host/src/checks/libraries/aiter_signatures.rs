@@ -17,8 +17,9 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
         );
     }
     let callers = joined(aiter.bad_calls.iter().filter_map(|call| call.split('/').next()));
-    Some(warning(format!("This AITER would refuse {} of {calls} from installed packages", aiter.bad_calls.len())).evidence(aiter.bad_calls.iter().cloned()).mend(
-    "A model that reaches such a call fails with a TypeError, unless the caller tests AITER's version first.",
-    [note(format!("Install the AITER commit that the ROCm Dockerfile of your release names, for: {callers}"))],
-))
+    let message = format!("This AITER would refuse {} of {calls} from installed packages", aiter.bad_calls.len());
+    Some(warning(message).evidence(aiter.bad_calls.iter().cloned()).mend(
+        "A model that reaches such a call fails with a TypeError, unless the caller tests AITER's version first.",
+        [note(format!("Install the AITER commit that is named in the ROCm Dockerfile of your release of {callers}."))],
+    ))
 }

@@ -16,7 +16,8 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
     let answer = if is_expected { warning(gap.message.clone()) } else { info(gap.message.clone()) };
     let steps = if is_expected { gap.steps(machine, "HIPBLASLT_TENSILE_LIBPATH") } else { Vec::new() };
     Some(answer.evidence(gap.evidence.clone()).mend(
-    "A program that calls it gets HIPBLAS_STATUS_NOT_INITIALIZED, or `Could not load TensileLibrary_lazy`. rocBLAS can stand in, but not for FP8.",
-    steps.into_iter().chain(blas::avoid_hipblaslt()),
-))
+        "A program that calls it gets HIPBLAS_STATUS_NOT_INITIALIZED, or `Could not load \
+     TensileLibrary_lazy`. rocBLAS can stand in, but not for FP8.",
+        steps.into_iter().chain(blas::avoid_hipblaslt()),
+    ))
 }

@@ -8,6 +8,7 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
     setting::switch(
         machine,
         setting::CUDNN_BENCHMARK,
-        "MIOpen compiles and times kernels for each new input shape, so the first steps, and all with varying shapes, can take minutes.",
+        "MIOpen compiles and times kernels for each new input shape, so the first steps, and all with varying \
+         shapes, can take minutes.",
     )
 }

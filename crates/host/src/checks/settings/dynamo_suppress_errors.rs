@@ -8,6 +8,7 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
     setting::switch(
         machine,
         setting::SUPPRESS_ERRORS,
-        "A function that fails to compile runs in eager mode instead, so a broken Triton or compiler shows only as lost speed.",
+        "A function that fails to compile runs in eager mode instead, so a broken Triton or compiler shows \
+         only as lost speed.",
     )
 }

@@ -8,6 +8,7 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
     setting::switch(
         machine,
         setting::MAX_AUTOTUNE,
-        "Every torch.compile call benchmarks candidates for each matrix product and kernel. On a large model that takes so long, with no output, that it looks like a hang.",
+        "Every torch.compile call benchmarks candidates for each matrix product and kernel. On a large model \
+         that takes so long, with no output, that it looks like a hang.",
     )
 }

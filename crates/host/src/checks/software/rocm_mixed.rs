@@ -7,7 +7,7 @@ pub const ID: &str = "rocm-mixed";
 pub fn judge(machine: &Machine) -> Option<Answer> {
     let all = &machine.rocm.installs;
     let first = all.first()?;
-    // The distribution's libraries are found with no one choosing them, and /opt/rocm unless another of AMD's is chosen.
+    // The distribution's libraries are always in reach, and /opt/rocm is unless another of AMD's is chosen.
     let is_reached = |install: &&Install| {
         install.path == "/usr" || install.chosen_by.iter().any(|by| by != "/opt/rocm" || first.path == "/usr")
     };
@@ -36,8 +36,13 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
         .iter()
         .any(|install| install.path == "/usr")
         .then(|| note("Or remove the distribution's own ROCm packages (libamdhip64, libhsa-runtime64, hipcc)."));
-    Some(warning(format!("ROCm releases are mixed: {}", joined([first].into_iter().chain(rivals).filter_map(release)))).evidence(evidence).mend(
-    "Programs are built with one release and load another: undefined symbols, missing libraries, or crashes at start-up.",
-    others.chain(steps).chain(removal),
-))
+    Some(
+        warning(format!("ROCm releases are mixed: {}", joined([first].into_iter().chain(rivals).filter_map(release))))
+            .evidence(evidence)
+            .mend(
+                "Programs are built with one release and load another: undefined symbols, missing libraries, or \
+     crashes at start-up.",
+                others.chain(steps).chain(removal),
+            ),
+    )
 }

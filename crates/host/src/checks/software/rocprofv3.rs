@@ -18,10 +18,13 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
         return Some(unknown("rocprofv3 did not start").because(&probe.detail));
     }
     Some(tried(probe, "Tracing a kernel with rocprofv3", Severity::Warning).mend(
-    "Programs run, but cannot be profiled with it.",
-    [
-        note("It must come from the ROCm release that the program loads, and a PyTorch wheel brings its own. To see its whole error:"),
-        run("rocprofv3 --kernel-trace -- rocminfo"),
-    ],
-))
+        "Programs run, but cannot be profiled with it.",
+        [
+            note(
+                "It must come from the ROCm release that the program loads, and a PyTorch wheel brings its own. To \
+             see its whole error:",
+            ),
+            run("rocprofv3 --kernel-trace -- rocminfo"),
+        ],
+    ))
 }

@@ -16,7 +16,7 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
             let steps = [note("Take a build that lists this GPU, such as the newest:"), install_newest_torch(machine)];
             alarm(lacking == targets, format!("PyTorch has no code for {}", processors(&lacking))).because(list).mend(
                 "The first kernel fails with `invalid device function` or `no kernel image is available`, or crashes.",
-                steps.into_iter().chain(borrow_code(&lacking, &torch.targets)),
+                steps.into_iter().chain(borrow_code(machine, &torch.targets)),
             )
         }
     })

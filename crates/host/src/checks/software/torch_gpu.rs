@@ -3,6 +3,7 @@
 use crate::checks::prelude::*;
 
 pub const ID: &str = "torch-gpu";
+const SIMPLEST: &str = r#"import torch; print(torch.ones(1, device="cuda") + 1)"#;
 
 pub fn judge(machine: &Machine) -> Option<Answer> {
     let torch = machine.rocm_torch().filter(|_| machine.has_gpu() || machine.system.wsl.is_some())?;
@@ -12,9 +13,7 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
     let python = quoted(&machine.python.as_ref()?.executable);
     let steps = [
         note("Mend the other findings first. Then see what the runtime says:"),
-        run(format!(
-            r#"AMD_LOG_LEVEL=3 {python} -c 'import torch; print(torch.ones(1, device="cuda") + 1)' 2>&1 | rocready triage -"#
-        )),
+        run(format!("AMD_LOG_LEVEL=3 {python} -c '{SIMPLEST}' 2>&1 | rocready triage -")),
     ];
     let sees_none = probe.outcome == Outcome::Passed && machine.torch_devices().is_empty();
     let answer = match () {

@@ -1,4 +1,4 @@
-//! Are kernel arguments kept in the GPU's memory? That shortens each launch on MI300, and is the default since ROCm 6.2.
+//! Are kernel arguments kept in the GPU's memory? That shortens launches, and is the default since ROCm 6.2.
 
 use crate::checks::prelude::*;
 
@@ -8,7 +8,7 @@ const NAME: &str = "HIP_FORCE_DEV_KERNARG";
 pub fn judge(machine: &Machine) -> Option<Answer> {
     let gains =
         machine.targets().iter().any(|target| target.processor.starts_with("gfx94") || target.processor == "gfx950");
-    let consequence = "Each launch reads its arguments over PCIe, which costs MI300 a few microseconds: it shows with many small kernels.";
+    let consequence = "Each launch reads its arguments over PCIe, which slows programs with many small kernels.";
     let Some(value) = machine.variable(NAME) else {
         let hip = machine
             .rocm_torch()

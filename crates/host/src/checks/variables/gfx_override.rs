@@ -32,13 +32,19 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
             .is_some_and(|torch| torch.targets.iter().any(|id| Target::parse(id).runs_on(&Target::parse(gfx))))
     };
     let answer = match () {
-    () if pairs.is_empty() => info(format!("{OVERRIDE} is set")),
-    () if changed.is_empty() => ok(format!("{OVERRIDE} names the GPU that is there")),
-    () if !wrong.is_empty() => alarm(wrong.len() == gpus.len(), passes(&wrong) + ", whose code it cannot run")
-        .mend("Kernels crash, hang the GPU or give wrong numbers: `Memory access fault`, `HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION`.", undo()),
-    () if changed.iter().all(|(real, _)| has_own_code(real)) => warning(passes(&changed) + ", though PyTorch has code for it")
-        .mend("Another GPU's kernels run where the right ones could: slower, and some crash.", undo()),
-    () => info(passes(&changed) + ", a close relative"),
-};
+        () if pairs.is_empty() => info(format!("{OVERRIDE} is set")),
+        () if changed.is_empty() => ok(format!("{OVERRIDE} names the GPU that is there")),
+        () if !wrong.is_empty() => alarm(wrong.len() == gpus.len(), passes(&wrong) + ", whose code it cannot run")
+            .mend(
+                "Kernels crash, hang the GPU or give wrong numbers: `Memory access fault`, \
+                 `HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION`.",
+                undo(),
+            ),
+        () if changed.iter().all(|(real, _)| has_own_code(real)) => {
+            warning(passes(&changed) + ", though PyTorch has code for it")
+                .mend("Another GPU's kernels run where the right ones could: slower, and some crash.", undo())
+        }
+        () => info(passes(&changed) + ", a close relative"),
+    };
     Some(answer.evidence(evidence()))
 }

@@ -15,16 +15,18 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
         {
             let message = format!("{name} counts beyond the {} that {ROCR} leaves", count(left, "GPU"));
             return Some(alarm(place == 0 && machine.has_gpu(), message).evidence(evidence).mend(
-            "The first variable renumbers the GPUs from 0, so the second loses some or all of them. Job schedulers often set both.",
-            set.iter().filter(|name| **name != ROCR).map(|name| unset(name)),
-        ));
+                "The first variable renumbers the GPUs from 0, so the second loses some or all of them. Job \
+             schedulers often set both.",
+                set.iter().filter(|name| **name != ROCR).map(|name| unset(name)),
+            ));
         }
     }
     if hip.zip(cuda).is_some_and(|(hip, cuda)| hip != cuda) {
         return Some(warning(format!("{HIP} and {CUDA} differ")).evidence(evidence).mend(
-        "HIP obeys the first and many launchers read the second, so work lands on other GPUs than was meant. vLLM refuses to start.",
-        [unset(CUDA)],
-    ));
+            "HIP obeys the first and many launchers read the second, so work lands on other GPUs than was meant. \
+         vLLM refuses to start.",
+            [unset(CUDA)],
+        ));
     }
     Some(ok("The variables that choose GPUs do not conflict").evidence(evidence))
 }
