@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use rocready_codeobj::{CodeObject, Error, Image, demangled, survey};
+use rocready_codeobj::{CodeObject, Error, Image, Kernel, demangled, survey};
 
 use super::CaptureError;
 use crate::snapshot::{Binary, Code, CodeFile};
@@ -113,6 +113,11 @@ fn code_in(path: &Path, file: File) -> Result<Option<CodeFile>, Error> {
     Ok((has_code || file.unread.is_some()).then_some(file))
 }
 
+/// The refusal is HIP's, and OpenMP's kernels are launched by a runtime of their own.
+fn needs_atomics(kernel: &Kernel) -> bool {
+    kernel.uses_hostcall() && !kernel.name.starts_with("__omp_offloading_")
+}
+
 fn with_names(code: Code, symbols: &BTreeSet<String>) -> Code {
     let names =
         symbols.iter().take(MAX_NAMES).map(|symbol| demangled(symbol).chars().take(MAX_NAME_CHARACTERS).collect());
@@ -142,9 +147,7 @@ impl Tally {
             match image.bytes.starts_with(b"\x7fELF").then(|| CodeObject::parse(&image.bytes)) {
                 Some(Ok(object)) => {
                     code.kernels = code.kernels.map(|count| count + object.kernels.len() as u64);
-                    symbols.extend(
-                        object.kernels.into_iter().filter(|kernel| kernel.uses_hostcall()).map(|kernel| kernel.name),
-                    );
+                    symbols.extend(object.kernels.into_iter().filter(needs_atomics).map(|kernel| kernel.name));
                 }
                 None | Some(Err(Error::NoMetadata | Error::NotAmdGpu)) => code.kernels = None,
                 Some(Err(error)) => self.error = Some(error),

@@ -52,6 +52,7 @@ fn python(sections: &[(String, Vec<Step>)]) -> String {
     let assigns = |steps: &[Step]| steps.iter().any(|step| matches!(step, Step::Assign(..)));
     for (title, steps) in sections {
         if assigns(steps) {
+            lines.extend(steps.iter().find(is_variable).map(|_| note(title).python()));
             lines.extend(steps.iter().filter(is_variable).map(Step::python));
         } else {
             lines.push(note(title).python());

@@ -11,6 +11,7 @@ const KERNEL: &str = r#"
 struct dim3 { unsigned x, y, z; };
 extern "C" int hipLaunchKernel(const void*, dim3, dim3, void**, unsigned long, struct ihipStream_t*);
 __attribute__((global)) void scale(float* v) { v[0] *= 2; }
+extern "C" __attribute__((global)) void __omp_offloading_main() {}
 "#;
 
 fn tool(machine: &Machine, name: &str, arguments: &str) {
@@ -59,7 +60,11 @@ fn names_the_kernels_that_need_atomics_also_against_a_saved_machine() {
     compile(&machine, "--offload-arch=gfx1030 -O2 -o release.o");
     system(&machine, "ar rc lib.a a.hip debug.o");
     machine.report("release.o --root root --save saved").has("binary-hostcall", "ok", &[]);
-    machine.report("lib.a --snapshot saved").has("binary-hostcall", "critical", &["lib.a: scale(float*)"]);
+    machine.report("lib.a --snapshot saved").has(
+        "binary-hostcall",
+        "critical",
+        &["1 kernel needs", "lib.a: scale(float*)"],
+    );
     let healthy = Machine::with(&[(100300, 1)]);
     assert_eq!(healthy.report(&format!("{} --root root", machine.path("debug.o").display())).alarms(""), NONE);
 
