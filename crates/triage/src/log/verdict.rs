@@ -1,0 +1,150 @@
+//! What test runners, shells and CI systems say about how things ended.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+use rocready_junit::gtest::Marker;
+
+use super::matcher::compile;
+
+/// Every line that [`read`] can make something of holds one of these.
+pub const LITERALS: &[&str] = &[
+    "[ RUN      ]",
+    "[       OK ]",
+    "[  SKIPPED ]",
+    "failed",
+    "FAIL: ",
+    "error: ",
+    "ERROR test",
+    "Error at ",
+    "] Error ",
+    "***Exception",
+    "***Timeout",
+    " passed in ",
+    " passed, ",
+    "[  PASSED  ]",
+    "% tests passed",
+    "Segmentation fault",
+    "core dumped",
+    "terminate called",
+    "exit code",
+    "exit status",
+    "panicked at",
+];
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Verdict<'a> {
+    Gtest(Marker<'a>),
+    TestFailed(&'a str),
+    /// A runner's totals, with no failure among them.
+    AllPassed,
+    /// A crash, a failing exit status, or totals with a failure.
+    Fatal,
+    /// An exception or a tool's error, which the program may have survived.
+    Error,
+}
+
+/// The first group that takes part is the test's name. None is anchored, since CI puts its own text before a line.
+static FAILED_TEST: LazyLock<Regex> = LazyLock::new(|| {
+    let runners = [
+        // pytest's summary, and its verbose progress
+        r"\b(?:FAILED|ERROR) (?:\[[\d.]+s\] )?(\S+\.py::[^\s\[]+(?:\[.*?\])?)(?:\s|$)",
+        r"(\S+\.py::[^\s\[]+(?:\[.*?\])?) (?:FAILED|ERROR)\b",
+        // unittest
+        r"\b(?:FAIL|ERROR): (\w+ \([\w.]+\))",
+        // lit
+        r"\bFAIL: (\S.* :: \S+) \(\d+ of \d+\)",
+        // CTest
+        r"Test +#\d+: (\S+) \.*\s*\*\*\*(?:Failed|Exception|Timeout)",
+        // cargo test
+        r"\btest (\S+) \.\.\. FAILED",
+    ];
+    compile(&runners.join("|"))
+});
+
+static FATAL: LazyLock<Regex> = LazyLock::new(|| {
+    compile(concat!(
+        r"Segmentation fault|\(core dumped\)|terminate called|Fatal Python error|\] Error [1-9]\d*\s*$|build stopped",
+        r"|(?:with|returned|non-zero|failed:) exit (?:code|status):? -?[1-9]|\b[1-9]\d* (?:tests )?failed(?:,| in | out of )",
+        r"|\bFAILED \((?:failures|errors)="
+    ))
+});
+
+static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    compile(
+        r"(?:^|\s)[\w.]*[a-zA-Z]Error: |: (?:fatal )?error: |\b(?:HIP|ROCm|CUDA) error: |CMake Error at |panicked at",
+    )
+});
+
+static ALL_PASSED: LazyLock<Regex> = LazyLock::new(|| {
+    compile(r"\b[1-9]\d* passed(?:, \d+ (?:[^e\s]\w+))* in \d|\[  PASSED  \] [1-9]|\b100% tests passed")
+});
+
+/// Lines that only name or quote a message: tests that did not fail, source code, and commands that look for it.
+static QUOTATION: LazyLock<Regex> = LazyLock::new(|| {
+    compile(concat!(
+        r"::\S.* (?:PASSED|SKIPPED|XFAIL|XPASS)\b|\b(?:PASSED|SKIPPED|XFAIL|XPASS|PASS:|UNSUPPORTED:) .*(?:::|\.py:\d)",
+        r"|\.\.\. (?:ok|skipped|expected failure)\b|\.\.\. +Passed|\bStart +\d+: |\[ RUN      \]|\[       OK \]",
+        r"|assertRaises|pytest\.raises|\b(?:EXPECT|ASSERT)_[A-Z]+\(|(?:^|\s)\d+ \|  |\bcase \w+:|\bgrep +(?:-|\x22|')"
+    ))
+});
+
+pub fn read(line: &[u8]) -> Option<Verdict<'_>> {
+    if let Some(marker) = str::from_utf8(line).ok().and_then(Marker::find) {
+        return Some(Verdict::Gtest(marker));
+    }
+    if FAILED_TEST.is_match(line) {
+        let name = FAILED_TEST.captures(line)?.iter().skip(1).flatten().next()?;
+        return Some(str::from_utf8(name.as_bytes()).map_or(Verdict::Fatal, Verdict::TestFailed));
+    }
+    let kinds = [(&FATAL, Verdict::Fatal), (&ALL_PASSED, Verdict::AllPassed), (&ERROR, Verdict::Error)];
+    kinds.into_iter().find(|(pattern, _)| pattern.is_match(line)).filter(|_| !is_quotation(line)).map(|(_, kind)| kind)
+}
+
+pub fn is_quotation(line: &[u8]) -> bool {
+    QUOTATION.is_match(line)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Verdict::*;
+    use super::*;
+
+    #[test]
+    fn each_runner_is_understood_and_has_a_literal() {
+        let lines = [
+            ("FAILED tests/a.py::T::test_x[a b] - assert [1] == 2", TestFailed("tests/a.py::T::test_x[a b]")),
+            ("12:00:01 a.py::test_x FAILED [ 90%]", TestFailed("a.py::test_x")),
+            ("ERROR tests/a.py::test_x - OSError", TestFailed("tests/a.py::test_x")),
+            ("FAIL: test_add (__main__.Ops.test_add)", TestFailed("test_add (__main__.Ops.test_add)")),
+            ("FAIL: omp :: offload/a.c (3 of 9)", TestFailed("omp :: offload/a.c")),
+            (" 4/108 Test  #32: test_lrn ......***Failed  4.2 sec", TestFailed("test_lrn")),
+            ("test a::b ... FAILED", TestFailed("a::b")),
+            ("=== 1 failed, 3 passed in 0.1s ===", Fatal),
+            ("##[error]Process completed with exit code 134.", Fatal),
+            ("make: *** [Makefile:11: stream] Error 1", Fatal),
+            ("=== 3 passed, 1 xfailed, 2 warnings in 0.1s ===", AllPassed),
+            ("100% tests passed, 0 tests failed out of 8", AllPassed),
+            ("torch.AcceleratorError: boom", Error),
+            ("a.cpp:1:2: fatal error: boom", Error),
+        ];
+        for (line, expected) in lines {
+            assert_eq!(read(line.as_bytes()), Some(expected), "{line}");
+            assert!(LITERALS.iter().any(|text| line.to_lowercase().contains(&text.to_lowercase())), "{line}");
+        }
+    }
+
+    #[test]
+    fn ordinary_lines_say_nothing() {
+        let lines = [
+            "Process completed with exit code 0.",
+            "a.py::test_raises[ValueError: bad] PASSED",
+            "step 3: relative error: 0.001",
+            "-- Performing Test HAS_FLAG - Failed",
+            "=== 3 passed, 1 error in 0.1s ===",
+        ];
+        for line in lines {
+            assert_eq!(read(line.as_bytes()), None, "{line}");
+        }
+    }
+}
