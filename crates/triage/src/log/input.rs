@@ -57,8 +57,7 @@ type Stream<'a> = Box<dyn Read + 'a>;
 pub fn text<'a>(reader: impl Read + 'a) -> Result<Stream<'a>, LogError> {
     let (mut head, mut stream) = peek(reader)?;
     if head.starts_with(b"\x1f\x8b") {
-        let packed = Counted { inner: stream, bytes: 0 };
-        (head, stream) = peek(Gzip { decoder: MultiGzDecoder::new(io::BufReader::new(packed)), bytes: 0 })?;
+        (head, stream) = peek(Gzip::new(stream, BOMB_BYTES))?;
     }
     if let Some(&(_, format, tool)) = OTHER_ARCHIVES.iter().find(|(magic, ..)| head.starts_with(magic)) {
         return Err(LogError::Archive { format, tool });
@@ -93,6 +92,15 @@ impl Read for Counted<'_> {
 struct Gzip<'a> {
     decoder: MultiGzDecoder<io::BufReader<Counted<'a>>>,
     bytes: u64,
+    /// Up to here it may grow at any rate.
+    free_bytes: u64,
+}
+
+impl<'a> Gzip<'a> {
+    fn new(packed: Stream<'a>, free_bytes: u64) -> Self {
+        let decoder = MultiGzDecoder::new(io::BufReader::new(Counted { inner: packed, bytes: 0 }));
+        Self { decoder, bytes: 0, free_bytes }
+    }
 }
 
 impl Read for Gzip<'_> {
@@ -102,9 +110,28 @@ impl Read for Gzip<'_> {
             None => io::Error::other(LogError::DamagedGzip),
         })?;
         self.bytes += length as u64;
-        if self.bytes > BOMB_BYTES.max(self.decoder.get_ref().get_ref().bytes * BOMB_RATIO) {
+        if self.bytes > self.free_bytes.max(self.decoder.get_ref().get_ref().bytes * BOMB_RATIO) {
             return Err(io::Error::other(LogError::Bomb));
         }
         Ok(length)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use flate2::Compression;
+    use flate2::read::GzEncoder;
+
+    use super::*;
+
+    #[test]
+    fn a_bomb_is_stopped_and_a_log_that_repeats_itself_is_not() {
+        let unpack = |line: &str| {
+            let text = line.repeat((4 << 20) / line.len());
+            let packed = GzEncoder::new(text.as_bytes(), Compression::default());
+            io::copy(&mut Gzip::new(Box::new(packed), 1 << 20), &mut io::sink()).map_err(LogError::from)
+        };
+        assert!(matches!(unpack("\n"), Err(LogError::Bomb)));
+        assert!(unpack("RuntimeError: HIP error: invalid device function\n").is_ok());
     }
 }

@@ -109,6 +109,7 @@ impl Scanner<'_> {
         for &(key, at) in line.keys {
             if let Key::Signature(index) = key
                 && MATCHER.confirms(index, line.text)
+                && !verdict::is_in_test_name(line.text, at)
                 && !*is_quotation.get_or_insert_with(|| verdict::is_quotation(line.text))
             {
                 let matches = self.running.as_mut().map_or(&mut self.scan.matches, |test| &mut test.matches);

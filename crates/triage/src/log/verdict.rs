@@ -85,7 +85,8 @@ static QUOTATION: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
         r"::\S.* (?:PASSED|SKIPPED|XFAIL|XPASS)\b|\b(?:PASSED|SKIPPED|XFAIL|XPASS|PASS:|UNSUPPORTED:) .*(?:::|\.py:\d)",
         r"|\.\.\. (?:ok|skipped|expected failure)\b|\.\.\. +Passed|\bStart +\d+: |\[ RUN      \]|\[       OK \]",
-        r"|assertRaises|pytest\.raises|\b(?:EXPECT|ASSERT)_[A-Z]+\(|(?:^|\s)\d+ \|  |\bcase \w+:|\bgrep +(?:-|\x22|')"
+        r"|assertRaises|pytest\.raises|\b(?:EXPECT|ASSERT)_[A-Z]+\(|(?:^|\s)\d+ \|  |\bcase \w+:|\bgrep +(?:-|\x22|')",
+        r"|: (?:warning|note): .*'(?:hip|HSA_|HIPBLAS_|rocblas_|miopen)\w+'"
     ))
 });
 
@@ -99,6 +100,13 @@ pub fn read(line: &[u8]) -> Option<Verdict<'_>> {
     }
     let kinds = [(&FATAL, Verdict::Fatal), (&ALL_PASSED, Verdict::AllPassed), (&ERROR, Verdict::Error)];
     kinds.into_iter().find(|(pattern, _)| pattern.is_match(line)).filter(|_| !is_quotation(line)).map(|(_, kind)| kind)
+}
+
+/// Whether `at` lies in the parameters of a pytest id, as in `a.py::test_message[out of memory]`.
+pub fn is_in_test_name(line: &[u8], at: usize) -> bool {
+    let open = memchr::memrchr2(b'[', b']', &line[..at]).filter(|&bracket| line[bracket] == b'[');
+    let word = open.and_then(|bracket| line[..bracket].rsplit(u8::is_ascii_whitespace).next());
+    word.is_some_and(|word| memchr::memmem::find(word, b"::").is_some())
 }
 
 pub fn is_quotation(line: &[u8]) -> bool {
