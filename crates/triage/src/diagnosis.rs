@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rocready_host::Snapshot;
+use rocready_host::{Check, Snapshot};
 
 use crate::catalog::{self, Cause, Level, Signature};
 use crate::log::{Line, Matches, Scan, Status, Tally};
@@ -58,7 +58,8 @@ pub struct Diagnosis {
     pub causes: Vec<Suspect>,
     /// Known messages in runs and tests that passed.
     pub notes: Vec<Suspect>,
-    pub has_snapshot: bool,
+    /// What `doctor` finds wrong in the snapshot, if there is one.
+    pub alarms: Option<Vec<Check>>,
 }
 
 type Sighting<'a> = (&'a Scan, &'a Matches);
@@ -73,7 +74,7 @@ pub fn diagnose(logs: Vec<Scan>, snapshot: Option<&Snapshot>) -> Diagnosis {
     let mut notes = rank(&passed, None);
     let mut told = BTreeSet::new();
     notes.retain(|note| note.messages.iter().filter(|&&message| told.insert(message)).count() > 0);
-    Diagnosis { status, causes, notes, has_snapshot: snapshot.is_some(), logs }
+    Diagnosis { status, causes, notes, alarms: machine.map(Machine::alarms), logs }
 }
 
 impl Diagnosis {

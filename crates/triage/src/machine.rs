@@ -1,6 +1,6 @@
 //! What a `doctor` snapshot says about the things that causes depend on.
 
-use rocready_host::snapshot::{Access, Blas, Libraries};
+use rocready_host::snapshot::Access;
 use rocready_host::{Check, Severity, Snapshot, judge};
 use serde::Deserialize;
 
@@ -57,7 +57,7 @@ impl<'a> Machine<'a> {
     }
 
     fn holds(&self, condition: Condition) -> Option<bool> {
-        let Snapshot { system, driver, gpus, pci, rocm, variables, .. } = self.snapshot;
+        let Snapshot { system, driver, gpus, rocm, variables, .. } = self.snapshot;
         let files = || gpus.iter().map(|gpu| gpu.render_node.access).chain([driver.kfd.access]);
         let knows_system = system.kernel.is_some();
         let is_set = |name: &str| self.snapshot.variable(name).is_some_and(|value| !value.is_empty());
@@ -76,11 +76,7 @@ impl<'a> Machine<'a> {
             Condition::Wsl => {
                 (system.wsl.is_some() || knows_system || !gpus.is_empty()).then_some(system.wsl.is_some())
             }
-            Condition::GpuLeftOut if driver.loaded == Some(false) || !driver.hidden_nodes.is_empty() => None,
-            Condition::GpuLeftOut => {
-                let on_bus = pci.iter().filter(|device| device.is_amd()).count();
-                (on_bus > 0).then_some(on_bus > gpus.len())
-            }
+            Condition::GpuLeftOut => self.finds("kfd-skipped-gpu"),
             Condition::NoPcieAtomics => self.snapshot.pcie_atomics().map(|has| !has),
             Condition::IntegratedAndDiscrete => {
                 let has = |integrated| gpus.iter().any(|gpu| gpu.integrated == integrated);
@@ -94,40 +90,26 @@ impl<'a> Machine<'a> {
             Condition::IommuTranslates => system.iommu_translates,
             Condition::IpcModeSet => Some(is_set("HSA_ENABLE_IPC_MODE_LEGACY")),
             Condition::SmallShm => system.shm_bytes.map(|bytes| bytes < SMALL_SHM_BYTES),
-            Condition::CodeMissing => self.lacks_code(),
-            Condition::RocblasFilesMissing => self.lacks_files(|libraries| &libraries.rocblas),
-            Condition::HipblasltFilesMissing => self.lacks_files(|libraries| &libraries.hipblaslt),
+            // PyTorch's having code for the GPU does not clear the program, which may load other libraries.
+            Condition::CodeMissing if self.finds("torch-arch") == Some(true) => Some(true),
+            Condition::CodeMissing => self.finds("binary-arch"),
+            Condition::RocblasFilesMissing => self.finds("rocblas-kernels"),
+            Condition::HipblasltFilesMissing => self.finds("hipblaslt-kernels"),
             Condition::TorchNotRocm => self.snapshot.torch().map(|torch| torch.hip.is_none()),
             Condition::SeveralRocmInstalls => Some(rocm.installs.len() > 1),
             Condition::NoRocmInstall => Some(rocm.installs.is_empty()),
         }
     }
 
-    /// PyTorch's having code for the GPU does not clear the program, which may load other libraries.
-    fn lacks_code(&self) -> Option<bool> {
-        let severity = self.checks.iter().filter(|check| check.id == "binary-arch").map(|check| check.severity).min();
-        let torch = self.snapshot.torch().filter(|torch| torch.hip.is_some() && !torch.targets.is_empty());
-        match severity {
-            Some(severity) if severity.is_alarm() => Some(true),
-            _ if torch.is_some_and(|torch| self.has_gpu_outside(&torch.targets)) => Some(true),
-            Some(Severity::Ok) if !self.snapshot.binaries.is_empty() => Some(false),
-            _ => None,
-        }
+    /// Whether this check of `doctor`'s finds its fault, however grave.
+    fn finds(&self, id: &str) -> Option<bool> {
+        let mut checks = self.checks.iter().filter(|check| check.id == id);
+        let is_clear = checks.clone().any(|check| check.severity == Severity::Ok);
+        checks.any(|check| check.consequence.is_some()).then_some(true).or(is_clear.then_some(false))
     }
 
-    fn lacks_files(&self, pick: fn(&Libraries) -> &Option<Blas>) -> Option<bool> {
-        let bundled = self.snapshot.torch().and_then(|torch| pick(&torch.libraries).as_ref());
-        let blas = bundled.or_else(|| pick(&self.snapshot.rocm.installs.first()?.libraries).as_ref())?;
-        Some(self.has_gpu_outside(blas.targets.as_ref()?))
-    }
-
-    /// With an override, the GPU asks for another's code, so its own name says nothing.
-    fn has_gpu_outside(&self, targets: &[String]) -> bool {
-        let covers = |gfx: &str| {
-            targets.iter().any(|target| target.split(':').next() == Some(gfx) || target.contains("generic"))
-        };
-        self.holds(Condition::GfxOverride) != Some(true)
-            && self.snapshot.gpus.iter().filter_map(|gpu| gpu.gfx.as_deref()).any(|gfx| !covers(gfx))
+    pub fn alarms(self) -> Vec<Check> {
+        self.checks.into_iter().filter(|check| check.severity.is_alarm()).collect()
     }
 }
 

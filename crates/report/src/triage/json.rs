@@ -26,7 +26,8 @@ pub fn logs(diagnosis: &Diagnosis, problems: &[triage::Problem], out: &mut dyn W
         notes: diagnosis.notes.iter().map(Cause::new).collect(),
         failed_tests: diagnosis.failed_tests(),
         errors: diagnosis.failures().iter().map(Line::new).collect(),
-        capture_next: if diagnosis.is_unexplained() { &log_text::CAPTURE_NEXT } else { &[] },
+        snapshot_alarms: diagnosis.alarms.iter().flatten().map(|check| check.id).collect(),
+        capture_next: log_text::capture_next(diagnosis),
     });
     write(format!("{label}. {sentence}"), body, problems, out)
 }
@@ -112,6 +113,8 @@ struct Logs<'a> {
     failed_tests: Vec<&'a str>,
     /// The first errors and crashes of each log that failed, known or not.
     errors: Vec<Line>,
+    /// The checks of `rocready doctor` that are critical or warn in the snapshot.
+    snapshot_alarms: Vec<&'a str>,
     /// What to do, where the run failed with no known error.
     capture_next: &'a [&'a str],
 }

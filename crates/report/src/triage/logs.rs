@@ -14,13 +14,21 @@ const DETAILED_CAUSES: usize = 3;
 const SHOWN_LINES: usize = 3;
 const SHOWN_TESTS: usize = 10;
 
-/// For a failure that no signature knows.
-pub const CAPTURE_NEXT: [&str; 3] = [
+const CAPTURE_NEXT: [&str; 3] = [
     "Run one failing test again with `AMD_LOG_LEVEL=3 AMD_SERIALIZE_KERNEL=3`, and triage that log. HIP says why it \
      refused a call only when AMD_LOG_LEVEL is 1 or more.",
     "Add the kernel's log: `sudo dmesg > dmesg.log`.",
     "Run `rocready doctor --save snapshot.json` on that machine, and pass the file with `--snapshot`.",
 ];
+
+/// For a failure that no signature knows.
+pub fn capture_next(diagnosis: &Diagnosis) -> &'static [&'static str] {
+    match diagnosis.alarms {
+        _ if !diagnosis.is_unexplained() => &[],
+        Some(_) => &CAPTURE_NEXT[..2],
+        None => &CAPTURE_NEXT,
+    }
+}
 
 pub fn likelihood(suspect: &Suspect) -> &'static str {
     match suspect.likelihood() {
@@ -154,16 +162,32 @@ impl Page<'_> {
         Ok(())
     }
 
+    fn alarms(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Some(alarms) = self.diagnosis.alarms.as_ref().filter(|alarms| !alarms.is_empty()) else { return Ok(()) };
+        heading("Wrong on that machine", out)?;
+        for alarm in alarms {
+            let text = format!("{}. {}", alarm.message, alarm.consequence.as_deref().unwrap_or_default());
+            writeln!(out, "{}", paragraph(" - ", &inert(&text)))?;
+        }
+        writeln!(
+            out,
+            "   {DIM}No line of the log points to this. `rocready doctor --snapshot FILE` has the fixes.{DIM:#}"
+        )
+    }
+
     fn next(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Diagnosis { causes, has_snapshot, status, .. } = self.diagnosis;
+        let Diagnosis { causes, alarms, status, .. } = self.diagnosis;
         if self.diagnosis.is_unexplained() {
+            self.alarms(out)?;
             heading("Capture next", out)?;
-            return CAPTURE_NEXT.iter().try_for_each(|step| writeln!(out, "{}", paragraph(" - ", step)));
+            return capture_next(self.diagnosis)
+                .iter()
+                .try_for_each(|step| writeln!(out, "{}", paragraph(" - ", step)));
         }
         let mut steps = Vec::new();
         let open =
             causes.iter().filter(|suspect| !suspect.only_warnings && suspect.likelihood() != Likelihood::Unlikely);
-        if open.count() > 1 && !has_snapshot {
+        if open.count() > 1 && alarms.is_none() {
             steps.push(
                 "`--snapshot FILE`, from `rocready doctor --save FILE` on that machine, tells these causes apart",
             );
