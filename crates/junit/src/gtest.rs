@@ -19,7 +19,7 @@ pub enum Marker<'a> {
 impl<'a> Marker<'a> {
     /// The tag may stand anywhere, since a test's last output need not end its line.
     pub fn find(line: &'a str) -> Option<Self> {
-        line.match_indices("[ ").find_map(|(start, _)| {
+        line.match_indices('[').find_map(|(start, _)| {
             let outcome = match line.get(start..start + TAG_BYTES)? {
                 "[ RUN      ]" => None,
                 "[       OK ]" => Some(Outcome::Passed),
@@ -38,7 +38,8 @@ fn test_name(mut rest: &str) -> Option<&str> {
     while let Some(code) = rest.trim_start().strip_prefix("\x1b[") {
         rest = code.split_once('m')?.1;
     }
-    let name = rest.trim_start().split(|c: char| c.is_whitespace() || matches!(c, ',' | '\x1b')).next()?;
+    let rest = rest.trim_start();
+    let name = &rest[..rest.bytes().position(|byte| byte <= b' ' || byte == b',').unwrap_or(rest.len())];
     name.contains('.').then_some(name)
 }
 
