@@ -1,6 +1,17 @@
-//! Runs one kernel dispatch.
+//! Runs one kernel dispatch, and decides which wave runs when.
+//!
+//! One block runs at a time, which is best for the processor's caches. More are started only when those that run
+//! do not finish, as they may be waiting for a later one.
 
-use crate::{Fault, FaultKind, Host, Target};
+use crate::execute::{Machine, Pause};
+use crate::launch::{Block, Launch};
+use crate::wave::State;
+use crate::{CodeCache, Fault, FaultKind, Host, Target};
+
+/// More than any of the GPUs can hold at once, so a grid that makes progress there does so here.
+const MOST_RESIDENT_WAVES: usize = 16 << 10;
+/// After so many rounds in which no block ended, more start: a loop that counts while it waits looks busy.
+const PATIENCE: u32 = 16;
 
 /// A kernel dispatch packet, and where it came from.
 #[derive(Clone, Copy, Debug)]
@@ -31,17 +42,105 @@ pub struct Statistics {
     pub instructions: u64,
 }
 
-/// Decoded instructions by address, so that each is decoded once. Keep one for each queue.
-#[derive(Default)]
-pub struct CodeCache {}
+/// Runs every block of `dispatch` on this thread, in an order that is the same each time.
+pub fn run(dispatch: &Dispatch, code: &mut CodeCache, host: &dyn Host) -> Result<Statistics, Fault> {
+    let before_start = |kind| Fault { kind, pc: 0, block: [0; 3], wave: 0, lane: None, thread: None };
+    let mut machine = Machine::new(dispatch.target, host);
+    let launch = Launch::new(dispatch, &mut machine.global).map_err(before_start)?;
+    machine.scratch_size = launch.scratch_size;
+    code.select(dispatch.target);
 
-impl CodeCache {
-    /// Forgets everything. Call it before the next dispatch whenever code has been unloaded.
-    pub fn clear(&mut self) {}
+    let mut waiting = launch.block_ids();
+    let (mut resident, mut spare) = (Vec::<Block>::new(), Vec::new());
+    let (mut waves, mut to_start, mut long_rounds, mut idle_rounds) = (0, 1, 0, 0);
+    loop {
+        let room = resident.first().map_or(1, |block| MOST_RESIDENT_WAVES / block.waves.len());
+        let before = resident.len();
+        for id in waiting.by_ref().take(to_start.min(room.saturating_sub(before))) {
+            let mut block = spare.pop().unwrap_or_default();
+            launch.start(id, &mut block);
+            waves += block.waves.len() as u64;
+            resident.push(block);
+        }
+        let Some(oldest) = resident.first() else {
+            return Ok(Statistics { waves, instructions: machine.instructions });
+        };
+        let started = resident.len() > before;
+        if idle_rounds > 0 && !started {
+            machine.global.forget();
+            if host.wait(idle_rounds).is_break() {
+                return Err(stuck(oldest, FaultKind::Deadlock));
+            }
+        }
+
+        let mut busy = false;
+        for block in &mut resident {
+            if host.cancelled() {
+                return Err(stuck(block, FaultKind::Cancelled));
+            }
+            busy |= take_turn(block, &mut machine, code)?;
+        }
+        let running = resident.len();
+        spare.extend(resident.extract_if(.., |block| block.waves.iter().all(|wave| wave.state == State::Ended)));
+
+        idle_rounds = if busy { 0 } else { idle_rounds + 1 };
+        long_rounds = if resident.len() < running { 0 } else { long_rounds + 1 };
+        to_start = if resident.is_empty() {
+            1
+        } else if !busy {
+            resident.len()
+        } else if long_rounds % PATIENCE == PATIENCE - 1 {
+            resident.len().div_ceil(2)
+        } else {
+            usize::from(resident.len() == 1 && running > 1)
+        };
+    }
 }
 
-/// Runs every block of `dispatch` on this thread, in an order that is the same each time.
-pub fn run(dispatch: &Dispatch, _code: &mut CodeCache, _host: &dyn Host) -> Result<Statistics, Fault> {
-    let kind = FaultKind::InvalidDispatch(format!("{} code cannot be run yet", dispatch.target.name()));
-    Err(Fault { kind, pc: 0, block: [0; 3], wave: 0, lane: None, thread: None })
+/// Gives each wave of a block a time slice, and tells whether any of them got anywhere.
+fn take_turn(block: &mut Block, machine: &mut Machine, code: &mut CodeCache) -> Result<bool, Fault> {
+    // Bounds the turn of a block that waits in a loop with a barrier in it.
+    const MOST_BARRIERS: u32 = 256;
+    let mut busy = false;
+    for barriers in 1..=MOST_BARRIERS {
+        for index in 0..block.waves.len() {
+            let wave = &mut block.waves[index];
+            if matches!(wave.state, State::AtGridBarrier(count) if count <= machine.grid_barriers) {
+                wave.state = State::Ready;
+            }
+            if wave.state != State::Ready {
+                continue;
+            }
+            match machine.run(wave, &mut block.lds, code) {
+                Ok(Pause::Yield) => busy |= !wave.is_going_in_circles(),
+                Ok(Pause::Until(State::AtBarrier)) => {
+                    wave.state = State::AtBarrier;
+                    busy |= barriers == MOST_BARRIERS && !wave.is_going_in_circles();
+                }
+                Ok(Pause::Until(state)) => (wave.state, busy) = (state, true),
+                Err(stop) => {
+                    let (pc, first_thread) = (wave.pc, (index * wave.size) as u32);
+                    let thread = stop.lane.map(|lane| block.thread(first_thread + lane));
+                    let (kind, lane) = (stop.kind, stop.lane);
+                    return Err(Fault { kind, pc, block: block.id, wave: index as u32, lane, thread });
+                }
+            }
+        }
+        // As in hardware, waves that have ended do not hold a barrier up.
+        let arrived = block.waves.iter().filter(|wave| wave.state == State::AtBarrier).count();
+        if arrived == 0 || arrived < block.waves.iter().filter(|wave| wave.state != State::Ended).count() {
+            return Ok(busy);
+        }
+        for wave in block.waves.iter_mut().filter(|wave| wave.state == State::AtBarrier) {
+            wave.state = State::Ready;
+        }
+    }
+    Ok(busy)
+}
+
+/// A fault at the first wave of `block` that is not done, and if possible not just waiting for another.
+fn stuck(block: &Block, kind: FaultKind) -> Fault {
+    let first = |wanted: fn(State) -> bool| block.waves.iter().position(|wave| wanted(wave.state));
+    let index = first(|state| state == State::Ready).or_else(|| first(|state| state != State::Ended)).unwrap_or(0);
+    Fault { kind, pc: block.waves[index].pc, block: block.id, wave: index as u32, lane: None, thread: None }
 }

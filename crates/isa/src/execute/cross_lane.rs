@@ -1,0 +1,74 @@
+//! Instructions that move values between lanes.
+
+use super::Outcome;
+use super::spaces::{Lds, Space};
+use crate::instruction::{CrossLane, M0, Pattern};
+use crate::wave::{Lanes, Wave, join, lanes};
+use crate::{Access, Target};
+
+pub fn run(instruction: CrossLane, target: Target, wave: &mut Wave, lds: &mut [u8]) -> Outcome {
+    let exec = wave.exec();
+    match instruction {
+        CrossLane::Read { destination, source, lane } => {
+            let lane = lane.map_or(exec.trailing_zeros().into(), |lane| wave.scalar(lane)) as usize % wave.size;
+            wave.set_scalar(destination, 1, wave.vgpr(source)[lane].into());
+        }
+        CrossLane::Write { destination, source, lane } => {
+            let (lane, value) = (wave.scalar(lane) as usize % wave.size, wave.scalar(source) as u32);
+            wave.vgpr_mut(destination)[lane] = value;
+        }
+        CrossLane::Shuffle { destination, source, pattern } => {
+            let shuffled = shuffle(pattern, wave.vgpr(source), wave.vgpr(destination), target, wave);
+            lanes(exec).for_each(|lane| wave.vgpr_mut(destination)[lane] = shuffled[lane]);
+        }
+        CrossLane::Count { destination, offset, step } => {
+            let (mut lds, address) = (Lds(lds), u64::from(wave.sgpr(M0) & 0xffff) + u64::from(offset));
+            let change = i64::from(step) * i64::from(exec.count_ones());
+            let old = lds.update(0, address, 4, |old| old.wrapping_add_signed(change));
+            let old = old.ok_or_else(|| lds.fault(address, 4, Access::Atomic))?;
+            lanes(exec).for_each(|lane| wave.vgpr_mut(destination)[lane] = old as u32);
+        }
+    }
+    Ok(())
+}
+
+fn shuffle(pattern: Pattern, source: &Lanes, old: &Lanes, target: Target, wave: &Wave) -> Lanes {
+    let exec = wave.exec();
+    let is_active = |lane: usize| exec >> lane & 1 != 0;
+    let active = |lane: usize| if is_active(lane) { source[lane] } else { 0 };
+    // On gfx11 the halves of a wave of 64 cannot reach each other.
+    let reach = if target.is_gfx11() { 32 } else { 64 };
+    let named = |lane: usize, address: u16, offset: u16| {
+        lane / reach * reach + (wave.vgpr(address)[lane].wrapping_add(offset.into()) / 4) as usize % reach
+    };
+    let mut result = [0; 64];
+    for lane in lanes(exec) {
+        match pattern {
+            Pattern::Gather { address, offset } => result[lane] = active(named(lane, address, offset)),
+            Pattern::Scatter { address, offset } => result[named(lane, address, offset)] = source[lane],
+            Pattern::Swizzle(pattern) => result[lane] = active(swizzle(pattern.into(), lane)),
+            Pattern::SwapHalves => result[lane] = if wave.size == 64 { source[lane ^ 32] } else { old[lane] },
+            Pattern::Rows { selects, crossed, reads_inactive, zero_fills } => {
+                let [low, high] = selects.map(|select| wave.scalar(select) as u32);
+                let row = (lane & !15) ^ if crossed { 16 } else { 0 };
+                let from = row + (join(low, high) >> (lane % 16 * 4) & 15) as usize;
+                let missing = if zero_fills { 0 } else { old[lane] };
+                result[lane] = if reads_inactive || is_active(from) { source[from] } else { missing };
+            }
+        }
+    }
+    result
+}
+
+/// The lane that `lane` reads in `ds_swizzle_b32`.
+fn swizzle(pattern: usize, lane: usize) -> usize {
+    let [low, middle, high] = [0, 5, 10].map(|shift| pattern >> shift & 31);
+    match pattern {
+        0xc000.. => {
+            let rotated = if high & 1 == 0 { lane + middle } else { lane + 32 - middle };
+            lane & 32 | lane & low | rotated & !low & 31
+        }
+        0x8000.. => lane & !3 | pattern >> (lane % 4 * 2) & 3,
+        _ => lane & 32 | (lane & low | middle) ^ high,
+    }
+}
