@@ -30,7 +30,10 @@ pub enum Kind {
     CrossLane(CrossLane),
     Memory(Memory),
     /// It faults when a wave reaches it, and not before.
-    Unknown { name: String, encoding: Vec<u32> },
+    Unknown {
+        name: String,
+        encoding: Vec<u32>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,23 +59,51 @@ pub enum Control {
     Nop,
     End,
     /// The offset counts bytes from the next instruction.
-    Branch { condition: Condition, offset: i32 },
-    Call { link: u8, offset: i32 },
+    Branch {
+        condition: Condition,
+        offset: i32,
+    },
+    Call {
+        link: u8,
+        offset: i32,
+    },
     /// Saves the next instruction's address in `link`, and goes to the address in `target`.
-    Jump { link: Option<u8>, target: Option<Operand> },
+    Jump {
+        link: Option<u8>,
+        target: Option<Operand>,
+    },
     Barrier,
     /// gfx90a's barrier for a whole grid. The register holds the number of waves to wait for, less one.
-    GridBarrier { count: u16 },
+    GridBarrier {
+        count: u16,
+    },
     Sleep(u16),
     Trap(u16),
     Interrupt,
-    Clock { destination: u8, dwords: u8 },
-    GetRegister { destination: u8, field: HardwareField },
-    SetMode { source: Operand, field: HardwareField },
+    Clock {
+        destination: u8,
+        dwords: u8,
+    },
+    GetRegister {
+        destination: u8,
+        field: HardwareField,
+    },
+    SetMode {
+        source: Operand,
+        field: HardwareField,
+    },
     /// gfx9 adds an index to the vector registers of later instructions, for the operands in `operands`.
-    Indexing { index: Option<Operand>, operands: Option<u8> },
+    Indexing {
+        index: Option<Operand>,
+        operands: Option<u8>,
+    },
     /// A scalar move with M0 added to the number of its source, or else of its destination.
-    MoveRelative { destination: u8, source: Operand, dwords: u8, indexes_source: bool },
+    MoveRelative {
+        destination: u8,
+        source: Operand,
+        dwords: u8,
+        indexes_source: bool,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -134,13 +165,24 @@ pub struct Source {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Select {
     Whole,
-    Field { shift: u8, bits: u8, signed: bool },
+    Field {
+        shift: u8,
+        bits: u8,
+        signed: bool,
+    },
     /// One dword of a register pair.
-    Dword { high: bool },
+    Dword {
+        high: bool,
+    },
     /// An f16, widened to f32.
-    Widened { high: bool },
+    Widened {
+        high: bool,
+    },
     /// Two 16-bit values, each from either half and perhaps negated.
-    Halves { high: [bool; 2], neg: [bool; 2] },
+    Halves {
+        high: [bool; 2],
+        neg: [bool; 2],
+    },
 }
 
 impl Select {
@@ -191,22 +233,49 @@ pub struct Dpp {
 #[derive(Clone, Copy)]
 pub enum CrossLane {
     /// With no lane given, the first active one.
-    Read { destination: u8, source: u16, lane: Option<Operand> },
-    Write { destination: u16, source: Operand, lane: Operand },
-    Shuffle { destination: u16, source: u16, pattern: Pattern },
+    Read {
+        destination: u8,
+        source: u16,
+        lane: Option<Operand>,
+    },
+    Write {
+        destination: u16,
+        source: Operand,
+        lane: Operand,
+    },
+    Shuffle {
+        destination: u16,
+        source: u16,
+        pattern: Pattern,
+    },
     /// `ds_append` and `ds_consume`: adds the number of active lanes, times `step`, to a counter in LDS.
-    Count { destination: u16, offset: u16, step: i32 },
+    Count {
+        destination: u16,
+        offset: u16,
+        step: i32,
+    },
 }
 
 #[derive(Clone, Copy)]
 pub enum Pattern {
     /// Each lane names the lane that it reads.
-    Gather { address: u16, offset: u16 },
+    Gather {
+        address: u16,
+        offset: u16,
+    },
     /// Each lane names the lane that it writes.
-    Scatter { address: u16, offset: u16 },
+    Scatter {
+        address: u16,
+        offset: u16,
+    },
     Swizzle(u16),
     /// `v_permlane16`, or with `crossed`, `v_permlanex16`.
-    Rows { selects: [Operand; 2], crossed: bool, reads_inactive: bool, zero_fills: bool },
+    Rows {
+        selects: [Operand; 2],
+        crossed: bool,
+        reads_inactive: bool,
+        zero_fills: bool,
+    },
     SwapHalves,
 }
 
@@ -230,16 +299,32 @@ pub enum Address {
     Lds(u16),
     Flat(u16),
     /// With a scalar base, the vector register holds a 32-bit offset.
-    Global { vector: u16, base: Option<u8> },
-    Scratch { vector: Option<u16>, base: Option<u8> },
-    Buffer { resource: u8, index: Option<u16>, offset: Option<u16>, base: Operand },
+    Global {
+        vector: u16,
+        base: Option<u8>,
+    },
+    Scratch {
+        vector: Option<u16>,
+        base: Option<u8>,
+    },
+    Buffer {
+        resource: u8,
+        index: Option<u16>,
+        offset: Option<u16>,
+        base: Operand,
+    },
 }
 
 #[derive(Clone, Copy)]
 pub enum Action {
     /// With `half`, only that half of the register changes.
-    Load { signed: bool, half: Option<Field> },
-    Store { high: bool },
+    Load {
+        signed: bool,
+        half: Option<Field>,
+    },
+    Store {
+        high: bool,
+    },
     Atomic(Atomic),
 }
 

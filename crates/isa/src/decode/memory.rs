@@ -170,7 +170,8 @@ pub fn buffer(reader: &mut Reader, name: &str) -> Option<Kind> {
     if reader.bit(if gfx11 { 53 } else { 16 }) {
         return None;
     }
-    let (has_offset, has_index) = if gfx11 { (reader.bit(54), reader.bit(55)) } else { (reader.bit(12), reader.bit(13)) };
+    let (has_offset, has_index) =
+        if gfx11 { (reader.bit(54), reader.bit(55)) } else { (reader.bit(12), reader.bit(13)) };
     let vector = reader.field(32, 8);
     let address = Address::Buffer {
         resource: 4 * reader.field(48, 5) as u8,

@@ -99,7 +99,8 @@ fn dot(reader: &mut Reader, name: &str, mut fields: Fields, halves: &Halves) -> 
     let operation = operation(name, fields.clamp)?;
     if name.starts_with("dot2") {
         for source in 0..2 {
-            let (high, neg) = ([0, 1].map(|half| halves.is_high(half, source)), [0, 1].map(|half| is_negated(half, source)));
+            let (high, neg) =
+                ([0, 1].map(|half| halves.is_high(half, source)), [0, 1].map(|half| is_negated(half, source)));
             fields.selects[source] = Some(Select::Halves { high, neg });
         }
         fields.neg = halves.neg[0] & 4;

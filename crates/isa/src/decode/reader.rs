@@ -73,6 +73,7 @@ impl Reader {
     pub fn operand(&mut self, code: u32, ty: Type) -> Option<Operand> {
         Some(match code {
             FIRST_VGPR.. => Operand::Vgpr(self.vgpr(code - FIRST_VGPR, ty.dwords())),
+            LITERAL if self.fixed_length > 1 && !self.is_gfx11() => return None,
             LITERAL => Operand::Constant(match (u64::from(self.extra()), ty) {
                 (literal, Type::F64) => literal << 32,
                 (literal, Type::I64) => sign_extend(literal, 32) as u64,

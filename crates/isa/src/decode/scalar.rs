@@ -102,8 +102,19 @@ pub fn program_control(reader: &Reader, name: &str) -> Option<Control> {
         "round_mode" => set_mode(0),
         "denorm_mode" => set_mode(4),
         "set_gpr_idx_off" => Control::Indexing { index: None, operands: Some(0) },
-        "nop" | "waitcnt" | "waitcnt_depctr" | "wait_idle" | "delay_alu" | "clause" | "setprio" | "wakeup"
-        | "icache_inv" | "set_inst_prefetch_distance" | "incperflevel" | "decperflevel" | "ttracedata"
+        "nop"
+        | "waitcnt"
+        | "waitcnt_depctr"
+        | "wait_idle"
+        | "delay_alu"
+        | "clause"
+        | "setprio"
+        | "wakeup"
+        | "icache_inv"
+        | "set_inst_prefetch_distance"
+        | "incperflevel"
+        | "decperflevel"
+        | "ttracedata"
         | "ttracedata_imm" => Control::Nop,
         _ => return None,
     })

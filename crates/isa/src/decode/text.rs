@@ -207,7 +207,9 @@ impl Text {
     fn cross_lane(&mut self, instruction: CrossLane) {
         let (v, s) = (Operand::Vgpr, Operand::Sgpr);
         let (operands, offset) = match instruction {
-            CrossLane::Read { destination, source, lane } => ([s(destination), v(source)].into_iter().chain(lane).collect(), 0),
+            CrossLane::Read { destination, source, lane } => {
+                ([s(destination), v(source)].into_iter().chain(lane).collect(), 0)
+            }
             CrossLane::Write { destination, source, lane } => (vec![v(destination), source, lane], 0),
             CrossLane::Count { destination, offset, .. } => (vec![v(destination)], offset),
             CrossLane::Shuffle { destination, source, pattern } => match pattern {
@@ -261,7 +263,8 @@ impl Text {
                 self.vgpr(index.or(offset).unwrap_or(0), count);
                 self.sgpr(resource, 4_u8);
                 self.push(base, 1_u8);
-                self.words.extend([index.map(|_| "idxen".into()), offset.map(|_| "offen".into())].into_iter().flatten());
+                self.words
+                    .extend([index.map(|_| "idxen".into()), offset.map(|_| "offen".into())].into_iter().flatten());
             }
         }
         self.number("offset", memory.offset);

@@ -219,7 +219,11 @@ fn special(reader: &mut Reader, name: &str, fields: &Fields, options: u32) -> Op
     let [first, second, third] = fields.sources;
     let source = |reader: &mut Reader| Some(reader.vgpr(first.checked_sub(FIRST_VGPR)?, 1_u8));
     let shuffle = |reader: &mut Reader, pattern| {
-        Some(CrossLane::Shuffle { destination: reader.vgpr(fields.destination, 1_u8), source: source(reader)?, pattern })
+        Some(CrossLane::Shuffle {
+            destination: reader.vgpr(fields.destination, 1_u8),
+            source: source(reader)?,
+            pattern,
+        })
     };
     Some(Kind::CrossLane(match name {
         "nop" | "pipeflush" | "clrexcp" => return Some(Kind::Control(Control::Nop)),

@@ -169,7 +169,8 @@ impl Transfer<'_> {
                         let value = space.read(lane, self.address(lane), size.min(2)).ok_or(lane)? as u64;
                         let value = if signed { sign_extend(value, 8 * size as u32) as u32 } else { value as u32 };
                         let word = &mut registers[0][lane];
-                        *word = half.map_or(value, |half| *word & 0xffff_0000 >> half.shift | (value & 0xffff) << half.shift);
+                        *word = half
+                            .map_or(value, |half| *word & 0xffff_0000 >> half.shift | (value & 0xffff) << half.shift);
                         Ok(())
                     }),
                 };

@@ -105,7 +105,8 @@ const SMALL_NAN: u8 = 0x80;
 impl Small {
     fn widen(self, bits: u8) -> f32 {
         let (one, magnitude) = (1 << self.mantissa_bits, i32::from(bits & 0x7f));
-        let (exponent, mantissa) = if magnitude < one { (1, magnitude) } else { (magnitude / one, one + magnitude % one) };
+        let (exponent, mantissa) =
+            if magnitude < one { (1, magnitude) } else { (magnitude / one, one + magnitude % one) };
         let size = libm::scalbnf(mantissa as f32, exponent - self.bias - self.mantissa_bits);
         match bits {
             SMALL_NAN => f32::NAN,

@@ -10,8 +10,8 @@ pub fn lookup(name: &str) -> Option<Operation> {
     Some(match name {
         "div_scale_f32" => op3(scale::<f32>),
         "div_scale_f64" => op3(scale::<f64>),
-        "div_fmas_f32" => op4(fmas_f32).implying(Implied::Vcc),
-        "div_fmas_f64" => op4(fmas_f64).implying(Implied::Vcc),
+        "div_fmas_f32" => fmas(f32::mul_add),
+        "div_fmas_f64" => fmas(f64::mul_add),
         "div_fixup_f16" | "div_fixup_legacy_f16" => op3(fixup::<f16>),
         "div_fixup_f32" => op3(fixup::<f32>),
         "div_fixup_f64" => op3(fixup::<f64>),
@@ -28,11 +28,12 @@ fn exponent<F: Float>(a: F) -> i32 {
 /// Scales `value`, which is the numerator or the denominator, so that no step of the division meets a denormal.
 /// The flag says that only one of them is scaled, which `v_div_fmas` then undoes.
 fn scale<F: Float>(value: F, denominator: F, numerator: F) -> (F, bool) {
-    let (step, huge_gap, tiny) = if F::TYPE == Type::F32 { (64, 96, 23) } else { (128, 768, 53) };
+    let (step, (huge_gap, tiny)) = (scale_step::<F>(), if F::TYPE == Type::F32 { (96, 23) } else { (768, 53) });
     let (d, n) = (denominator.wide(), numerator.wide());
     let scaled = |by: i32| F::narrow(scalbn(value.wide(), by));
     let scaled_if = |which: f64, by: i32| if value.wide() == which { scaled(by) } else { value };
-    let (is_reciprocal_tiny, is_quotient_tiny) = (d.abs() > 1.0 / F::SMALLEST_NORMAL, (n / d).abs() < F::SMALLEST_NORMAL);
+    let (is_reciprocal_tiny, is_quotient_tiny) =
+        (d.abs() > 1.0 / F::SMALLEST_NORMAL, (n / d).abs() < F::SMALLEST_NORMAL);
     if n == 0.0 || d == 0.0 {
         (F::narrow(f64::NAN), false)
     } else if exponent(numerator) - exponent(denominator) >= huge_gap {
@@ -52,28 +53,30 @@ fn scale<F: Float>(value: F, denominator: F, numerator: F) -> (F, bool) {
     }
 }
 
-fn fmas_f32(a: f32, b: f32, quotient: f32, is_scaled: bool) -> f32 {
-    if !is_scaled {
-        return a.mul_add(b, quotient);
-    }
-    scalbn(a.wide().mul_add(b.wide(), quotient.wide()), if quotient.abs() >= 1.0 { 64 } else { -64 }) as f32
+/// The last step of a division, which also undoes what `scale` did.
+fn fmas<F: Float>(fma: impl Fn(F, F, F) -> F + Send + Sync + 'static) -> Operation {
+    let step = scale_step::<F>();
+    let finish = move |a: F, b: F, quotient: F, is_scaled: bool| {
+        if !is_scaled {
+            return fma(a, b, quotient);
+        }
+        let sum = fma(a, b, quotient).wide();
+        if quotient.wide().abs() >= 1.0 {
+            return F::narrow(scalbn(sum, step));
+        }
+        // A denormal result must be rounded only once: what looks like a tie may be none.
+        let result = F::narrow(scalbn(sum, -step)).wide();
+        let dropped = sum - scalbn(result, step);
+        let error = a.wide().mul_add(b.wide(), quotient.wide() - sum);
+        let is_tie = 2.0 * dropped.abs() == scalbn(F::TYPE.to_f64(1), step);
+        let is_beyond = is_tie && error != 0.0 && (error < 0.0) == (dropped < 0.0);
+        F::narrow(if is_beyond { result + scalbn(2.0 * dropped, -step) } else { result })
+    };
+    op4(finish).implying(Implied::Vcc)
 }
 
-fn fmas_f64(a: f64, b: f64, quotient: f64, is_scaled: bool) -> f64 {
-    let sum = a.mul_add(b, quotient);
-    if !is_scaled {
-        return sum;
-    }
-    if quotient.abs() >= 1.0 {
-        return scalbn(sum, 128);
-    }
-    // A denormal result must be rounded only once: what looks like a tie may be none.
-    let result = scalbn(sum, -128);
-    let (dropped, error) = (sum - scalbn(result, 128), a.mul_add(b, quotient - sum));
-    match dropped.abs() == scalbn(1.0, 128 - 1075) && error != 0.0 && (error < 0.0) == (dropped < 0.0) {
-        true => result + scalbn(2.0 * dropped, -128),
-        false => result,
-    }
+fn scale_step<F: Float>() -> i32 {
+    if F::TYPE == Type::F32 { 64 } else { 128 }
 }
 
 /// Gives a quotient its sign, and deals with zeros, infinities, NaNs and results out of range.
@@ -81,7 +84,11 @@ fn fixup<F: Float>(quotient: F, denominator: F, numerator: F) -> F {
     let (q, d, n) = (quotient.wide(), denominator.wide(), numerator.wide());
     let is_special = |a: f64| a == 0.0 || !a.is_finite();
     // The steps before give an infinity or a NaN only when the quotient is out of range.
-    F::narrow(if is_special(d) || is_special(n) || !q.is_finite() { n / d } else { q.copysign(n.signum() * d.signum()) })
+    F::narrow(if is_special(d) || is_special(n) || !q.is_finite() {
+        n / d
+    } else {
+        q.copysign(n.signum() * d.signum())
+    })
 }
 
 /// The bits of 2/π, from just after the point.

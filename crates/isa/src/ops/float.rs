@@ -24,8 +24,10 @@ pub fn lookup(name: &str) -> Option<Operation> {
         "fmac_f16" | "fmac_f32" | "fmac_f64" | "mac_f16" | "mac_f32" | "fmac_dx9_zero_f32" => {
             lookup(&name.replacen("fmac", "fma", 1).replacen("mac", "mad", 1))?.implying(Implied::Destination)
         }
-        "pk_fmac_f16" => op3(|a: Two<f16>, b: Two<f16>, c: Two<f16>| Two(fma_f16(a.0, b.0, c.0), fma_f16(a.1, b.1, c.1)))
-            .implying(Implied::Destination),
+        "pk_fmac_f16" => {
+            op3(|a: Two<f16>, b: Two<f16>, c: Two<f16>| Two(fma_f16(a.0, b.0, c.0), fma_f16(a.1, b.1, c.1)))
+                .implying(Implied::Destination)
+        }
         "mad_f16" | "mad_legacy_f16" => op3(mad::<f16>),
         "mad_f32" => op3(mad::<f32>),
         // Zero times anything is zero.

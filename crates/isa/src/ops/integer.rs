@@ -73,8 +73,10 @@ fn arithmetic(name: &str) -> Option<Operation> {
 
 /// The operations whose clamp bit is implemented.
 pub fn saturating(name: &str) -> Option<Operation> {
-    let (unsigned, signed) =
-        (|sum: i64| sum.clamp(0, u32::MAX.into()) as u32, |sum: i64| sum.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
+    let (unsigned, signed) = (
+        |sum: i64| sum.clamp(0, u32::MAX.into()) as u32,
+        |sum: i64| sum.clamp(i32::MIN.into(), i32::MAX.into()) as i32,
+    );
     Some(match name {
         "add_u32" | "add_nc_u32" => op2(u32::saturating_add),
         "sub_u32" | "sub_nc_u32" => op2(u32::saturating_sub),
@@ -170,8 +172,12 @@ fn bit_fields(name: &str) -> Option<Operation> {
             0 => u32::MAX,
             unlike_sign => unlike_sign.leading_zeros(),
         }),
-        "mbcnt_lo_u32_b32" => op3(|mask, b: u32, lane| b.wrapping_add(count_below(join(mask, 0), lane))).implying(Implied::LaneId),
-        "mbcnt_hi_u32_b32" => op3(|mask, b: u32, lane| b.wrapping_add(count_below(join(0, mask), lane))).implying(Implied::LaneId),
+        "mbcnt_lo_u32_b32" => {
+            op3(|mask, b: u32, lane| b.wrapping_add(count_below(join(mask, 0), lane))).implying(Implied::LaneId)
+        }
+        "mbcnt_hi_u32_b32" => {
+            op3(|mask, b: u32, lane| b.wrapping_add(count_below(join(0, mask), lane))).implying(Implied::LaneId)
+        }
         _ => return None,
     })
 }

@@ -76,7 +76,9 @@ pub fn scalar(name: &str) -> Option<ScalarOperation> {
         "bitset0" => op(w, [1, 0], |x| x.d &= !(1 << x.position(x.a))),
         "bitset1" => op(w, [1, 0], |x| x.d |= 1 << x.position(x.a)),
         "brev" => unary(|x| x.d = x.a.reverse_bits() >> (64 - x.bits)),
-        "bitreplicate_b64" => op(2, [1, 0], |x| x.d = (0..32).fold(0, |d, bit| d | ((x.a >> bit & 1) * 3) << (2 * bit))),
+        "bitreplicate_b64" => {
+            op(2, [1, 0], |x| x.d = (0..32).fold(0, |d, bit| d | ((x.a >> bit & 1) * 3) << (2 * bit)))
+        }
         "quadmask" => unary(|x| x.testing(x.quads().fold(0, |d, quad| d | 1 << quad))),
         "wqm" => unary(|x| x.testing(x.quads().fold(0, |d, quad| d | 15 << (4 * quad)))),
         "pack_ll_b32" => binary(|x| x.d = x.a & 0xffff | x.b << 16),

@@ -1,0 +1,11 @@
+//! Checks the decoder and the interpreter against LLVM's tools and the host's processor. See docs/mock-isa.md.
+
+mod both;
+mod decoder;
+mod dispatch;
+mod generator;
+mod gpu;
+mod llvm_syntax;
+mod opcode_table;
+mod tools;
+mod waves;
