@@ -7,6 +7,7 @@ pub mod explain;
 pub mod fix;
 pub mod html;
 mod markup;
+pub mod mock;
 pub mod scan;
 pub mod skips;
 mod terminal;

@@ -48,6 +48,9 @@ enum Command {
 enum Outcome {
     Done,
     GateFailed,
+    /// With the exit code of a program that it ran.
+    #[cfg_attr(not(has_mock), expect(dead_code))]
+    Exit(u8),
 }
 
 fn main() -> ExitCode {
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::GateFailed) => ExitCode::from(1),
+        Ok(Outcome::Exit(code)) => ExitCode::from(code),
         Err(error) => {
             output::note(format_args!("error: {error:#}"));
             ExitCode::from(2)

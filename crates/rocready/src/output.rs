@@ -18,6 +18,11 @@ pub struct Output {
 }
 
 impl Output {
+    #[cfg(has_mock)]
+    pub fn standard() -> Self {
+        Self { output: None }
+    }
+
     /// Runs `render` on the destination. Colour reaches only a terminal, and a file is replaced whole or not at all.
     pub fn write(&self, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         match self.file() {

@@ -1,0 +1,48 @@
+//! The temporary folder of one run.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Fault;
+
+pub struct RunFolder(pub PathBuf);
+
+/// What the library tells the command, a line of JSON each. Every process of the program adds its own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Milestone {
+    Started,
+    /// One of the program's own, not of its runtime.
+    LaunchedKernel,
+    Struck(Fault),
+    /// The mock could not go on, and has said why.
+    GaveUp,
+}
+
+impl RunFolder {
+    /// The environment variable that names the folder.
+    pub const VARIABLE: &str = "ROCREADY_MOCK";
+
+    /// [`Orders`](crate::Orders) as JSON. The command holds a lock on this file for as long as it lives.
+    pub fn orders(&self) -> PathBuf {
+        self.0.join("orders.json")
+    }
+
+    pub fn milestones(&self) -> PathBuf {
+        self.0.join("milestones.jsonl")
+    }
+
+    pub fn messages(&self) -> PathBuf {
+        self.0.join("messages")
+    }
+
+    /// Stands in for `/`, for the files of [`topology`](crate::topology).
+    pub fn root(&self) -> PathBuf {
+        self.0.join("root")
+    }
+
+    /// A process takes a number by making this file.
+    pub fn process(&self, number: u32) -> PathBuf {
+        self.0.join(format!("process-{number}"))
+    }
+}

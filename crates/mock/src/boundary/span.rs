@@ -1,0 +1,93 @@
+//! Memory that the host and the mock GPU share.
+
+use std::ptr;
+use std::sync::atomic::AtomicU64;
+
+pub const PAGE: u64 = 4096;
+
+/// Bytes that may be read and written, by several threads at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    start: u64,
+    size: u64,
+}
+
+/// Zeroed memory of the mock's own. It is never unmapped, so no address is used twice and no [`Span`] of it dangles.
+#[derive(Clone, Copy, Debug)]
+pub struct Pages(Span);
+
+impl Span {
+    /// # Safety
+    /// The bytes must be mapped whenever the span is used.
+    pub(super) unsafe fn new(start: u64, size: u64) -> Self {
+        Self { start, size }
+    }
+
+    pub fn start(self) -> u64 {
+        self.start
+    }
+
+    pub fn size(self) -> u64 {
+        self.size
+    }
+
+    pub fn end(self) -> u64 {
+        self.start + self.size
+    }
+
+    pub fn contains(self, address: u64) -> bool {
+        (self.start..self.end()).contains(&address)
+    }
+
+    pub fn part(self, offset: u64, size: u64) -> Option<Self> {
+        (offset.checked_add(size)? <= self.size).then(|| Self { start: self.start + offset, size })
+    }
+
+    /// The aligned words that hold the bytes.
+    pub fn words(self) -> &'static [AtomicU64] {
+        let first = self.start & !7;
+        // SAFETY: an aligned word lies in the same page as any of its bytes, and atomics allow shared changes.
+        unsafe { std::slice::from_raw_parts(first as *const AtomicU64, (self.end() - first).div_ceil(8) as usize) }
+    }
+
+    pub fn to_vec(self) -> Vec<u8> {
+        let mut bytes = vec![0; self.size as usize];
+        // SAFETY: the span is mapped, and the vector is as long.
+        unsafe { ptr::copy(self.start as *const u8, bytes.as_mut_ptr(), bytes.len()) };
+        bytes
+    }
+
+    /// `None` if the bytes do not fit.
+    pub fn write(self, offset: u64, bytes: &[u8]) -> Option<()> {
+        let place = self.part(offset, bytes.len() as u64)?;
+        // SAFETY: `place` is mapped, and is as long as `bytes`.
+        unsafe { ptr::copy(bytes.as_ptr(), place.start as *mut u8, bytes.len()) };
+        Some(())
+    }
+
+    /// Copies as many bytes as both spans have. They may overlap.
+    pub fn copy_from(self, source: Self) {
+        // SAFETY: both spans are mapped.
+        unsafe { ptr::copy(source.start as *const u8, self.start as *mut u8, self.size.min(source.size) as usize) };
+    }
+}
+
+impl Pages {
+    /// Maps `size` bytes, at `wanted` if that is free. They take no memory until they are touched.
+    pub fn map(wanted: u64, size: u64) -> Option<Self> {
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: without MAP_FIXED, no mapping is replaced.
+        let start = unsafe { libc::mmap(wanted as _, size as usize, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+        (start != libc::MAP_FAILED).then_some(Self(Span { start: start as u64, size }))
+    }
+
+    pub fn span(self) -> Span {
+        self.0
+    }
+
+    /// Gives the memory back to the system. The addresses stay mapped, and read as zero.
+    pub fn discard(self) {
+        // SAFETY: these pages are the mock's own, and hold no Rust value but atomics.
+        unsafe { libc::madvise(self.0.start as _, self.0.size as usize, libc::MADV_DONTNEED) };
+    }
+}

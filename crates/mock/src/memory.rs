@@ -1,0 +1,272 @@
+//! Every piece of memory that a GPU may touch, and those that it once could.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Mutex;
+
+use crate::agent::{Agent, Pool};
+use crate::boundary::{Pages, Span};
+use crate::call_site::CallSite;
+use crate::lock;
+use crate::status::{Result, Status};
+
+/// Far from where Linux and the sanitizers put anything, so that addresses are the same in every run.
+const FIRST_ADDRESS: u64 = 0x2000_0000_0000;
+/// The least distance between allocations, so that an overrun does not land in the next one.
+const GAP: u64 = 1 << 20;
+/// How many freed allocations can still be named in a report.
+const FREED_REMEMBERED: usize = 16_384;
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub span: Span,
+    pub origin: Origin,
+    pub user_data: u64,
+    /// The other GPUs that were given access to a GPU's memory.
+    peers: Vec<Agent>,
+    pages: Option<Pages>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// Numbered from 1, in the order of allocation.
+    Allocated {
+        pool: Pool,
+        number: u64,
+        site: CallSite,
+    },
+    /// The program's own memory, pinned.
+    Locked,
+    /// A loaded code object, with its variables.
+    Code(Agent),
+    Runtime(&'static str),
+}
+
+/// The block that a bad address was most likely meant for.
+pub struct Neighbour {
+    pub block: Block,
+    pub freed_at: Option<CallSite>,
+}
+
+pub struct Memory(Mutex<Map>);
+
+struct Map {
+    next_address: u64,
+    allocations: u64,
+    live: BTreeMap<u64, Block>,
+    /// These may overlap and repeat.
+    locked: Vec<Block>,
+    freed: VecDeque<(Block, CallSite)>,
+    /// Bytes allocated, by node.
+    used: BTreeMap<u32, u64>,
+}
+
+impl Block {
+    pub fn owner(&self) -> Agent {
+        match self.origin {
+            Origin::Allocated { pool, .. } => pool.owner(),
+            Origin::Code(agent) => agent,
+            Origin::Locked | Origin::Runtime(_) => Agent::HOST,
+        }
+    }
+
+    /// Whether kernels on this GPU may touch it.
+    pub fn admits(&self, gpu: Agent) -> bool {
+        [Agent::HOST, gpu].contains(&self.owner()) || self.peers.contains(&gpu)
+    }
+
+    pub fn pool(&self) -> Option<Pool> {
+        if let Origin::Allocated { pool, .. } = self.origin { Some(pool) } else { None }
+    }
+
+    fn distance(&self, address: u64) -> u64 {
+        self.span.start().saturating_sub(address).max(address.saturating_sub(self.span.end().saturating_sub(1)))
+    }
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        Self(Mutex::new(Map {
+            next_address: FIRST_ADDRESS,
+            allocations: 0,
+            live: BTreeMap::new(),
+            locked: Vec::new(),
+            freed: VecDeque::new(),
+            used: BTreeMap::new(),
+        }))
+    }
+}
+
+impl Memory {
+    /// `capacity` is how much the pool's owner has in all.
+    pub fn allocate(&self, pool: Pool, size: u64, capacity: u64) -> Result<Span> {
+        let site = CallSite::here();
+        let mut map = lock(&self.0);
+        let used = map.used.get(&pool.owner().node()).copied().unwrap_or(0).saturating_add(size);
+        Status::OUT_OF_RESOURCES.unless(used <= capacity)?;
+        let number = map.allocations + 1;
+        let span = map.add(Origin::Allocated { pool, number, site }, size)?;
+        map.allocations = number;
+        map.used.insert(pool.owner().node(), used);
+        Ok(span)
+    }
+
+    pub fn allocate_for_code(&self, gpu: Agent, size: u64) -> Result<Span> {
+        lock(&self.0).add(Origin::Code(gpu), size)
+    }
+
+    pub fn allocate_for_runtime(&self, purpose: &'static str, size: u64) -> Result<Span> {
+        lock(&self.0).add(Origin::Runtime(purpose), size)
+    }
+
+    /// Frees what a client allocated.
+    pub fn free(&self, address: u64) -> Result {
+        let is_allocation = lock(&self.0).live.get(&address).is_some_and(|block| block.pool().is_some());
+        Status::INVALID_ALLOCATION.unless(is_allocation)?;
+        self.release(address);
+        Ok(())
+    }
+
+    /// Frees a block of any origin.
+    pub fn release(&self, address: u64) {
+        let site = CallSite::here();
+        let mut map = lock(&self.0);
+        let Some(block) = map.live.remove(&address) else { return };
+        if let Some(pool) = block.pool() {
+            map.used.entry(pool.owner().node()).and_modify(|used| *used -= block.span.size());
+        }
+        block.pages.into_iter().for_each(Pages::discard);
+        if map.freed.len() == FREED_REMEMBERED {
+            map.freed.pop_front();
+        }
+        map.freed.push_back((block, site));
+    }
+
+    pub fn pin(&self, span: Span) {
+        // HIP takes a pointer that it has freed for the program's own memory. Pinning must not revive it.
+        let span = span.part(0, 0).filter(|_| self.is_own(span.start())).unwrap_or(span);
+        lock(&self.0).locked.push(Block { span, origin: Origin::Locked, user_data: 0, peers: Vec::new(), pages: None });
+    }
+
+    /// Whether the address is among those that the mock has handed out, or has left between them.
+    pub fn is_own(&self, address: u64) -> bool {
+        (FIRST_ADDRESS..lock(&self.0).next_address).contains(&address)
+    }
+
+    pub fn unpin(&self, address: u64) -> Result {
+        let mut map = lock(&self.0);
+        let index = map.locked.iter().rposition(|block| block.span.start() == address).ok_or(Status::ERROR)?;
+        map.locked.remove(index);
+        Ok(())
+    }
+
+    /// Replaces the GPUs that may touch a block beside its owner.
+    pub fn share(&self, address: u64, peers: Vec<Agent>) -> Result {
+        lock(&self.0).holding(address).map(|block| block.peers = peers).ok_or(Status::ERROR)
+    }
+
+    pub fn set_user_data(&self, address: u64, data: u64) -> Result {
+        lock(&self.0).holding(address).map(|block| block.user_data = data).ok_or(Status::INVALID_ARGUMENT)
+    }
+
+    pub fn holding(&self, address: u64) -> Option<Block> {
+        lock(&self.0).holding(address).cloned()
+    }
+
+    /// The block around `address`, if kernels on `gpu` may touch it.
+    pub fn reachable(&self, address: u64, gpu: Agent) -> Option<Span> {
+        lock(&self.0).holding(address).filter(|block| block.admits(gpu)).map(|block| block.span)
+    }
+
+    /// The first byte of `span` that lies in no block.
+    pub fn first_gap(&self, span: Span) -> Option<u64> {
+        let mut map = lock(&self.0);
+        let mut address = span.start();
+        while address < span.end() {
+            let Some(block) = map.holding(address) else { return Some(address) };
+            address = block.span.end();
+        }
+        None
+    }
+
+    pub fn nearest(&self, address: u64) -> Option<Neighbour> {
+        let map = lock(&self.0);
+        let live =
+            map.live.values().chain(&map.locked).filter(|block| block.span.size() > 0).map(|block| (block, None));
+        let blocks = live.chain(map.freed.iter().map(|(block, site)| (block, Some(site))));
+        let (block, freed_at) = blocks.min_by_key(|(block, _)| block.distance(address))?;
+        (block.distance(address) <= GAP).then(|| Neighbour { block: block.clone(), freed_at: freed_at.cloned() })
+    }
+
+    pub fn used(&self, owner: Agent) -> u64 {
+        lock(&self.0).used.get(&owner.node()).copied().unwrap_or(0)
+    }
+
+    /// What the client has allocated or pinned.
+    pub fn held_by_client(&self) -> Vec<Block> {
+        let map = lock(&self.0);
+        map.live.values().filter(|block| block.pool().is_some()).chain(&map.locked).cloned().collect()
+    }
+}
+
+impl Map {
+    fn add(&mut self, origin: Origin, size: u64) -> Result<Span> {
+        let mapped = size.checked_next_multiple_of(GAP).and_then(|size| size.checked_add(GAP));
+        let pages = mapped.and_then(|size| Pages::map(self.next_address, size)).ok_or(Status::OUT_OF_RESOURCES)?;
+        let span = pages.span().part(0, size).ok_or(Status::OUT_OF_RESOURCES)?;
+        self.next_address += pages.span().size();
+        self.live.insert(span.start(), Block { span, origin, user_data: 0, peers: Vec::new(), pages: Some(pages) });
+        Ok(span)
+    }
+
+    /// Of pinned ranges that overlap, the one that reaches furthest.
+    fn holding(&mut self, address: u64) -> Option<&mut Block> {
+        let own = self.live.range_mut(..=address).next_back().map(|(_, block)| block);
+        own.filter(|block| block.span.contains(address)).or_else(|| {
+            self.locked.iter_mut().filter(|block| block.span.contains(address)).max_by_key(|block| block.span.end())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::agent::PoolKind;
+
+    fn pool() -> Pool {
+        Agent::of_gpu(0).pool(PoolKind::Coarse)
+    }
+
+    #[test]
+    fn a_block_ends_at_its_last_byte_and_is_remembered_when_freed() {
+        let memory = Memory::default();
+        let span = memory.allocate(pool(), 4001, 1 << 20).unwrap();
+        assert_eq!(memory.reachable(span.end() - 1, Agent::of_gpu(0)), Some(span));
+        assert_eq!(memory.reachable(span.end(), Agent::of_gpu(0)), None);
+        assert!(memory.nearest(span.end()).unwrap().freed_at.is_none());
+
+        memory.free(span.start()).unwrap();
+        assert_eq!(memory.first_gap(span), Some(span.start()));
+        assert!(memory.nearest(span.start()).unwrap().freed_at.is_some());
+        assert_eq!(memory.free(span.start()), Err(Status::INVALID_ALLOCATION));
+        assert_ne!(memory.allocate(pool(), 4001, 1 << 20).unwrap().start(), span.start());
+    }
+
+    #[test]
+    fn capacity_comes_back_when_memory_is_freed() {
+        let memory = Memory::default();
+        let span = memory.allocate(pool(), 600, 1000).unwrap();
+        assert_eq!(memory.allocate(pool(), 600, 1000), Err(Status::OUT_OF_RESOURCES));
+        assert_eq!(memory.allocate(pool(), u64::MAX, u64::MAX), Err(Status::OUT_OF_RESOURCES));
+        memory.free(span.start()).unwrap();
+        assert!(memory.allocate(pool(), 1000, 1000).is_ok());
+    }
+
+    #[test]
+    fn another_gpu_needs_to_be_given_access() {
+        let (memory, peer) = (Memory::default(), Agent::of_gpu(1));
+        let span = memory.allocate(pool(), 8, 8).unwrap();
+        assert_eq!(memory.reachable(span.start(), peer), None);
+        memory.share(span.start(), vec![peer]).unwrap();
+        assert_eq!(memory.reachable(span.start(), peer), Some(span));
+    }
+}

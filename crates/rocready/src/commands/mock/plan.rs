@@ -1,0 +1,77 @@
+//! From the arguments to the machines, and what is run on them.
+
+use std::process::Stdio;
+
+use anyhow::{Context, Result, bail, ensure};
+use rocready_knowledge::gpus;
+use rocready_machine::{Machine, Orders, Profile};
+
+use super::session::{Session, write_topology};
+use super::{Arguments, child, compare};
+use crate::Outcome;
+use crate::output::note;
+use crate::settings::Settings;
+
+const BOTH_WAVE_SIZES: [Profile; 2] = [Profile::Gfx1100, Profile::Gfx942];
+
+pub fn run(arguments: Arguments) -> Result<Outcome> {
+    let machine =
+        |target| Machine { target, count: arguments.count, memory: arguments.memory, faults: arguments.fault.clone() };
+    let machines: Vec<_> = targets(&arguments)?.into_iter().map(machine).collect();
+    if arguments.compare {
+        ensure!(machines.len() > 1, "--compare needs two GPUs, such as --target gfx1100,gfx942");
+        return compare::run(machines, &arguments);
+    }
+    let Ok([machine]) = <[Machine; 1]>::try_from(machines) else {
+        bail!("a machine has one kind of GPU; add --compare to run on each, or use --count for several of one kind");
+    };
+    if let Some(folder) = &arguments.topology {
+        write_topology(&machine, folder).with_context(|| format!("cannot write to {}", folder.display()))?;
+        if arguments.command.is_empty() {
+            note(format_args!("Next: `rocready doctor --root {}` checks this machine.", folder.display()));
+            return Ok(Outcome::Done);
+        }
+    }
+    let trace = arguments.trace.as_deref().map(std::path::absolute).transpose().context("--trace needs a file")?;
+    let mut signals = child::listen()?;
+    let session = Session::new(Orders { machine, trace, keeps_messages_apart: false })?;
+    let program = session.spawn(&arguments.command, [Stdio::inherit(), Stdio::inherit(), Stdio::inherit()])?;
+    let verdict = session.conclude(child::wait(program, &mut signals)?, arguments.require_kernel);
+    verdict.notes.iter().for_each(|text| note(format_args!("rocready mock: {text}")));
+    Ok(Outcome::Exit(verdict.code))
+}
+
+/// In the order given, each once.
+fn targets(arguments: &Arguments) -> Result<Vec<Profile>> {
+    let mut chosen = Vec::new();
+    for name in arguments.target.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
+        let named = if name.eq_ignore_ascii_case("all") { Profile::TARGETS.to_vec() } else { vec![profile(name)?] };
+        for profile in named {
+            if !chosen.contains(&profile) {
+                chosen.push(profile);
+            }
+        }
+    }
+    Ok(match chosen.is_empty() {
+        false => chosen,
+        true if arguments.compare => BOTH_WAVE_SIZES.to_vec(),
+        true => vec![from_settings()?.unwrap_or(Profile::Gfx942)],
+    })
+}
+
+/// The first of the project's targets that the mock can be.
+fn from_settings() -> Result<Option<Profile>> {
+    let Ok(folder) = std::env::current_dir() else { return Ok(None) };
+    let targets = Settings::find(&folder)?.target;
+    let found = targets.iter().flat_map(|list| list.split(',')).find_map(|name| profile(name.trim()).ok());
+    if found.is_none() && targets.iter().any(|name| !name.eq_ignore_ascii_case("all")) {
+        note("rocready mock: the mock has none of the targets in the settings, and is a gfx942");
+    }
+    Ok(found)
+}
+
+fn profile(name: &str) -> Result<Profile> {
+    let known = Profile::TARGETS.map(|profile| profile.facts().gfx).join(", ");
+    let found = gpus::named(name).ok().and_then(|gpu| Profile::named(&gpu.gfx));
+    found.with_context(|| format!("the mock cannot be a `{name}`; give one of {known}, or a product such as MI300X"))
+}
