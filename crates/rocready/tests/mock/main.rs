@@ -1,0 +1,13 @@
+//! `rocready mock` under the real ROCm runtimes of `scripts/install-mock-clients --all`.
+
+#![cfg(target_os = "linux")]
+
+mod clients;
+mod command;
+mod compare;
+mod faults;
+mod hsa;
+mod mistakes;
+mod programs;
+mod run;
+mod trace;

@@ -1,0 +1,115 @@
+// The parts of the HIP runtime that lean on more of HSA.
+#include "check.h"
+
+__global__ void affine(int* data, int times, int plus) { data[threadIdx.x] = data[threadIdx.x] * times + plus; }
+
+void streams() {
+  int *host, *data = device_ints(64);
+  OK(hipHostMalloc(&host, 64 * sizeof(int)));
+  hipStream_t first, second;
+  hipEvent_t start, handover;
+  for (auto stream : {&first, &second}) OK(hipStreamCreateWithFlags(stream, hipStreamNonBlocking));
+  for (auto event : {&start, &handover}) OK(hipEventCreate(event));
+  OK(hipEventRecord(start, first));
+  OK(hipLaunchHostFunc(first, [](void* host) { for (int i = 0; i < 64; i++) static_cast<int*>(host)[i] = i; }, host));
+  OK(hipMemcpyAsync(data, host, 64 * sizeof(int), hipMemcpyHostToDevice, first));
+  affine<<<1, 64, 0, first>>>(data, 3, 1);
+  OK(hipEventRecord(handover, first));
+  OK(hipStreamWaitEvent(second, handover, 0));
+  affine<<<1, 64, 0, second>>>(data, 5, 7);
+  OK(hipMemcpyAsync(host, data, 64 * sizeof(int), hipMemcpyDeviceToHost, second));
+  OK(hipStreamSynchronize(second));
+  for (int i = 0; i < 64; i++) EXPECT(host[i] == 15 * i + 12);
+  float milliseconds;
+  OK(hipEventElapsedTime(&milliseconds, start, handover));
+  EXPECT(milliseconds > 0);
+  for (auto stream : {first, second}) OK(hipStreamDestroy(stream));
+}
+
+void pitched() {
+  const int width = 8, height = 5;
+  int in[height][width], out[2][3] = {}, *data;
+  size_t pitch;
+  for (int i = 0; i < width * height; i++) in[i / width][i % width] = i;
+  OK(hipMallocPitch(&data, &pitch, sizeof in[0], height));
+  OK(hipHostRegister(in, sizeof in, 0));
+  OK(hipMemcpy2D(data, pitch, in, sizeof in[0], sizeof in[0], height, hipMemcpyHostToDevice));
+  OK(hipHostUnregister(in));
+  OK(hipMemcpy2D(out, sizeof out[0], data + 3 * pitch / sizeof(int) + 5, pitch, sizeof out[0], 2, hipMemcpyDeviceToHost));
+  EXPECT(out[0][0] == 29 && out[1][2] == 39);
+}
+
+__managed__ int managed_variable = 4;
+__global__ void add_managed(int* data) { managed_variable += *data; }
+
+void managed() {
+  int* data;
+  OK(hipMallocManaged(&data, sizeof(int)));
+  *data = 38;
+  add_managed<<<1, 1>>>(data);
+  finish();
+  EXPECT(managed_variable == 42);
+  OK(hipFree(data));
+}
+
+void graph() {
+  hipStream_t stream;
+  hipGraph_t graph;
+  hipGraphExec_t executable;
+  int* data;
+  OK(hipStreamCreate(&stream));
+  OK(hipMallocAsync(&data, sizeof(int), stream));
+  OK(hipMemsetAsync(data, 0, sizeof(int), stream));
+  OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  affine<<<1, 1, 0, stream>>>(data, 1, 1);
+  affine<<<1, 1, 0, stream>>>(data, 2, 0);
+  OK(hipStreamEndCapture(stream, &graph));
+  OK(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
+  for (int launch = 0; launch < 3; launch++) OK(hipGraphLaunch(executable, stream));
+  OK(hipStreamSynchronize(stream));
+  EXPECT(fetch(data, 1)[0] == 14);
+  OK(hipFreeAsync(data, stream));
+}
+
+void peers() {
+  int *first = device_ints(1), value = 20;
+  OK(hipMemcpy(first, &value, sizeof value, hipMemcpyHostToDevice));
+  OK(hipSetDevice(1));
+  OK(hipDeviceEnablePeerAccess(0, 0));
+  int* second = device_ints(1);
+  affine<<<1, 1>>>(first, 2, 2);
+  finish();
+  OK(hipMemcpyPeer(second, 1, first, 0, sizeof(int)));
+  EXPECT(fetch(second, 1)[0] == 42);
+  OK(hipSetDevice(0));
+}
+
+__global__ void await_flag(volatile int* flag) { while (*flag != 7) {} *flag = 8; }
+
+// The first kernel can end only if a later one overtakes it.
+void waiting_kernel() {
+  int* flag = device_ints(1);
+  hipStream_t first, second;
+  for (auto stream : {&first, &second}) OK(hipStreamCreateWithFlags(stream, hipStreamNonBlocking));
+  await_flag<<<1, 1, 0, first>>>(flag);
+  affine<<<1, 1, 0, second>>>(flag, 0, 7);
+  finish();
+  EXPECT(fetch(flag, 1)[0] == 8);
+}
+
+// Its result depends on the order of the blocks and of the streams, and on an address.
+__global__ void race(int* data) { *data = *data * 31 + blockIdx.x + static_cast<int>(reinterpret_cast<size_t>(data) >> 12); }
+
+void racing() {
+  int* data = device_ints(1);
+  hipStream_t streams[3];
+  for (auto& stream : streams) OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+  for (int launch = 0; launch < 30; launch++) race<<<1 + launch, 1, 0, streams[launch % 3]>>>(data);
+  finish();
+  printf("%d\n", fetch(data, 1)[0]);
+}
+
+int main(int, char** arguments) {
+  return run_cases(arguments, {CASE(streams), CASE(pitched), CASE(managed), CASE(graph), CASE(peers), CASE(waiting_kernel),
+                               CASE(racing)});
+}
