@@ -1,4 +1,6 @@
 // Launches the kernel of kernel.cpp, from the code object that the argument names, through LLVM's liboffload.
+#include <stdbool.h>  // before the header that needs it
+
 #include <offload/OffloadAPI.h>
 #include <stdio.h>
 #include <stdlib.h>
