@@ -19,6 +19,11 @@ impl Toolchain {
         Self::holding("bin/hipify-perl", "scripts/install-toolchain --api-table")
     }
 
+    /// The compilers, and the runtimes that run on the mock.
+    pub fn with_mock_clients() -> Result<Self> {
+        Self::holding("mock/bin/hipcc", "scripts/install-mock-clients")
+    }
+
     fn holding(file: &str, set_up: &str) -> Result<Self> {
         let dir = match std::env::var_os("ROCREADY_TOOLCHAIN") {
             Some(dir) => dir.into(),

@@ -11,6 +11,8 @@ use crate::instruction::{
 use crate::ops::Type;
 use crate::wave::low_bits;
 
+const FIRST_TRAP_SGPR: u8 = 108;
+
 /// One instruction, in words close to those of LLVM's assembler.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Disassembly {
@@ -70,6 +72,7 @@ fn operand(operand: Operand, dwords: u16, bits: u32) -> String {
         (Operand::Sgpr(register), 1) if matches!(register & !1, VCC | EXEC) => {
             format!("{}_{}", if register < EXEC { "vcc" } else { "exec" }, ["lo", "hi"][usize::from(register % 2)])
         }
+        (Operand::Sgpr(register @ FIRST_TRAP_SGPR..M0), 1) => format!("ttmp{}", register - FIRST_TRAP_SGPR),
         (Operand::Sgpr(register), _) => range('s', register.into()),
         (other, _) => format!("src_{other:?}").to_lowercase(),
     }

@@ -213,11 +213,25 @@ impl Transfer<'_> {
     #[inline(never)]
     fn load<S: Space, const DWORDS: usize>(self, space: &mut S, registers: &mut [Lanes]) -> Result<(), usize> {
         let registers = &mut registers[..DWORDS];
-        for lane in lanes(self.active) {
-            let value = space.read(lane, self.address(lane), 4 * DWORDS).ok_or(lane)?;
-            for (dword, register) in registers.iter_mut().enumerate() {
-                register[lane] = (value >> (32 * dword)) as u32;
-            }
+        // The usual case needs no search for the next lane.
+        let unbroken = self.active.trailing_ones() as usize;
+        for lane in 0..unbroken.min(64) {
+            self.load_lane::<S, DWORDS>(space, registers, lane)?;
+        }
+        lanes(self.active & self.active.wrapping_add(1))
+            .try_for_each(|lane| self.load_lane::<S, DWORDS>(space, registers, lane))
+    }
+
+    #[inline(always)]
+    fn load_lane<S: Space, const DWORDS: usize>(
+        &self,
+        space: &mut S,
+        registers: &mut [Lanes],
+        lane: usize,
+    ) -> Result<(), usize> {
+        let value = space.read(lane, self.address(lane), 4 * DWORDS).ok_or(lane)?;
+        for (dword, register) in registers[..DWORDS].iter_mut().enumerate() {
+            register[lane] = (value >> (32 * dword)) as u32;
         }
         Ok(())
     }
@@ -225,7 +239,20 @@ impl Transfer<'_> {
     #[inline(never)]
     fn store<S: Space, const DWORDS: usize>(self, space: &mut S, registers: &[Lanes]) -> Result<(), usize> {
         let registers = &registers[..DWORDS];
-        for lane in lanes(self.active) {
+        let mut left = self.active;
+        if S::PREFERS_WORDS && DWORDS == 1 {
+            for lane in lanes(left & left >> 1 & 0x5555_5555_5555_5555) {
+                let (address, next) = (self.address(lane), lane | 1);
+                let both = join(registers[0][lane], registers[0][next]).into();
+                if address.is_multiple_of(8)
+                    && self.address(next) == address + 4
+                    && space.write(lane, address, 8, both).is_some()
+                {
+                    left &= !(3 << lane);
+                }
+            }
+        }
+        for lane in lanes(left) {
             let value = registers.iter().rev().fold(0, |value, register| value << 32 | u128::from(register[lane]));
             space.write(lane, self.address(lane), 4 * DWORDS, value).ok_or(lane)?;
         }

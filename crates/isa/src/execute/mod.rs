@@ -2,6 +2,7 @@
 
 mod cross_lane;
 mod memory;
+mod modifiers;
 mod scalar;
 mod spaces;
 mod vector;

@@ -8,6 +8,9 @@ use crate::{Access, FaultKind, Host, Region};
 
 /// Sizes are in bytes, up to 16. `None` is a refusal, which `fault` explains.
 pub trait Space {
+    /// Whether lanes share it, and writing 8 bytes is much cheaper than writing 4 bytes twice.
+    const PREFERS_WORDS: bool = false;
+
     fn read(&mut self, lane: usize, address: u64, size: usize) -> Option<u128>;
     fn write(&mut self, lane: usize, address: u64, size: usize, value: u128) -> Option<()>;
     fn fault(&self, address: u64, size: usize, access: Access) -> FaultKind;
@@ -22,11 +25,21 @@ pub trait Space {
 
 pub struct Lds<'a>(pub &'a mut [u8]);
 
+impl Lds<'_> {
+    /// Compilers may widen a load of the last variable as far as its alignment.
+    #[cold]
+    fn read_widened(&self, start: usize, size: usize) -> Option<u128> {
+        let rest = self.0.get(start..).filter(|rest| !rest.is_empty() && start.is_multiple_of(size))?;
+        Some(rest.iter().rev().fold(0, |value, &byte| value << 8 | u128::from(byte)))
+    }
+}
+
 impl Space for Lds<'_> {
     #[inline(always)]
     fn read(&mut self, _: usize, address: u64, size: usize) -> Option<u128> {
         let (start, mut bytes) = (address as u32 as usize, [0; 16]);
-        bytes[..size].copy_from_slice(self.0.get(start..start + size)?);
+        let Some(found) = self.0.get(start..start + size) else { return self.read_widened(start, size) };
+        bytes[..size].copy_from_slice(found);
         Some(u128::from_le_bytes(bytes))
     }
 
@@ -138,11 +151,17 @@ impl<'a> Global<'a> {
     /// The words that hold these bytes, if one region holds them all.
     #[inline(always)]
     fn words(&mut self, address: u64, size: usize, writes: bool) -> Option<&'a [AtomicU64]> {
+        self.words_from(address, size, writes)?.get(..(address as usize % 8 + size).div_ceil(8))
+    }
+
+    /// As `words`, with the rest of the region.
+    #[inline(always)]
+    fn words_from(&mut self, address: u64, size: usize, writes: bool) -> Option<&'a [AtomicU64]> {
         if !self.current.holds(address, size) {
             self.switch_to(address, size)?;
         }
         let first = (address / 8 - self.current.start / 8) as usize;
-        let words = self.current.words.get(first..first + (address as usize % 8 + size).div_ceil(8))?;
+        let words = self.current.words.get(first..)?;
         (self.current.writable || !writes).then_some(words)
     }
 
@@ -165,9 +184,15 @@ impl<'a> Global<'a> {
 }
 
 impl Space for Global<'_> {
+    const PREFERS_WORDS: bool = true;
+
     #[inline(always)]
     fn read(&mut self, _: usize, address: u64, size: usize) -> Option<u128> {
         let shift = address % 8 * 8;
+        if size <= 8 && address.is_multiple_of(size as u64) && size.is_power_of_two() {
+            let word = self.words_from(address, size, false)?.first()?;
+            return Some((word.load(Acquire) >> shift & low_bits(8 * size as u32)).into());
+        }
         let load = |word: &AtomicU64| u128::from(word.load(Acquire));
         let value = match self.words(address, size, false)? {
             [only] => u128::from(only.load(Acquire) >> shift),
@@ -180,6 +205,11 @@ impl Space for Global<'_> {
 
     #[inline(always)]
     fn write(&mut self, _: usize, address: u64, size: usize, mut value: u128) -> Option<()> {
+        if size.is_multiple_of(8) && address.is_multiple_of(8) {
+            let words = self.words_from(address, size, true)?.get(..size / 8)?;
+            words.iter().zip([0, 64]).for_each(|(word, shift)| word.store((value >> shift) as u64, Release));
+            return Some(());
+        }
         let (mut shift, mut left) = (address as u32 % 8 * 8, 8 * size as u32);
         for word in self.words(address, size, true)? {
             let bits = left.min(64 - shift);

@@ -3,9 +3,12 @@
 
 use std::ops::Range;
 
-use crate::instruction::{Dpp, EXEC, Field, M0, Operand, Rest, Select, Source, Vector};
-use crate::ops::{Input, Output, Rounding, Type};
-use crate::wave::{Lanes, Wave, join, lanes, low_bits, mask_of, sign_extend};
+use multiversion::multiversion;
+
+use super::modifiers::{finish_floats, keeps_denormals, modify, place};
+use crate::instruction::{Dpp, EXEC, M0, Operand, Select, Source, Vector};
+use crate::ops::{Input, Output, Type};
+use crate::wave::{Lanes, Wave, lanes, mask_of};
 
 const LANE_IDS: Lanes = {
     let (mut ids, mut lane) = ([0; 64], 0);
@@ -39,29 +42,12 @@ impl Workspace {
     #[inline]
     pub fn run(&mut self, operations: &[Vector], wave: &mut Wave) -> Option<()> {
         match operations {
-            [vector] if vector.indexed | wave.indexed != 0 => self.run_plain(&[indexed(vector, wave)], wave),
-            _ => self.run_plain(operations, wave),
+            [vector] if vector.indexed | wave.indexed != 0 => run_plain(self, &[indexed(vector, wave)], wave),
+            _ => run_plain(self, operations, wave),
         }
     }
 
-    fn run_plain(&mut self, operations: &[Vector], wave: &mut Wave) -> Option<()> {
-        let exec = wave.exec();
-        // Idle lanes inside the span are computed too, which is faster than skipping them.
-        let span = match exec {
-            0 => 0..0,
-            _ => exec.trailing_zeros() as usize & !7..(64 - exec.leading_zeros() as usize).next_multiple_of(8),
-        };
-        for (slot, vector) in operations.iter().enumerate() {
-            self.compute(vector, slot, wave, span.clone())?;
-        }
-        for (slot, vector) in operations.iter().enumerate() {
-            let enabled = vector.dpp.as_ref().map_or(exec, |dpp| dpp.writers(exec));
-            self.commit(vector, slot, wave, enabled);
-        }
-        Some(())
-    }
-
-    #[inline]
+    #[inline(always)]
     fn compute(&mut self, vector: &Vector, slot: usize, wave: &Wave, span: Range<usize>) -> Option<()> {
         let is_unusual = wave.mode & 0xff != USUAL_MODE;
         let mut inputs: [Input; 4] = [[&LANE_IDS; 2]; 4];
@@ -79,7 +65,7 @@ impl Workspace {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn commit(&mut self, vector: &Vector, slot: usize, wave: &mut Wave, enabled: u64) {
         let output = &mut self.outputs[slot];
         if let (Some(destination), Some(ty)) = (vector.destination, vector.operation.result) {
@@ -94,7 +80,11 @@ impl Workspace {
             for (register, value) in (destination.register..).zip(&output.value[..ty.dwords().into()]) {
                 let register = wave.vgpr_mut(register);
                 if is_everyone {
-                    *register = *value;
+                    // By halves, which is too little for a call of `memcpy`, and all that a wave of 32 needs.
+                    register[..32].copy_from_slice(&value[..32]);
+                    if enabled == u64::MAX {
+                        register[32..].copy_from_slice(&value[32..]);
+                    }
                 } else {
                     for ((old, new), mask) in register.iter_mut().zip(value).zip(&self.blend) {
                         *old = *old & !mask | new & mask;
@@ -111,10 +101,29 @@ impl Workspace {
     }
 }
 
-#[inline]
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
+fn run_plain(workspace: &mut Workspace, operations: &[Vector], wave: &mut Wave) -> Option<()> {
+    let exec = wave.exec();
+    // Idle lanes inside the span are computed too, which is faster than skipping them.
+    let span = match exec {
+        0 => 0..0,
+        _ => exec.trailing_zeros() as usize & !7..(64 - exec.leading_zeros() as usize).next_multiple_of(8),
+    };
+    for (slot, vector) in operations.iter().enumerate() {
+        workspace.compute(vector, slot, wave, span.clone())?;
+    }
+    for (slot, vector) in operations.iter().enumerate() {
+        let enabled = vector.dpp.as_ref().map_or(exec, |dpp| dpp.writers(exec));
+        workspace.commit(vector, slot, wave, enabled);
+    }
+    Some(())
+}
+
+#[inline(always)]
 fn fetch<'a>(source: &Source, dpp: Option<&Dpp>, flushes: bool, wave: &'a Wave, room: &'a mut [Lanes; 2]) -> Input<'a> {
     let is_wide = source.ty.dwords() == 2;
-    let is_modified = source.select != Select::Whole || source.abs || source.neg || flushes;
+    let is_modified =
+        !matches!(source.select, Select::Whole | Select::Dword { .. }) || source.abs || source.neg || flushes;
     let second = u16::from(source.select == Select::Dword { high: true });
     let [low, high] = room;
     match source.operand {
@@ -123,7 +132,8 @@ fn fetch<'a>(source: &Source, dpp: Option<&Dpp>, flushes: bool, wave: &'a Wave, 
             let registers = [wave.vgpr(register + second), wave.vgpr(register + u16::from(is_wide))];
             match dpp {
                 None if !is_modified => return registers,
-                None => (*low, *high) = (*registers[0], *registers[1]),
+                None if is_wide => (*low, *high) = (*registers[0], *registers[1]),
+                None => *low = *registers[0],
                 Some(dpp) => [*low, *high] = registers.map(|register| dpp.permute(register, wave.exec())),
             }
             modify(source, flushes, low, high);
@@ -144,101 +154,15 @@ fn fetch<'a>(source: &Source, dpp: Option<&Dpp>, flushes: bool, wave: &'a Wave, 
     [low, high]
 }
 
-fn modify(source: &Source, flushes: bool, low: &mut [u32], high: &mut [u32]) {
-    fn each(words: &mut [u32], change: impl Fn(u32) -> u32) {
-        words.iter_mut().for_each(|word| *word = change(*word));
-    }
-    match source.select {
-        Select::Whole | Select::Dword { .. } => {}
-        Select::Field { shift, bits, signed: false } => each(low, |word| word << (32 - shift - bits) >> (32 - bits)),
-        Select::Field { shift, bits, signed: true } => {
-            each(low, |word| ((word << (32 - shift - bits)) as i32 >> (32 - bits)) as u32);
-        }
-        Select::Widened { high } => {
-            each(low, |word| half::f16::from_bits((word >> (16 * u32::from(high))) as u16).to_f32().to_bits());
-        }
-        Select::Halves { high, neg } => each(low, |word| {
-            let half = |which: usize| (word >> (16 * u32::from(high[which])) & 0xffff) ^ u32::from(neg[which]) << 15;
-            half(0) | half(1) << 16
-        }),
-    }
-    if source.abs || source.neg {
-        let sign = if source.ty.is_half() { 1 << 15 } else { 1 << 31 };
-        let (clear, flip) = (u32::from(source.abs) * sign, u32::from(source.neg) * sign);
-        each(if source.ty.dwords() == 2 { high } else { low }, |word| word & !clear ^ flip);
-    }
-    if flushes {
-        flush(source.ty, low, high);
-    }
-}
-
-/// `end` is 0 for inputs and 1 for outputs.
-fn keeps_denormals(mode: u32, ty: Type, end: u32) -> bool {
-    match ty {
-        Type::F32 => mode >> (4 + end) & 1 != 0,
-        Type::F16 | Type::F64 => mode >> (6 + end) & 1 != 0,
-        _ => true,
-    }
-}
-
-fn flush(ty: Type, low: &mut [u32], high: &mut [u32]) {
-    for (low, high) in low.iter_mut().zip(high) {
-        match ty {
-            Type::F16 if *low & 0x7c00 == 0 => *low &= 0x8000,
-            Type::F32 if *low & 0x7f80_0000 == 0 => *low &= 1 << 31,
-            Type::F64 if *high & 0x7ff0_0000 == 0 => (*low, *high) = (0, *high & 1 << 31),
-            _ => {}
-        }
-    }
-}
-
-/// Applies the rounding mode, the output modifiers and the denormal mode to a float result.
-fn finish_floats(vector: &Vector, mode: u32, inputs: &[Input; 4], out: &mut Output, span: Range<usize>) -> Option<()> {
-    let Some(ty) = vector.operation.result.filter(|ty| ty.is_float()) else { return Some(()) };
-    let [low, high] = &mut out.value;
-    let rounding = Rounding::from_mode(if ty == Type::F32 { mode } else { mode >> 2 });
-    if rounding != Rounding::Nearest || vector.clamp || vector.scale != 1.0 {
-        for lane in span {
-            let mut value = ty.to_f64(join(low[lane], high[lane]));
-            if rounding != Rounding::Nearest {
-                let mut arguments = [0.0; 3];
-                for ((argument, source), [low, high]) in arguments.iter_mut().zip(&vector.sources).zip(inputs) {
-                    *argument = source.ty.to_f64(join(low[lane], high[lane]));
-                }
-                value = vector.operation.exactness.round(value, arguments, ty, rounding)?;
-            }
-            value *= f64::from(vector.scale);
-            if vector.clamp {
-                value = if value > 0.0 { value.min(1.0) } else { 0.0 };
-            }
-            let bits = ty.bits_of(value);
-            (low[lane], high[lane]) = (bits as u32, (bits >> 32) as u32);
-        }
-    }
-    if !keeps_denormals(mode, ty, 1) {
-        flush(ty, low, high);
-    }
-    Some(())
-}
-
-/// Moves a result to its field of a register.
-fn place(Field { shift, bits, rest }: Field, result: &mut Lanes, old: &Lanes) {
-    let mask = (low_bits(bits.into()) as u32) << shift;
-    let kept = if rest == Rest::Keep { !mask } else { 0 };
-    if rest == Rest::SignExtend {
-        result.iter_mut().for_each(|word| *word = (sign_extend((*word).into(), bits.into()) as u32) << shift);
-    } else {
-        result.iter_mut().zip(old).for_each(|(word, old)| *word = *word << shift & mask | old & kept);
-    }
-}
-
 /// Gives each lane a word of ones if its bit is set.
+#[inline(always)]
 fn expand(mask: u64, words: &mut Lanes) {
     for (byte, words) in mask.to_le_bytes().into_iter().zip(words.as_chunks_mut::<8>().0) {
         *words = [1, 2, 4, 8, 16, 32, 64, 128].map(|bit| if u32::from(byte) & bit != 0 { u32::MAX } else { 0 });
     }
 }
 
+#[inline(always)]
 fn pack(flags: &[u8; 64]) -> u64 {
     // The product gathers the lowest bit of each of eight bytes in its top byte.
     let byte = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;

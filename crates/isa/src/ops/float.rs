@@ -4,12 +4,10 @@
 //! value, so the last bit may differ from a GPU's.
 
 use std::f64::consts::TAU;
-use std::ops::Range;
 
 use half::f16;
-use multiversion::multiversion;
 
-use super::lanewise::{Implied, Input, Operation, Outcome, Output, get, op1, op2, op3};
+use super::lanewise::{Implied, Operation, op1, op2, op3};
 use super::rounding::Exactness::{self, Fixed, Fused};
 use super::types::{Float, Two, Type};
 
@@ -19,8 +17,8 @@ pub fn lookup(name: &str) -> Option<Operation> {
     // These come in one width, or differ between widths.
     Some(match name {
         "fma_f16" | "fma_legacy_f16" => op3(fma_f16).with(FUSED),
-        "fma_f32" => Operation::new::<f32>(&[Type::F32; 3], fma_f32).with(FUSED),
-        "fma_f64" => Operation::new::<f64>(&[Type::F64; 3], fma_f64).with(FUSED),
+        "fma_f32" => op3(f32::mul_add).with(FUSED),
+        "fma_f64" => op3(f64::mul_add).with(FUSED),
         "fmac_f16" | "fmac_f32" | "fmac_f64" | "mac_f16" | "mac_f32" | "fmac_dx9_zero_f32" => {
             lookup(&name.replacen("fmac", "fma", 1).replacen("mac", "mad", 1))?.implying(Implied::Destination)
         }
@@ -128,23 +126,6 @@ fn mad<F: Float>(a: F, b: F, c: F) -> F {
 
 fn fma_f16(a: f16, b: f16, c: f16) -> f16 {
     f16::narrow(a.wide() * b.wide() + c.wide())
-}
-
-// Without the processor's own instruction, each `mul_add` is a call into a library.
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn fma_f32(inputs: &[Input; 4], output: &mut Output, span: Range<usize>) {
-    let [a, b, c, _] = *inputs;
-    for lane in span.start..span.end.min(64) {
-        get::<f32>(a, lane).mul_add(get(b, lane), get(c, lane)).store(output, lane);
-    }
-}
-
-#[multiversion(targets("x86_64+avx2+fma"))]
-fn fma_f64(inputs: &[Input; 4], output: &mut Output, span: Range<usize>) {
-    let [a, b, c, _] = *inputs;
-    for lane in span.start..span.end.min(64) {
-        get::<f64>(a, lane).mul_add(get(b, lane), get(c, lane)).store(output, lane);
-    }
 }
 
 /// A number wins over a NaN, and -0 is less than +0.

@@ -6,6 +6,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use multiversion::multiversion;
+
 use super::rounding::Exactness;
 use super::types::{Type, Value};
 use crate::wave::Lanes;
@@ -41,7 +43,7 @@ pub enum Implied {
 }
 
 impl Operation {
-    pub fn new<R: Outcome>(
+    fn new<R: Outcome>(
         sources: &[Type],
         kernel: impl Fn(&[Input; 4], &mut Output, Range<usize>) + Send + Sync + 'static,
     ) -> Self {
@@ -106,17 +108,23 @@ impl<T: Value> Outcome for (T, bool) {
 }
 
 #[inline(always)]
-pub fn get<T: Value>([low, high]: Input, lane: usize) -> T {
+fn get<T: Value>([low, high]: Input, lane: usize) -> T {
     T::from_words(low[lane], high[lane])
+}
+
+/// Compiled twice: plain x86-64 cannot shift each lane differently, and calls a library to round or to fuse.
+#[multiversion(targets("x86_64+avx2+fma+f16c+bmi1+bmi2+lzcnt+popcnt"))]
+fn each_lane<R: Outcome, F: Fn(usize) -> R>(output: &mut Output, span: Range<usize>, compute: F) {
+    for lane in span.start..span.end.min(64) {
+        compute(lane).store(output, lane);
+    }
 }
 
 macro_rules! arity {
     ($name:ident: $($ty:ident $index:literal),*) => {
         pub fn $name<$($ty: Value,)* R: Outcome>(f: impl Fn($($ty),*) -> R + Send + Sync + 'static) -> Operation {
             Operation::new::<R>(&[$($ty::TYPE),*], move |&inputs, output, span| {
-                for lane in span.start..span.end.min(64) {
-                    f($(get(inputs[$index], lane)),*).store(output, lane);
-                }
+                each_lane(output, span, |lane| f($(get(inputs[$index], lane)),*));
             })
         }
     };

@@ -15,6 +15,8 @@ mod scalar;
 mod types;
 
 pub use atomic::{Atomic, Update, atomic};
+pub use dot::mixed_signs;
+pub use float::mixed_precision;
 pub use lanewise::{Implied, Input, Operation, Output};
 pub use rounding::Rounding;
 pub use scalar::{Alu, ScalarOperation, scalar};
@@ -33,6 +35,3 @@ pub fn vector(name: &str, saturate: bool) -> Option<Operation> {
         .or_else(|| division::lookup(name))
         .or_else(|| convert::lookup(name))
 }
-
-pub use dot::mixed_signs;
-pub use float::mixed_precision;

@@ -6,7 +6,8 @@ use std::process::Stdio;
 
 use rocready_isa::{Target, disassemble};
 
-use crate::{llvm_syntax, opcode_table, tools};
+use crate::opcode_table::{self, Format};
+use crate::{llvm_syntax, tools};
 
 #[derive(Default)]
 pub struct Tally {
@@ -65,6 +66,19 @@ impl Tally {
     }
 }
 
+pub fn random_encoding(format: &Format, opcode: u32, random: &mut fastrand::Rng) -> [u32; 3] {
+    let fixed = format.mask | (format.opcodes.next_power_of_two() - 1) << format.opcode_shift;
+    // Few bits set make a valid instruction more likely.
+    let [first, second, third] = [(); 3].map(|()| (0..random.u8(1..5)).fold(u32::MAX, |bits, _| bits & random.u32(..)));
+    let mut words = [format.bits | opcode << format.opcode_shift | first & !fixed, second, third];
+    if format.name.starts_with("VOP") && random.bool() {
+        // SDWA, DPP, a literal or a float.
+        let source = &mut words[usize::from(format.name.starts_with("VOP3"))];
+        *source = *source & !0x1ff | random.choice([249, 250, 233, 255, 242]).unwrap();
+    }
+    words
+}
+
 /// Encodings of every opcode with random fields, which reach what compilers seldom emit.
 #[test]
 fn random_encodings_decode_as_in_llvm() {
@@ -72,22 +86,11 @@ fn random_encodings_decode_as_in_llvm() {
     for target in Target::ALL {
         let mut encodings = Vec::new();
         for format in opcode_table::formats(target) {
-            let fixed = format.mask | (format.opcodes.next_power_of_two() - 1) << format.opcode_shift;
-            for opcode in (0..format.opcodes)
-                .cycle()
-                .take((format.opcodes * 12 * tools::setting("ISA_ROUNDS", 1) as u32) as usize)
-            {
-                // Few bits set make a valid instruction more likely.
-                let [first, second, third] =
-                    [(); 3].map(|()| (0..random.u8(1..5)).fold(u32::MAX, |bits, _| bits & random.u32(..)));
-                let mut words = [format.bits | opcode << format.opcode_shift | first & !fixed, second, third];
-                let source = &mut words[usize::from(format.name.starts_with("VOP3"))];
-                if format.name.starts_with("VOP") && random.bool() {
-                    // SDWA, DPP, a literal or a float.
-                    *source = *source & !0x1ff | random.choice([249, 250, 233, 255, 242]).unwrap();
-                }
-                encodings.extend(without_hazards(target, words));
-            }
+            let count = format.opcodes as usize * 12 * tools::setting("ISA_ROUNDS", 1) as usize;
+            let opcodes = (0..format.opcodes).cycle().take(count);
+            encodings.extend(
+                opcodes.filter_map(|opcode| without_hazards(target, random_encoding(&format, opcode, &mut random))),
+            );
         }
         let mut tally = Tally::default();
         // The assembler refuses or tidies what the disassembler lets through, such as misaligned registers.
@@ -117,6 +120,7 @@ fn without_hazards(target: Target, mut words: [u32; 3]) -> Option<[u32; 3]> {
             .next_back();
         match word.chars().next() {
             Some('s') => last < Some(102),
+            Some('t') => false,
             Some('v' | 'a') => last < Some(250),
             _ => true,
         }

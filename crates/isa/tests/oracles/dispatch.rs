@@ -7,12 +7,13 @@ use rocready_isa::{Access, FaultKind, Target};
 use crate::gpu::{self, Gpu};
 use crate::tools;
 
+static CODE: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| Target::ALL.map(|target| compile(target, &[])));
+
 fn compile(target: Target, flags: &[&str]) -> Vec<u8> {
     gpu::compile(&tools::program("dispatch.hip"), target, flags)
 }
 
 fn on_each_gpu(test: impl Fn(&mut Gpu, Target)) {
-    static CODE: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| Target::ALL.map(|target| compile(target, &[])));
     Target::ALL.into_iter().zip(&*CODE).for_each(|(target, code)| test(&mut Gpu::load(target, code), target));
 }
 
@@ -139,4 +140,21 @@ fn the_descriptor_decides_denormals_preloading_and_the_wave_size() {
     assert_eq!(halved(Target::Gfx90a, &["-fgpu-flush-denormals-to-zero"]), (1, 0.0));
     assert_eq!(halved(Target::Gfx942, &["-mllvm", "-amdgpu-kernarg-preload-count=4"]), (1, denormal));
     assert_eq!(halved(Target::Gfx1100, &["-mwavefrontsize64"]), (1, denormal));
+}
+
+#[test]
+fn gfx90a_has_a_barrier_for_the_whole_grid() {
+    let mut gpu = Gpu::load(Target::Gfx90a, &CODE[Target::Gfx90a as usize]);
+    let arrived = gpu.zeros(16);
+    gpu.launch("hardware_grid_barrier", 10, 128, &[arrived, 20]).unwrap();
+    assert_eq!(gpu.read(arrived), [1280, 1280]);
+}
+
+#[test]
+fn a_load_widened_past_the_end_of_shared_memory_is_no_fault() {
+    on_each_gpu(|gpu, _| {
+        let to = gpu.zeros(8);
+        gpu.launch("three_shorts", 1, 3, &[to]).unwrap();
+        assert_eq!(gpu.read(to), [0x0003_0002_0001]);
+    });
 }

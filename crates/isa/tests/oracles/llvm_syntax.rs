@@ -204,8 +204,15 @@ impl Line {
             "WORD_1" => Some(".h".to_owned()),
             byte => Some(byte.replace("BYTE_", ".b")),
         };
-        let has_whole_result = ["norm_", "pack", "32_u16", "32_i16", "align"].iter().any(|mark| name.contains(mark))
-            && !name.starts_with("v_cvt_norm");
+        // LLVM prints op_sel even for an operand of 32 bits, where it does nothing.
+        let has_whole_result =
+            ["pknorm", "pk_norm", "pack", "32_u16", "32_i16", "32_f16", "align"].iter().any(|mark| name.contains(mark));
+        let has_whole_source = |index: usize| match name {
+            "v_alignbit_b32" | "v_alignbyte_b32" => index < 2,
+            "v_mad_u32_u16" | "v_mad_i32_i16" => index == 2,
+            "v_dot2_f16_f16" | "v_dot2_bf16_bf16" => index < 2,
+            _ => name.ends_with("_f32") || name == "v_sat_pk_u8_i16",
+        };
         let has_carry = name.contains("_co_");
         if name.contains("permlane") {
             return;
@@ -230,7 +237,7 @@ impl Line {
                 };
             } else if let Some(part) = sdwa(&format!("src{index}_sel")) {
                 word.suffix = part + if word.sext { ".sext" } else { "" };
-            } else if is_set("op_sel", index) && !name.ends_with("8_f32") {
+            } else if is_set("op_sel", index) && !has_whole_source(index) {
                 word.suffix = ".h".into();
             }
         }

@@ -1,5 +1,6 @@
 //! Checks the decoder and the interpreter against LLVM's tools and the host's processor. See docs/mock-isa.md.
 
+mod any_code;
 mod both;
 mod decoder;
 mod dispatch;

@@ -18,6 +18,13 @@ KERNEL dynamic_shared(u32 *to) {
   to[THREAD] = shared[THREAD ^ 1];
 }
 
+KERNEL three_shorts(u64 *to) {
+  SHARED __attribute__((aligned(8))) u16 shorts[3];
+  shorts[THREAD] = THREAD + 1;
+  sync_threads();
+  *to = *(volatile __attribute__((address_space(3))) u64 *)shorts;
+}
+
 KERNEL stack(u32 *to, u64 at) {
   volatile u32 local[8];
   local[THREAD == 3 ? at : 0] = 1;
@@ -53,6 +60,14 @@ KERNEL grid_barrier(u64 *arrived, u64 blocks, u64 counts) {
     }
     sync_threads();
   }
+}
+
+KERNEL hardware_grid_barrier(u64 *arrived, u64 waves) {
+#ifdef __gfx90a__
+  ADD(arrived, 1);
+  __builtin_amdgcn_ds_gws_barrier(waves - 1, 0);
+  ADD(arrived + 1, LOAD(arrived) == 64 * waves);
+#endif
 }
 
 // The waves take turns, the last first, through a flag in LDS.

@@ -1,0 +1,59 @@
+//! Instructions that move data between vector registers and memory.
+
+use super::{Field, Operand};
+use crate::ops::Atomic;
+
+pub struct Memory {
+    pub address: Address,
+    pub action: Action,
+    /// Bytes for each lane, at each offset.
+    pub size: u8,
+    pub offset: i32,
+    /// LDS instructions may work on two places at once.
+    pub second_offset: Option<i32>,
+    /// What is stored at each offset, or an atomic's two operands.
+    pub data: [u16; 2],
+    pub result: Option<u16>,
+    /// It bypasses the caches, as a loop that waits for another wave must.
+    pub polls: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Address {
+    Lds(u16),
+    Flat(u16),
+    /// With a scalar base, the vector register holds a 32-bit offset.
+    Global {
+        vector: u16,
+        base: Option<u8>,
+    },
+    Scratch {
+        vector: Option<u16>,
+        base: Option<u8>,
+    },
+    Buffer {
+        resource: u8,
+        index: Option<u16>,
+        offset: Option<u16>,
+        base: Operand,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    /// With `half`, only that half of the register changes.
+    Load {
+        signed: bool,
+        half: Option<Field>,
+    },
+    Store {
+        high: bool,
+    },
+    Atomic(Atomic),
+}
+
+impl Memory {
+    pub fn dwords(&self) -> u16 {
+        self.size.div_ceil(4).into()
+    }
+}
