@@ -1,9 +1,10 @@
 //! Signals: 64-bit values in shared memory, through which the host and the GPU wait for each other.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use crate::boundary::Span;
 use crate::memory::Memory;
@@ -14,11 +15,16 @@ use crate::{changes, lock};
 const SIZE: u64 = 64;
 const KIND: usize = 0;
 const VALUE: usize = 1;
+const MAILBOX_ADDRESS: usize = 2;
+const EVENT_ID: usize = 3;
 const START_TIME: usize = 4;
 const END_TIME: usize = 5;
+/// A reserved word. A kernel that changes the signal writes the event id here, and then raises an interrupt.
+const MAILBOX: usize = 7;
 const KIND_USER: u64 = 1;
 
 const SIGNALS_IN_A_BATCH: u64 = 1024;
+const ANSWER_TIME: Duration = Duration::from_secs(2);
 
 /// A moment in the order of submissions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +42,10 @@ pub struct Signal {
     /// The queue whose doorbell this is.
     pub doorbell_of: Option<u64>,
     last_at_zero: AtomicU64,
+    /// The value with which a thread of the host last went to sleep on it.
+    slept_on: Mutex<Option<i64>>,
+    /// Whether a kernel's interrupt has once found no one listening.
+    is_unheeded: AtomicBool,
 }
 
 /// `hsa_signal_condition_t` and the value that it compares with.
@@ -98,6 +108,18 @@ impl Signal {
         self.value() == 0 || self.last_at_zero.load(SeqCst) > moment.0
     }
 
+    /// The value if it meets the condition. If not, the caller is taken to go on waiting.
+    pub fn check_for_waiter(&self, condition: Condition) -> Option<i64> {
+        let value = self.value();
+        if condition.holds(value) {
+            return Some(value);
+        }
+        if lock(&self.slept_on).replace(value) != Some(value) {
+            changes::announce();
+        }
+        None
+    }
+
     /// Marks the work that ran between these times as done.
     pub fn complete(&self, [start, end]: [u64; 2]) {
         self.word(START_TIME).store(start, SeqCst);
@@ -123,7 +145,10 @@ impl Signals {
         }
         let span = table.unused.pop_front().ok_or(Status::OUT_OF_RESOURCES)?;
         span.write(0, &[0; SIZE as usize]);
-        let signal = Arc::new(Signal { span, doorbell_of, last_at_zero: AtomicU64::new(0) });
+        let (last_at_zero, slept_on, is_unheeded) = Default::default();
+        let signal = Arc::new(Signal { span, doorbell_of, last_at_zero, slept_on, is_unheeded });
+        signal.word(MAILBOX_ADDRESS).store(span.start() + 8 * MAILBOX as u64, SeqCst);
+        signal.word(EVENT_ID).store(1, SeqCst);
         signal.word(KIND).store(KIND_USER, SeqCst);
         signal.word(VALUE).store(value as u64, SeqCst);
         table.live.insert(signal.handle(), Arc::clone(&signal));
@@ -144,6 +169,19 @@ impl Signals {
         let signal = table.live.remove(&handle).ok_or(Status::INVALID_SIGNAL)?;
         table.unused.push_back(signal.span);
         Ok(())
+    }
+
+    /// Holds up a kernel that has raised an interrupt, until the host has acted on it and is waiting again. Otherwise
+    /// the order of `printf`'s lines would depend on how quickly the host answers.
+    pub fn await_answers(&self) {
+        let is_posted = |signal: &&Arc<Signal>| signal.word(MAILBOX).swap(0, SeqCst) != 0 && !signal.is_unheeded.load(SeqCst);
+        let posted: Vec<_> = lock(&self.0).live.values().filter(is_posted).cloned().collect();
+        changes::announce();
+        for signal in posted {
+            let is_answered = || (*lock(&signal.slept_on) == Some(signal.value())).then_some(());
+            let answered = changes::wait_until(Some(Instant::now() + ANSWER_TIME), is_answered);
+            signal.is_unheeded.store(answered.is_none(), SeqCst);
+        }
     }
 
     /// The handles of the signals that the client made.

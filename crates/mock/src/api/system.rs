@@ -9,13 +9,21 @@ use crate::runtime::Runtime;
 use crate::status::{Result, Status};
 
 pub const TICKS_A_SECOND: u64 = 1_000_000_000;
+const IMAGE_EXTENSION: u16 = 1;
 const LOADER_EXTENSION: u16 = 0x201;
 
-/// A bit for each extension. Without the one for images, HIP reports that textures are not supported.
+/// A bit for each extension. Agents have the one for images with every limit at zero: HIP then
+/// refuses textures, and without it `hipMallocPitch` too.
 pub fn extension_mask() -> Vec<u8> {
     let mut mask = vec![0; 128];
-    mask[usize::from(LOADER_EXTENSION / 8)] = 1 << (LOADER_EXTENSION % 8);
+    for extension in [IMAGE_EXTENSION, LOADER_EXTENSION] {
+        mask[usize::from(extension / 8)] |= 1 << (extension % 8);
+    }
     mask
+}
+
+fn is_supported(extension: u16, major: u16) -> bool {
+    [IMAGE_EXTENSION, LOADER_EXTENSION].contains(&extension) && major == 1
 }
 
 fn extension_table(extension: u16, room: u64, table: Answer) -> Result {
@@ -61,7 +69,7 @@ export!(
         _minor: u16,
         result: Out<bool>,
     ) -> Result {
-        result.set(extension == LOADER_EXTENSION && major == 1)
+        result.set(is_supported(extension, major))
     }
 
     fn hsa_system_major_extension_supported(
@@ -72,7 +80,7 @@ export!(
         result: Out<bool>,
     ) -> Result {
         minor.set(0)?;
-        result.set(extension == LOADER_EXTENSION && major == 1)
+        result.set(is_supported(extension, major))
     }
 
     fn hsa_agent_extension_supported(
@@ -84,7 +92,7 @@ export!(
         result: Out<bool>,
     ) -> Result {
         runtime.agent(agent)?;
-        result.set(extension == LOADER_EXTENSION && major == 1)
+        result.set(is_supported(extension, major))
     }
 
     fn hsa_agent_major_extension_supported(
@@ -97,7 +105,7 @@ export!(
     ) -> Result {
         runtime.agent(agent)?;
         minor.set(0)?;
-        result.set(extension == LOADER_EXTENSION && major == 1)
+        result.set(is_supported(extension, major))
     }
 
     fn hsa_system_get_major_extension_table(

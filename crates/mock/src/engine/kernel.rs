@@ -134,7 +134,7 @@ impl Host for Surroundings<'_> {
     }
 
     fn interrupt(&self, _: u32) {
-        changes::announce();
+        self.runtime.signals.await_answers();
     }
 
     fn wait(&self, rounds: u64) -> ControlFlow<()> {
