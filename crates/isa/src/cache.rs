@@ -16,7 +16,12 @@ pub struct CodeCache {
 
 /// Instructions that follow each other, up to the first that may leave the straight path.
 pub(crate) struct Run {
-    pub instructions: Vec<Instruction>,
+    /// With their addresses. Waits and hints, a third of some code, are left out.
+    pub instructions: Vec<(u64, Instruction)>,
+    /// How many there are with those.
+    pub length: u32,
+    /// The address after the last.
+    pub end: u64,
     /// How many vector registers a wave must have to run them.
     pub vgprs: u16,
 }
@@ -46,24 +51,25 @@ impl CodeCache {
 impl Run {
     #[cold]
     fn decode(start: u64, target: Target, memory: &mut Global) -> Result<Self, FaultKind> {
-        let mut instructions: Vec<Instruction> = Vec::new();
-        let (mut pc, mut words) = (start, [0; LONGEST]);
-        while pc.is_multiple_of(4) && memory.read_padded(pc, &mut words) {
-            let instruction = decode(target, &words);
-            pc += u64::from(instruction.size);
-            let is_last = match instruction.kind {
+        let mut run = Self { instructions: Vec::new(), length: 0, end: start, vgprs: 0 };
+        let (mut words, mut is_last) = ([0; LONGEST], false);
+        while !is_last && run.end.is_multiple_of(4) && memory.read_padded(run.end, &mut words) {
+            let (pc, instruction) = (run.end, decode(target, &words));
+            run.end += u64::from(instruction.size);
+            run.length += 1;
+            run.vgprs = run.vgprs.max(instruction.vgprs);
+            is_last = match instruction.kind {
+                Kind::Control(Control::Nop) => continue,
                 Kind::Control(control) => ends_a_run(control),
                 Kind::Unknown { .. } => true,
                 _ => false,
             };
-            instructions.push(instruction);
-            if is_last {
-                break;
-            }
+            run.instructions.push((pc, instruction));
         }
-        let vgprs = instructions.iter().map(|instruction| instruction.vgprs).max();
-        let vgprs = vgprs.ok_or(FaultKind::BadAddress { address: start, size: 4, access: Access::Fetch })?;
-        Ok(Self { instructions, vgprs })
+        if run.length == 0 {
+            return Err(FaultKind::BadAddress { address: start, size: 4, access: Access::Fetch });
+        }
+        Ok(run)
     }
 }
 

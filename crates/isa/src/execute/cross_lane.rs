@@ -10,16 +10,17 @@ pub fn run(instruction: CrossLane, target: Target, wave: &mut Wave, lds: &mut [u
     let exec = wave.exec();
     match instruction {
         CrossLane::Read { destination, source, lane } => {
-            let lane = lane.map_or(exec.trailing_zeros().into(), |lane| wave.scalar(lane)) as usize % wave.size;
+            let lane = lane.map_or(exec.trailing_zeros().into(), |lane| wave.scalar(lane)) as usize & (wave.size - 1);
             wave.set_scalar(destination, 1, wave.vgpr(source)[lane].into());
         }
         CrossLane::Write { destination, source, lane } => {
-            let (lane, value) = (wave.scalar(lane) as usize % wave.size, wave.scalar(source) as u32);
+            let (lane, value) = (wave.scalar(lane) as usize & (wave.size - 1), wave.scalar(source) as u32);
             wave.vgpr_mut(destination)[lane] = value;
         }
         CrossLane::Shuffle { destination, source, pattern } => {
             let shuffled = shuffle(pattern, wave.vgpr(source), wave.vgpr(destination), target, wave);
-            lanes(exec).for_each(|lane| wave.vgpr_mut(destination)[lane] = shuffled[lane]);
+            let destination = wave.vgpr_mut(destination);
+            lanes(exec).for_each(|lane| destination[lane] = shuffled[lane]);
         }
         CrossLane::Count { destination, offset, step } => {
             let (mut lds, address) = (Lds(lds), u64::from(wave.sgpr(M0) & 0xffff) + u64::from(offset));
@@ -37,18 +38,23 @@ fn shuffle(pattern: Pattern, source: &Lanes, old: &Lanes, target: Target, wave: 
     let is_active = |lane: usize| exec >> lane & 1 != 0;
     let active = |lane: usize| if is_active(lane) { source[lane] } else { 0 };
     // On gfx11 the halves of a wave of 64 cannot reach each other.
-    let reach = if target.is_gfx11() { 32 } else { 64 };
+    let reach = if target.is_gfx11() { 31 } else { 63 };
     let named = |lane: usize, address: u16, offset: u16| {
-        lane / reach * reach + (wave.vgpr(address)[lane].wrapping_add(offset.into()) / 4) as usize % reach
+        lane & !reach | (wave.vgpr(address)[lane].wrapping_add(offset.into()) / 4) as usize & reach
     };
-    let mut result = [0; 64];
-    for lane in lanes(exec) {
-        match pattern {
-            Pattern::Gather { address, offset } => result[lane] = active(named(lane, address, offset)),
-            Pattern::Scatter { address, offset } => result[named(lane, address, offset)] = source[lane],
-            Pattern::Swizzle(pattern) => result[lane] = active(swizzle(pattern.into(), lane)),
-            Pattern::SwapHalves => result[lane] = if wave.size == 64 { source[lane ^ 32] } else { old[lane] },
-            Pattern::Rows { selects, crossed, reads_inactive, zero_fills } => {
+    let (mut result, lanes) = ([0; 64], lanes(exec));
+    match pattern {
+        Pattern::Gather { address, offset } => {
+            lanes.for_each(|lane| result[lane] = active(named(lane, address, offset)))
+        }
+        Pattern::Scatter { address, offset } => {
+            lanes.for_each(|lane| result[named(lane, address, offset)] = source[lane])
+        }
+        Pattern::Swizzle(pattern) => lanes.for_each(|lane| result[lane] = active(swizzle(pattern.into(), lane))),
+        Pattern::SwapHalves if wave.size == 64 => lanes.for_each(|lane| result[lane] = source[lane ^ 32]),
+        Pattern::SwapHalves => result = *old,
+        Pattern::Rows { selects, crossed, reads_inactive, zero_fills } => {
+            for lane in lanes {
                 let [low, high] = selects.map(|select| wave.scalar(select) as u32);
                 let row = (lane & !15) ^ if crossed { 16 } else { 0 };
                 let from = row + (join(low, high) >> (lane % 16 * 4) & 15) as usize;

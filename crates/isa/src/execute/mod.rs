@@ -81,34 +81,38 @@ impl<'a> Machine<'a> {
     /// Runs a wave for one time slice at most. After a fault, its `pc` is that of the instruction at fault.
     pub fn run(&mut self, wave: &mut Wave, lds: &mut [u8], code: &mut CodeCache) -> Outcome<Pause> {
         self.budget = TIME_SLICE;
-        loop {
+        'runs: loop {
             let run = code.run_at(wave.pc, self.target, &mut self.global)?;
             wave.need_vgprs(run.vgprs);
-            self.instructions += run.instructions.len() as u64;
-            self.budget -= run.instructions.len() as i64;
-            for instruction in &run.instructions {
-                let next = wave.pc.wrapping_add(instruction.size.into());
-                match self.step(instruction, next, wave, lds)? {
-                    Flow::Next => wave.pc = next,
+            self.instructions += u64::from(run.length);
+            self.budget -= i64::from(run.length);
+            for &(pc, ref instruction) in &run.instructions {
+                wave.pc = pc;
+                match self.step(instruction, wave, lds)? {
+                    Flow::Next => {}
                     Flow::Jump(target) => {
+                        wave.pc = target;
                         // Slices end only where a loop begins, so that a waiting wave looks the same each time.
-                        if std::mem::replace(&mut wave.pc, target) >= target && self.budget <= 0 {
+                        if target <= pc && self.budget <= 0 {
                             return Ok(Pause::Yield);
                         }
+                        continue 'runs;
                     }
+                    // An instruction that pauses is the last of its run.
                     Flow::Pause(pause) => {
-                        wave.pc = next;
+                        wave.pc = run.end;
                         return Ok(pause);
                     }
                 }
             }
+            wave.pc = run.end;
         }
     }
 
     #[inline]
-    fn step(&mut self, instruction: &Instruction, next: u64, wave: &mut Wave, lds: &mut [u8]) -> Outcome<Flow> {
+    fn step(&mut self, instruction: &Instruction, wave: &mut Wave, lds: &mut [u8]) -> Outcome<Flow> {
         match &instruction.kind {
-            Kind::Control(control) => return self.control(*control, next, wave),
+            Kind::Control(control) => return self.control(*control, wave.pc + u64::from(instruction.size), wave),
             Kind::Scalar(scalar) => scalar::compute(scalar, wave),
             Kind::ScalarLoad(load) => self.scalar_load(load, wave)?,
             Kind::Vector(vector) => {

@@ -26,6 +26,8 @@ pub struct Instruction {
     pub kind: Kind,
 }
 
+// A tag of its own is quicker to branch on.
+#[repr(u8)]
 pub enum Kind {
     Scalar(Scalar),
     Control(Control),
