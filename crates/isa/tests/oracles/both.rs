@@ -85,7 +85,7 @@ fn interpreted(
 
 #[test]
 fn random_programs_give_the_same_bits_as_on_the_host() {
-    const LEVELS: [&str; 4] = ["-O2", "-O0", "-O3", "-O1"];
+    const LEVELS: [&str; 4] = ["-O3", "-O1", "-O2", "-O0"];
     let (first, rounds) = (tools::setting("ISA_SEED", 1), tools::setting("ISA_ROUNDS", 1));
     let tallies = Target::ALL.map(|_| std::sync::Mutex::new(Tally::default()));
     for seed in 2 * first..2 * (first + rounds) {

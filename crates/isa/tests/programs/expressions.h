@@ -12,7 +12,9 @@ template <class T> using Unsigned = unsigned _BitInt(WIDTH<T>);
 // Which NaN an operation gives is not specified, so all become one before their bits are looked at.
 GENERIC T tidy(T a) { return a; }
 template <class T> WORD T unless_nan(T a, u64 nan) {
-  asm("" : "+r"(nan));  // Or the compiler may take one NaN for another.
+#ifdef __HIP__
+  asm("" : "+v"(nan));  // Or the compiler may take one NaN for another.
+#endif
   return BITS(T, a != a ? Unsigned<T>(nan) : BITS(Unsigned<T>, a));
 }
 WORD f16 tidy(f16 a) { return unless_nan(a, 0x7e00); }
@@ -41,7 +43,8 @@ GENERIC T overflows(T a, T b) { T c; return __builtin_add_overflow(a, b, &c) + 2
 // Widened first, as LLVM 22 miscompiles this count for 16 bits.
 GENERIC T leading(T a) { return sizeof a == 8 ? __builtin_clzg(u64(a), -1) : __builtin_clzg(u32(a), -1); }
 GENERIC T trailing(T a) { return __builtin_ctzg(Unsigned<T>(a), -1); }
-GENERIC T swap_bytes(T a) { return T(__builtin_bswap64(a) >> (64 - WIDTH<T>)); }
+// By halves, as LLVM 22 miscompiles the 64-bit swap for gfx1100 at -O0.
+GENERIC T swap_bytes(T a) { return T((u64(__builtin_bswap32(a)) << 32 | __builtin_bswap32(u64(a) >> 32)) >> (64 - WIDTH<T>)); }
 
 // Adding zero hides which zero is the smaller.
 GENERIC T smaller(T a, T b) { return EACH(min)(tidy(a), tidy(b)) + T(0); }
