@@ -16,6 +16,10 @@ impl CallSite {
         Self(Arc::new(Backtrace::force_capture()))
     }
 
+    pub fn unknown() -> Self {
+        Self(Arc::new(Backtrace::disabled()))
+    }
+
     /// `path:line:column`, if the program has debug information.
     pub fn source_line(&self) -> Option<String> {
         first_own_line(&self.0.to_string()).map(str::to_owned)

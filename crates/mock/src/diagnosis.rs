@@ -161,6 +161,8 @@ fn name(block: &Block) -> String {
             format!("allocation {number} ({size} bytes of {} memory at {start:#x})", pool.owner())
         }
         Origin::Locked => format!("{size} bytes of pinned host memory at {start:#x}"),
+        Origin::Managed => format!("{size} bytes of managed memory at {start:#x}"),
+        Origin::Mapped(pool) => format!("{size} bytes of {} memory that is mapped at {start:#x}", pool.owner()),
         Origin::Code(_) => format!("the code and variables of a code object at {start:#x}"),
         Origin::Runtime(purpose) => format!("the memory of {purpose} at {start:#x}"),
     }

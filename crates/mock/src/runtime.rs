@@ -9,7 +9,7 @@ use crate::agent::{Agent, Pool, PoolKind};
 use crate::engine::Engine;
 use crate::injection::Injection;
 use crate::loader::Loader;
-use crate::memory::Memory;
+use crate::memory::{Advice, Memory, VirtualMemory};
 use crate::signal::Signals;
 use crate::status::{Result, Status};
 use crate::trace::{self, Event, hex};
@@ -21,6 +21,8 @@ pub struct Runtime {
     pub agents: Vec<Agent>,
     pub injection: Injection,
     pub memory: Memory,
+    pub virtual_memory: VirtualMemory,
+    pub advice: Advice,
     pub signals: Signals,
     pub loader: Loader,
     pub engine: Engine,
@@ -49,6 +51,8 @@ impl Runtime {
                 agents: std::iter::once(Agent::HOST).chain(gpus.into_iter().map(Agent::of_gpu)).collect(),
                 injection: Injection::new(machine),
                 memory: Memory::default(),
+                virtual_memory: VirtualMemory::default(),
+                advice: Advice::default(),
                 signals: Signals::default(),
                 loader: Loader::default(),
                 engine: Engine::default(),
@@ -113,6 +117,7 @@ impl Runtime {
         }
         let others = [
             ("signal", self.signals.handles()),
+            ("virtual-memory", self.virtual_memory.handles()),
             ("queue", self.engine.queue_handles()),
             ("executable", self.loader.executable_handles()),
             ("code-object", self.loader.file_handles()),
@@ -130,6 +135,7 @@ impl Runtime {
         handlers::forget_all();
         self.engine.clear(self);
         self.loader.clear(&self.memory);
+        self.virtual_memory.clear(&self.memory);
         for handle in self.signals.handles() {
             let _ = self.signals.destroy(handle);
         }

@@ -1,8 +1,8 @@
 //! Signals: 64-bit values in shared memory, through which the host and the GPU wait for each other.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -174,7 +174,8 @@ impl Signals {
     /// Holds up a kernel that has raised an interrupt, until the host has acted on it and is waiting again. Otherwise
     /// the order of `printf`'s lines would depend on how quickly the host answers.
     pub fn await_answers(&self) {
-        let is_posted = |signal: &&Arc<Signal>| signal.word(MAILBOX).swap(0, SeqCst) != 0 && !signal.is_unheeded.load(SeqCst);
+        let is_posted =
+            |signal: &&Arc<Signal>| signal.word(MAILBOX).swap(0, SeqCst) != 0 && !signal.is_unheeded.load(SeqCst);
         let posted: Vec<_> = lock(&self.0).live.values().filter(is_posted).cloned().collect();
         changes::announce();
         for signal in posted {

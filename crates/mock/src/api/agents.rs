@@ -85,23 +85,23 @@ export!(
 
 fn of_any_agent(agent: Agent, attribute: u32) -> Option<Bytes> {
     Some(match attribute {
-        3 => u32s(&[1]),                      // MACHINE_MODEL: large
-        5 => u32s(&[ROUND_TO_NEAREST]),       // DEFAULT_FLOAT_ROUNDING_MODE
-        15 => u32s(&[0]),                     // QUEUE_TYPE: many producers
-        16 | 0xA004 => u32s(&[agent.node()]), // NODE, DRIVER_NODE_ID
-        20 => extension_mask(),               // EXTENSIONS
-        21 | 22 => u16s(&[1]),                // VERSION_MAJOR, VERSION_MINOR
-        23 => u32s(&[1 << ROUND_TO_NEAREST]), // BASE_PROFILE_DEFAULT_FLOAT_ROUNDING_MODES
+        3 => u32s(&[1]),                                 // MACHINE_MODEL: large
+        5 => u32s(&[ROUND_TO_NEAREST]),                  // DEFAULT_FLOAT_ROUNDING_MODE
+        15 => u32s(&[0]),                                // QUEUE_TYPE: many producers
+        16 | 0xA004 => u32s(&[agent.node()]),            // NODE, DRIVER_NODE_ID
+        20 => extension_mask(),                          // EXTENSIONS
+        21 | 22 => u16s(&[1]),                           // VERSION_MAJOR, VERSION_MINOR
+        23 => u32s(&[1 << ROUND_TO_NEAREST]),            // BASE_PROFILE_DEFAULT_FLOAT_ROUNDING_MODES
         0x3000..=0x3002 | 0x3008..=0x300C => u32s(&[0]), // limits of images, which are 32 bits wide in practice
-        0x3003..=0x3006 => u32s(&[0; 2]), // limits of 2D images
-        0x3007 => u32s(&[0; 3]), // IMAGE_3D_MAX_ELEMENTS
-        0xA00E => u64s(&[0, 0]),              // HDP_FLUSH
-        0xA00F | 0xA012 => u32s(&[0]),        // DOMAIN, ASIC_REVISION
-        0xA013 => flag(false),                // SVM_DIRECT_HOST_ACCESS
-        0xA016 => u64s(&[TICKS_A_SECOND]),    // TIMESTAMP_FREQUENCY
-        0xA107..=0xA109 => u32s(&[0]),        // ASIC_FAMILY_ID, UCODE_VERSION, SDMA_UCODE_VERSION
-        0xA10B | 0xA110 => u32s(&[0]),        // NUM_SDMA_XGMI_ENG, IOMMU_SUPPORT
-        0xA114 | 0xA115 => u64s(&[0]),        // MEMORY_PROPERTIES, AQL_EXTENSIONS
+        0x3003..=0x3006 => u32s(&[0; 2]),                // limits of 2D images
+        0x3007 => u32s(&[0; 3]),                         // IMAGE_3D_MAX_ELEMENTS
+        0xA00E => u64s(&[0, 0]),                         // HDP_FLUSH
+        0xA00F | 0xA012 => u32s(&[0]),                   // DOMAIN, ASIC_REVISION
+        0xA013 => flag(false),                           // SVM_DIRECT_HOST_ACCESS
+        0xA016 => u64s(&[TICKS_A_SECOND]),               // TIMESTAMP_FREQUENCY
+        0xA107..=0xA109 => u32s(&[0]),                   // ASIC_FAMILY_ID, UCODE_VERSION, SDMA_UCODE_VERSION
+        0xA10B | 0xA110 => u32s(&[0]),                   // NUM_SDMA_XGMI_ENG, IOMMU_SUPPORT
+        0xA114 | 0xA115 => u64s(&[0]),                   // MEMORY_PROPERTIES, AQL_EXTENSIONS
         _ => return None,
     })
 }

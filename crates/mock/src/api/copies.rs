@@ -126,7 +126,7 @@ fn rectangle(array: Pitched, offset: [u32; 3], extent: [u64; 3]) -> Option<Span>
     array.base.span(start.checked_add(size)?).ok()?.part(start, size)
 }
 
-fn transfer(
+pub(super) fn transfer(
     runtime: &Runtime,
     [from, to]: [Side; 2],
     extent: [u64; 3],

@@ -137,7 +137,12 @@ fn pin(runtime: &Runtime, address: Pointer, bytes: u64, for_gpu: Out<Handle>) ->
 
 fn pointer_info(block: Option<&Block>, size: u32) -> Bytes {
     let Some(block) = block else { return [u32s(&[size]), vec![0; POINTER_INFO_SIZE as usize - 4]].concat() };
-    let kind = if matches!(block.origin, Origin::Locked) { 2 } else { 1 };
+    let kind = match block.origin {
+        Origin::Managed => return pointer_info(None, size),
+        Origin::Locked => 2,
+        Origin::Mapped(_) => 6,
+        Origin::Allocated { .. } | Origin::Code(_) | Origin::Runtime(_) => 1,
+    };
     let (span, owner) = (block.span, block.owner());
     let for_host = if owner == Agent::HOST { span.start() } else { 0 };
     let flags = block.pool().unwrap_or(owner.pool(PoolKind::Coarse)).flags();

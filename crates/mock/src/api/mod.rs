@@ -4,6 +4,7 @@ mod agents;
 mod attributes;
 mod copies;
 mod executables;
+mod managed;
 mod memory;
 mod pools;
 mod queues;
@@ -11,6 +12,7 @@ mod signals;
 mod system;
 mod traced;
 mod unimplemented;
+mod virtual_memory;
 
 use traced::Traced;
 

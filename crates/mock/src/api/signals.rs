@@ -205,7 +205,10 @@ fn wait_for_any(
 fn first_met(function: &str, waits: &[(Arc<Signal>, Condition)], nanoseconds: u64) -> Option<(usize, i64)> {
     let deadline = Instant::now().checked_add(Duration::from_nanos(nanoseconds));
     let (index, value) = changes::wait_until(deadline, || {
-        waits.iter().enumerate().find_map(|(index, (signal, condition))| Some((index, signal.check_for_waiter(*condition)?)))
+        waits
+            .iter()
+            .enumerate()
+            .find_map(|(index, (signal, condition))| Some((index, signal.check_for_waiter(*condition)?)))
     })?;
     trace::emit(|| event(function, waits[index].0.handle(), value).with_thread());
     Some((index, value))

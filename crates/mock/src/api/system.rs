@@ -55,7 +55,8 @@ export!(
             6 => u32s(&[1]),                                    // MACHINE_MODEL: large
             7 => extension_mask(),                              // EXTENSIONS
             0x200 => u64s(&[c"rocready mock".as_ptr() as u64]), // BUILD_VERSION
-            0x201..=0x206 => flag(false),                       // SVM, MWAITX, DMABUF, the virtual memory API, XNACK
+            0x201 | 0x205 => flag(true),                        // SVM_SUPPORTED, VIRTUAL_MEM_API_SUPPORTED
+            0x202..=0x204 | 0x206 => flag(false),               // SVM_ACCESSIBLE_BY_DEFAULT, MWAITX, DMABUF, XNACK
             0x207 => u16s(&[1]),                                // EXT_VERSION_MAJOR
             0x208 => u16s(&[6]),                                // EXT_VERSION_MINOR
             _ => return Err(unknown("the system", attribute)),

@@ -11,4 +11,4 @@ mod span;
 
 pub(crate) use export::{export, export_as};
 pub use pointers::{Allocator, Answer, In, Out, Pointer, Text};
-pub use span::{PAGE, Pages, Span};
+pub use span::{Backing, PAGE, Pages, Span};

@@ -53,6 +53,12 @@ impl<T: Copy> Out<T> {
         self.0.is_null()
     }
 
+    /// For an array of `count` values, which is read and then written.
+    pub fn update_each(self, count: u32, change: impl Fn(T) -> Result<T>) -> Result {
+        let values = In(self.0).list(count)?;
+        (0..).zip(values).try_for_each(|(index, value)| Self(self.0.wrapping_add(index)).set(change(value)?))
+    }
+
     /// Refuses a null pointer before anything is made that would then be lost.
     pub fn required(self) -> Result<Self> {
         if self.is_null() { Err(Status::INVALID_ARGUMENT) } else { Ok(self) }

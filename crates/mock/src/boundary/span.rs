@@ -1,5 +1,7 @@
 //! Memory that the host and the mock GPU share.
 
+use std::fs::File;
+use std::os::fd::{AsRawFd, FromRawFd};
 use std::ptr;
 use std::sync::atomic::AtomicU64;
 
@@ -15,6 +17,9 @@ pub struct Span {
 /// Zeroed memory of the mock's own. It is never unmapped, so no address is used twice and no [`Span`] of it dangles.
 #[derive(Clone, Copy, Debug)]
 pub struct Pages(Span);
+
+/// Sparse memory that can appear at several addresses.
+pub struct Backing(File);
 
 impl Span {
     /// # Safety
@@ -41,6 +46,15 @@ impl Span {
 
     pub fn part(self, offset: u64, size: u64) -> Option<Self> {
         (offset.checked_add(size)? <= self.size).then(|| Self { start: self.start + offset, size })
+    }
+
+    /// For a client's memory, which it may have unmapped.
+    pub fn is_mapped(self) -> bool {
+        // SAFETY: `sysconf` has no precondition, and `MS_ASYNC` only checks its range.
+        unsafe {
+            let first = self.start - self.start % libc::sysconf(libc::_SC_PAGESIZE) as u64;
+            libc::msync(first as _, (self.end() - first) as usize, libc::MS_ASYNC) == 0
+        }
     }
 
     /// The aligned words that hold the bytes.
@@ -85,9 +99,44 @@ impl Pages {
         self.0
     }
 
+    /// Makes `part` of these pages show a backing from an offset on, or with `None` be fresh again.
+    pub fn overlay(self, part: Span, shown: Option<(&Backing, u64)>) -> Option<()> {
+        let part = self.0.part(part.start.checked_sub(self.0.start)?, part.size)?;
+        let (kind, file, offset) = shown
+            .map_or((libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0), |(backing, offset)| {
+                (libc::MAP_SHARED, backing.0.as_raw_fd(), offset as i64)
+            });
+        let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, kind | libc::MAP_FIXED | libc::MAP_NORESERVE);
+        // SAFETY: only the mock's own pages are replaced, by others that can be read and written.
+        let start = unsafe { libc::mmap(part.start as _, part.size as usize, access, flags, file, offset) };
+        (start != libc::MAP_FAILED).then_some(())
+    }
+
     /// Gives the memory back to the system. The addresses stay mapped, and read as zero.
     pub fn discard(self) {
         // SAFETY: these pages are the mock's own, and hold no Rust value but atomics.
         unsafe { libc::madvise(self.0.start as _, self.0.size as usize, libc::MADV_DONTNEED) };
+    }
+}
+
+impl Backing {
+    pub fn new() -> Option<Self> {
+        // SAFETY: the name is a C string.
+        let descriptor = unsafe { libc::memfd_create(c"rocready mock".as_ptr(), libc::MFD_CLOEXEC) };
+        // SAFETY: the descriptor is new, and has no other owner.
+        (descriptor >= 0).then(|| Self(unsafe { File::from_raw_fd(descriptor) }))
+    }
+
+    /// Adds zeroed bytes, and returns their offset.
+    pub fn grow(&mut self, size: u64) -> Option<u64> {
+        let offset = self.0.metadata().ok()?.len();
+        self.0.set_len(offset.checked_add(size)?).ok().map(|()| offset)
+    }
+
+    /// Gives the memory of these bytes back to the system.
+    pub fn discard(&self, offset: u64, size: u64) {
+        let mode = libc::FALLOC_FL_PUNCH_HOLE | libc::FALLOC_FL_KEEP_SIZE;
+        // SAFETY: it takes no pointer, and the file keeps its size.
+        unsafe { libc::fallocate(self.0.as_raw_fd(), mode, offset as i64, size as i64) };
     }
 }

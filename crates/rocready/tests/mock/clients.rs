@@ -33,7 +33,7 @@ fn hip_5_does_the_same_on_gfx90a() {
 #[test]
 fn streams_graphs_managed_memory_and_peers_work() {
     for (linker, gfx) in [("hipcc-6.3", WAVE64), ("hipcc", WAVE32)] {
-        let cases = "waiting_kernel streams pitched managed graph peers";
+        let cases = "waiting_kernel streams pitched managed remapped heap cooperative graph peers";
         run(&format!("--target {gfx} --count 2"), hip_with(linker, "features"), cases).prints("PASS\n");
     }
 }

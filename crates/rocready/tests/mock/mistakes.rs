@@ -24,6 +24,10 @@ fn an_overrun_names_the_kernel_block_lane_allocation_and_lines() {
 fn freed_memory_stays_out_of_reach() {
     run("", hip("mistakes"), "use_after_free")
         .ends(ABORTED, &["0 bytes into", "which was freed", &line("the release")]);
+    for linker in ["hipcc-6.3", "hipcc"] {
+        run("", hip_with(linker, "mistakes"), "managed_after_free")
+            .ends(ABORTED, &["managed memory", "which was freed"]);
+    }
 }
 
 #[test]

@@ -38,7 +38,7 @@ void variables() {
   EXPECT(got[0] == 5 && got[1] == 42 && got[2] == 7);
 }
 
-__global__ void greet() { if (threadIdx.x == 33) printf("block %d says %s %.1f\n", blockIdx.x, "hello", 2.5); }
+__global__ void greet() { if (threadIdx.x == 33) printf("block %d says %s %.1f\n", int(blockIdx.x), "hello", 2.5); }
 
 void print() {
   greet<<<2, 64>>>();

@@ -1,6 +1,8 @@
 // The parts of the HIP runtime that lean on more of HSA.
 #include "check.h"
 
+#include <hip/hip_cooperative_groups.h>
+
 __global__ void affine(int* data, int times, int plus) { data[threadIdx.x] = data[threadIdx.x] * times + plus; }
 
 void streams() {
@@ -46,10 +48,63 @@ void managed() {
   int* data;
   OK(hipMallocManaged(&data, sizeof(int)));
   *data = 38;
+  int is_supported, is_read_mostly;
+  OK(hipDeviceGetAttribute(&is_supported, hipDeviceAttributeManagedMemory, 0));
+  OK(hipMemAdvise(data, sizeof(int), hipMemAdviseSetReadMostly, 0));
+  OK(hipMemRangeGetAttribute(&is_read_mostly, sizeof(int), hipMemRangeAttributeReadMostly, data, sizeof(int)));
+  OK(hipMemPrefetchAsync(data, sizeof(int), 0));
+  EXPECT(is_supported && is_read_mostly);
   add_managed<<<1, 1>>>(data);
   finish();
   EXPECT(managed_variable == 42);
   OK(hipFree(data));
+}
+
+// One piece of memory appears at one address, and then at another.
+void remapped() {
+  const size_t size = 2 << 20;
+  hipMemAllocationProp properties = {hipMemAllocationTypePinned};
+  properties.location = {hipMemLocationTypeDevice, 0};
+  hipMemAccessDesc access = {properties.location, hipMemAccessFlagsProtReadWrite};
+  hipMemGenericAllocationHandle_t memory;
+  char* range;
+  OK(hipMemCreate(&memory, size, &properties, 0));
+  OK(hipMemAddressReserve(reinterpret_cast<void**>(&range), 2 * size, 0, nullptr, 0));
+  for (int half : {0, 1}) {
+    int* data = reinterpret_cast<int*>(range + half * size);
+    OK(hipMemMap(data, size, 0, memory, 0));
+    OK(hipMemSetAccess(data, size, &access, 1));
+    affine<<<1, 1>>>(data, 1, 21);
+    EXPECT(fetch(data, 1)[0] == 21 * (half + 1));
+    OK(hipMemUnmap(data, size));
+  }
+  OK(hipMemRelease(memory));
+  OK(hipMemAddressFree(range, 2 * size));
+}
+
+__global__ void use_heap(int* total) {
+  int* volatile value = new int(threadIdx.x);
+  atomicAdd(total, *value);
+  delete value;
+}
+
+void heap() {
+  int* total = device_ints(1);
+  use_heap<<<1, 10>>>(total);
+  EXPECT(fetch(total, 1)[0] == 45);
+}
+
+__global__ void exchange(int* data) {
+  data[blockIdx.x] = blockIdx.x;
+  cooperative_groups::this_grid().sync();
+  data[gridDim.x + blockIdx.x] = data[gridDim.x - 1 - blockIdx.x];
+}
+
+void cooperative() {
+  int* data = device_ints(16);
+  void* arguments[] = {&data};
+  OK(hipLaunchCooperativeKernel(reinterpret_cast<void*>(exchange), 8, 1, arguments, 0, nullptr));
+  EXPECT(fetch(data, 16)[8] == 7);
 }
 
 void graph() {
@@ -111,5 +166,5 @@ void racing() {
 
 int main(int, char** arguments) {
   return run_cases(arguments, {CASE(streams), CASE(pitched), CASE(managed), CASE(graph), CASE(peers), CASE(waiting_kernel),
-                               CASE(racing)});
+                               CASE(racing), CASE(remapped), CASE(heap), CASE(cooperative)});
 }

@@ -23,6 +23,15 @@ void use_after_free() {
   finish();
 }
 
+void managed_after_free() {
+  int* data;
+  OK(hipMallocManaged(&data, 64));
+  fill<<<1, 16>>>(16, data);
+  OK(hipFree(data));
+  fill<<<1, 16>>>(16, data);
+  finish();
+}
+
 void host_pointer() {
   std::vector<int> values(16);
   fill<<<1, 16>>>(16, values.data());
@@ -77,5 +86,6 @@ void narrow_warp() {
 
 int main(int, char** arguments) {
   return run_cases(arguments, {CASE(overrun), CASE(use_after_free), CASE(host_pointer), CASE(no_peer_access),
-                               CASE(shared_overrun), CASE(too_much_shared), CASE(unknown_instruction), CASE(narrow_warp)});
+                               CASE(shared_overrun), CASE(too_much_shared), CASE(unknown_instruction), CASE(narrow_warp),
+                               CASE(managed_after_free)});
 }

@@ -1,7 +1,15 @@
 //! Every piece of memory that a GPU may touch, and those that it once could.
 
+mod block;
+mod managed;
+mod mapped;
+
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Mutex;
+
+pub use block::{Block, Origin};
+pub use managed::Advice;
+pub use mapped::VirtualMemory;
 
 use crate::agent::{Agent, Pool};
 use crate::boundary::{Pages, Span};
@@ -11,39 +19,16 @@ use crate::status::{Result, Status};
 
 /// Far from where Linux and the sanitizers put anything, so that addresses are the same in every run.
 const FIRST_ADDRESS: u64 = 0x2000_0000_0000;
-/// The least distance between allocations, so that an overrun does not land in the next one.
-const GAP: u64 = 1 << 20;
+/// The least distance between allocations, so that an overrun does not land in the next one. It is their alignment
+/// too, which `malloc` in kernels counts on.
+const GAP: u64 = 2 << 20;
 /// How many freed allocations can still be named in a report.
 const FREED_REMEMBERED: usize = 16_384;
-
-#[derive(Clone, Debug)]
-pub struct Block {
-    pub span: Span,
-    pub origin: Origin,
-    pub user_data: u64,
-    /// The other GPUs that were given access to a GPU's memory.
-    peers: Vec<Agent>,
-    pages: Option<Pages>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Origin {
-    /// Numbered from 1, in the order of allocation.
-    Allocated {
-        pool: Pool,
-        number: u64,
-        site: CallSite,
-    },
-    /// The program's own memory, pinned.
-    Locked,
-    /// A loaded code object, with its variables.
-    Code(Agent),
-    Runtime(&'static str),
-}
 
 /// The block that a bad address was most likely meant for.
 pub struct Neighbour {
     pub block: Block,
+    /// `None` for a block that is still there.
     pub freed_at: Option<CallSite>,
 }
 
@@ -53,34 +38,11 @@ struct Map {
     next_address: u64,
     allocations: u64,
     live: BTreeMap<u64, Block>,
-    /// These may overlap and repeat.
+    /// Pinned and managed ranges of the host. These may overlap and repeat.
     locked: Vec<Block>,
     freed: VecDeque<(Block, CallSite)>,
     /// Bytes allocated, by node.
     used: BTreeMap<u32, u64>,
-}
-
-impl Block {
-    pub fn owner(&self) -> Agent {
-        match self.origin {
-            Origin::Allocated { pool, .. } => pool.owner(),
-            Origin::Code(agent) => agent,
-            Origin::Locked | Origin::Runtime(_) => Agent::HOST,
-        }
-    }
-
-    /// Whether kernels on this GPU may touch it.
-    pub fn admits(&self, gpu: Agent) -> bool {
-        [Agent::HOST, gpu].contains(&self.owner()) || self.peers.contains(&gpu)
-    }
-
-    pub fn pool(&self) -> Option<Pool> {
-        if let Origin::Allocated { pool, .. } = self.origin { Some(pool) } else { None }
-    }
-
-    fn distance(&self, address: u64) -> u64 {
-        self.span.start().saturating_sub(address).max(address.saturating_sub(self.span.end().saturating_sub(1)))
-    }
 }
 
 impl Default for Memory {
@@ -101,12 +63,11 @@ impl Memory {
     pub fn allocate(&self, pool: Pool, size: u64, capacity: u64) -> Result<Span> {
         let site = CallSite::here();
         let mut map = lock(&self.0);
-        let used = map.used.get(&pool.owner().node()).copied().unwrap_or(0).saturating_add(size);
-        Status::OUT_OF_RESOURCES.unless(used <= capacity)?;
+        map.charge(pool.owner(), size, capacity)?;
         let number = map.allocations + 1;
-        let span = map.add(Origin::Allocated { pool, number, site }, size)?;
+        let span =
+            map.add(Origin::Allocated { pool, number, site }, size).inspect_err(|_| map.refund(pool.owner(), size))?;
         map.allocations = number;
-        map.used.insert(pool.owner().node(), used);
         Ok(span)
     }
 
@@ -132,19 +93,16 @@ impl Memory {
         let mut map = lock(&self.0);
         let Some(block) = map.live.remove(&address) else { return };
         if let Some(pool) = block.pool() {
-            map.used.entry(pool.owner().node()).and_modify(|used| *used -= block.span.size());
+            map.refund(pool.owner(), block.span.size());
         }
         block.pages.into_iter().for_each(Pages::discard);
-        if map.freed.len() == FREED_REMEMBERED {
-            map.freed.pop_front();
-        }
-        map.freed.push_back((block, site));
+        map.remember(block, site);
     }
 
     pub fn pin(&self, span: Span) {
         // HIP takes a pointer that it has freed for the program's own memory. Pinning must not revive it.
         let span = span.part(0, 0).filter(|_| self.is_own(span.start())).unwrap_or(span);
-        lock(&self.0).locked.push(Block { span, origin: Origin::Locked, user_data: 0, peers: Vec::new(), pages: None });
+        lock(&self.0).locked.push(Block::new(span, Origin::Locked));
     }
 
     /// Whether the address is among those that the mock has handed out, or has left between them.
@@ -154,7 +112,11 @@ impl Memory {
 
     pub fn unpin(&self, address: u64) -> Result {
         let mut map = lock(&self.0);
-        let index = map.locked.iter().rposition(|block| block.span.start() == address).ok_or(Status::ERROR)?;
+        let index = map
+            .locked
+            .iter()
+            .rposition(|block| block.is_pinned() && block.span.start() == address)
+            .ok_or(Status::ERROR)?;
         map.locked.remove(index);
         Ok(())
     }
@@ -204,22 +166,52 @@ impl Memory {
     /// What the client has allocated or pinned.
     pub fn held_by_client(&self) -> Vec<Block> {
         let map = lock(&self.0);
-        map.live.values().filter(|block| block.pool().is_some()).chain(&map.locked).cloned().collect()
+        map.live
+            .values()
+            .chain(&map.locked)
+            .filter(|block| block.pool().is_some() || block.is_pinned())
+            .cloned()
+            .collect()
     }
 }
 
 impl Map {
     fn add(&mut self, origin: Origin, size: u64) -> Result<Span> {
-        let mapped = size.checked_next_multiple_of(GAP).and_then(|size| size.checked_add(GAP));
-        let pages = mapped.and_then(|size| Pages::map(self.next_address, size)).ok_or(Status::OUT_OF_RESOURCES)?;
-        let span = pages.span().part(0, size).ok_or(Status::OUT_OF_RESOURCES)?;
-        self.next_address += pages.span().size();
-        self.live.insert(span.start(), Block { span, origin, user_data: 0, peers: Vec::new(), pages: Some(pages) });
+        let (pages, span) = self.map_pages(size, GAP).ok_or(Status::OUT_OF_RESOURCES)?;
+        self.live.insert(span.start(), Block { pages: Some(pages), ..Block::new(span, origin) });
         Ok(span)
     }
 
-    /// Of pinned ranges that overlap, the one that reaches furthest.
+    /// New pages, and `size` aligned bytes of them that a gap follows.
+    fn map_pages(&mut self, size: u64, alignment: u64) -> Option<(Pages, Span)> {
+        let alignment = alignment.max(GAP);
+        let pages = Pages::map(self.next_address, size.checked_next_multiple_of(GAP)?.checked_add(alignment)?)?;
+        let all = pages.span();
+        self.next_address += all.size();
+        Some((pages, all.part(all.start().next_multiple_of(alignment) - all.start(), size)?))
+    }
+
+    fn charge(&mut self, owner: Agent, size: u64, capacity: u64) -> Result {
+        let used = self.used.entry(owner.node()).or_default();
+        *used = used.checked_add(size).filter(|&total| total <= capacity).ok_or(Status::OUT_OF_RESOURCES)?;
+        Ok(())
+    }
+
+    fn refund(&mut self, owner: Agent, size: u64) {
+        self.used.entry(owner.node()).and_modify(|used| *used -= size);
+    }
+
+    fn remember(&mut self, freed: Block, site: CallSite) {
+        if self.freed.len() == FREED_REMEMBERED {
+            self.freed.pop_back();
+        }
+        self.freed.push_front((freed, site));
+    }
+
+    /// Of ranges of the host that overlap, the one that reaches furthest.
     fn holding(&mut self, address: u64) -> Option<&mut Block> {
+        // HIP 6 unmaps managed memory without a word to the runtime.
+        self.forget_managed(|span| span.contains(address) && !span.is_mapped());
         let own = self.live.range_mut(..=address).next_back().map(|(_, block)| block);
         own.filter(|block| block.span.contains(address)).or_else(|| {
             self.locked.iter_mut().filter(|block| block.span.contains(address)).max_by_key(|block| block.span.end())
