@@ -92,7 +92,9 @@ impl Pages {
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: without MAP_FIXED, no mapping is replaced.
         let start = unsafe { libc::mmap(wanted as _, size as usize, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
-        (start != libc::MAP_FAILED).then_some(Self(Span { start: start as u64, size }))
+        (start != libc::MAP_FAILED)
+            .then(|| Self(Span { start: start as u64, size }))
+            .inspect(|pages| pages.keep_small())
     }
 
     pub fn span(self) -> Span {
@@ -109,13 +111,18 @@ impl Pages {
         let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, kind | libc::MAP_FIXED | libc::MAP_NORESERVE);
         // SAFETY: only the mock's own pages are replaced, by others that can be read and written.
         let start = unsafe { libc::mmap(part.start as _, part.size as usize, access, flags, file, offset) };
-        (start != libc::MAP_FAILED).then_some(())
+        (start != libc::MAP_FAILED).then(|| Self(part).keep_small())
     }
 
-    /// Gives the memory back to the system. The addresses stay mapped, and read as zero.
+    /// Gives the memory and its page tables back to the system. The addresses stay mapped, and read as zero.
     pub fn discard(self) {
-        // SAFETY: these pages are the mock's own, and hold no Rust value but atomics.
-        unsafe { libc::madvise(self.0.start as _, self.0.size as usize, libc::MADV_DONTNEED) };
+        self.overlay(self.0, None);
+    }
+
+    /// Allocations are far apart, so with huge pages the smallest would cost 2 MiB.
+    fn keep_small(self) {
+        // SAFETY: this advice changes no contents.
+        unsafe { libc::madvise(self.0.start as _, self.0.size as usize, libc::MADV_NOHUGEPAGE) };
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Session {
     library: PathBuf,
     /// Locked until the session ends. The library ends any process that outlives it.
     _lifeline: File,
+    /// Kept open, so that the reader of a pipe sees no end between the program's processes.
+    _trace: Option<File>,
     _temporary: TempDir,
 }
 
@@ -52,10 +54,9 @@ impl Session {
             lifeline.lock().map(|()| lifeline)
         };
         let lifeline = prepare().with_context(|| format!("cannot write to {}", folder.0.display()))?;
-        if let Some(trace) = &orders.trace {
-            File::create(trace).with_context(|| format!("cannot write {}", trace.display()))?;
-        }
-        Ok(Self { orders, folder, library, _lifeline: lifeline, _temporary: temporary })
+        let create = |trace: &PathBuf| File::create(trace).with_context(|| format!("cannot write {}", trace.display()));
+        let trace = orders.trace.as_ref().map(create).transpose()?;
+        Ok(Self { orders, folder, library, _lifeline: lifeline, _trace: trace, _temporary: temporary })
     }
 
     pub fn folder(&self) -> &RunFolder {
