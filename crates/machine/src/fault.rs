@@ -133,7 +133,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn what_parses_prints_as_the_same_fault(text in "(hang|WRONG_isa|hsa_[a-z_]{0,9}|.{0,4})(@[0-9]{0,21}|.{0,2})") {
+        fn printing_undoes_parsing(text in "(hang|WRONG_isa|hsa_[a-z_]{0,9}|.{0,4})(@[0-9]{0,21}|.{0,2})") {
             if let Ok(fault) = text.parse::<Fault>() {
                 prop_assert_eq!(fault.to_string().parse(), Ok(fault));
             }

@@ -137,8 +137,8 @@ pub fn memory_fault(gpu: Agent, address: u64, is_injected: bool) {
     if is_injected {
         // The real runtime's words, for tools that read logs.
         launcher::say(format_args!(
-            "Memory access fault by GPU node-{} (Agent handle: {:#x}) on address {address:#x}. Reason: Page not present \
-             or supervisor privilege.",
+            "Memory access fault by GPU node-{} (Agent handle: {:#x}) on address {address:#x}. \
+             Reason: Page not present or supervisor privilege.",
             gpu.node(),
             gpu.0
         ));

@@ -104,9 +104,9 @@ export_as!(store, (signal: u64, value: i64) -> (), [
 export_as!(wait, (signal: u64, condition: u32, value: i64, timeout: u64) -> i64, [
     hsa_signal_wait_relaxed hsa_signal_wait_acquire hsa_signal_wait_scacquire
 ]);
-export_as!(wait_for_any, (count: u32, signals: In<u64>, conditions: In<u32>, values: In<i64>, timeout: u64, hint: u32, found: Out<i64>) -> u32, [
-    hsa_amd_signal_wait_any
-]);
+export_as!(wait_for_any, (
+    count: u32, signals: In<u64>, conditions: In<u32>, values: In<i64>, timeout: u64, hint: u32, found: Out<i64>
+) -> u32, [hsa_amd_signal_wait_any]);
 export_as!(compare_and_swap, (signal: u64, expected: i64, value: i64) -> i64, [
     hsa_signal_cas_relaxed hsa_signal_cas_acquire hsa_signal_cas_release hsa_signal_cas_acq_rel
     hsa_signal_cas_scacquire hsa_signal_cas_screlease hsa_signal_cas_scacq_screl

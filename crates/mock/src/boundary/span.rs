@@ -92,9 +92,8 @@ impl Pages {
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: without MAP_FIXED, no mapping is replaced.
         let start = unsafe { libc::mmap(wanted as _, size as usize, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
-        (start != libc::MAP_FAILED)
-            .then(|| Self(Span { start: start as u64, size }))
-            .inspect(|pages| pages.keep_small())
+        let pages = (start != libc::MAP_FAILED).then_some(Self(Span { start: start as u64, size }));
+        pages.inspect(|pages| pages.keep_small())
     }
 
     pub fn span(self) -> Span {

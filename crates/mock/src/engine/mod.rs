@@ -25,9 +25,12 @@ use crate::{changes, launcher, lock, trace};
 #[derive(Default)]
 pub struct Engine {
     queues: Mutex<BTreeMap<u64, Arc<Queue>>>,
-    /// Each copy engine of each GPU works in order.
-    transfers: Mutex<BTreeMap<(u32, u32), VecDeque<(Ticket, Transfer)>>>,
+    /// By the GPU's node and the engine's id.
+    transfers: Mutex<BTreeMap<(u32, u32), CopyEngine>>,
 }
+
+/// What a copy engine has yet to do. It works in order.
+type CopyEngine = VecDeque<(Ticket, Transfer)>;
 
 /// When a job was submitted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

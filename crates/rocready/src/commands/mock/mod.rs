@@ -48,7 +48,8 @@ pub struct Arguments {
     #[arg(long, value_name = "GPU", value_delimiter = ',')]
     target: Vec<String>,
     /// How many GPUs the machine has
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=MAX_GPUS.into()))]
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=MAX_GPUS.into()))]
     count: u32,
     /// The memory of each GPU, such as 512M or 16G [default: the product's]
     #[arg(long, value_name = "SIZE", value_parser = size)]
