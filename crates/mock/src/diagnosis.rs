@@ -137,8 +137,8 @@ pub fn memory_fault(gpu: Agent, address: u64, is_injected: bool) {
     if is_injected {
         // The real runtime's words, for tools that read logs.
         launcher::say(format_args!(
-            "Memory access fault by GPU node-{} (Agent handle: {:#x}) on address {address:#x}. Reason: Page not present \
-             or supervisor privilege.",
+            "Memory access fault by GPU node-{} (Agent handle: {:#x}) on address {address:#x}. \
+             Reason: Page not present or supervisor privilege.",
             gpu.node(),
             gpu.0
         ));
@@ -161,6 +161,8 @@ fn name(block: &Block) -> String {
             format!("allocation {number} ({size} bytes of {} memory at {start:#x})", pool.owner())
         }
         Origin::Locked => format!("{size} bytes of pinned host memory at {start:#x}"),
+        Origin::Managed => format!("{size} bytes of managed memory at {start:#x}"),
+        Origin::Mapped(pool) => format!("{size} bytes of {} memory that is mapped at {start:#x}", pool.owner()),
         Origin::Code(_) => format!("the code and variables of a code object at {start:#x}"),
         Origin::Runtime(purpose) => format!("the memory of {purpose} at {start:#x}"),
     }

@@ -71,11 +71,9 @@ pub fn find(machine: &Machine, knob: Knob) -> Option<Found> {
     };
     let source = match &setting.origin {
         Some(Origin::Variable { name }) => format!("Set by the variable {}", assignment(machine, name)),
-        Some(Origin::Customize { path, line }) => {
-            format!("Set as Python starts, by sitecustomize or usercustomize: {}", place(path, *line))
-        }
-        Some(Origin::Pth { path, line }) => {
-            format!("Set as Python starts, through a .pth file: {}", place(path, *line))
+        Some(Origin::Customize { path, line, through } | Origin::Pth { path, line, through }) => {
+            let importer = through.as_ref().map(|file| format!(", which {file} imports")).unwrap_or_default();
+            format!("Set as Python starts, by {}{importer}", place(path, *line))
         }
         Some(Origin::EditedConfig { path, line }) => {
             format!("PyTorch's own file was edited after it was installed: {}", place(path, *line))
@@ -83,9 +81,8 @@ pub fn find(machine: &Machine, knob: Knob) -> Option<Found> {
         Some(Origin::Build { path, line }) => {
             format!("This build of PyTorch has another default, or was edited: {}", place(path, *line))
         }
-        Some(Origin::Unknown) | None => {
-            "No variable, start-up file or file of PyTorch's was found that sets it".to_owned()
-        }
+        None => "The search for what sets it did not finish".to_owned(),
+        Some(Origin::Unknown) => "No variable, start-up file or file of PyTorch's was found that sets it".to_owned(),
     };
     Some(Found { knob, setting, source })
 }
@@ -133,7 +130,9 @@ impl Found {
         let undoing = match &self.setting.origin {
             Some(Origin::Variable { name }) => unset(name),
             Some(
-                Origin::Customize { path, line } | Origin::Pth { path, line } | Origin::EditedConfig { path, line },
+                Origin::Customize { path, line, .. }
+                | Origin::Pth { path, line, .. }
+                | Origin::EditedConfig { path, line },
             ) => note(format!("Undo {}, or start the program with:", place(path, *line))),
             _ => note("Start the program with:"),
         };
