@@ -12,7 +12,7 @@ use crate::{Limits, clone, git, url};
 pub struct Commit(String);
 
 impl Commit {
-    fn parse(text: String) -> Option<Self> {
+    pub(crate) fn parse(text: String) -> Option<Self> {
         (text.len() >= 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(Self(text))
     }
 

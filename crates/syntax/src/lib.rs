@@ -5,5 +5,6 @@ pub mod cpp;
 pub mod guard;
 mod language;
 pub mod python;
+pub mod suite;
 
 pub use language::Language;

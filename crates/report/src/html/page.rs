@@ -13,6 +13,7 @@ const STYLE: &str = concat!(
     include_str!("../../templates/style/report.css"),
     include_str!("../../templates/style/findings.css"),
     include_str!("../../templates/style/leaderboard.css"),
+    include_str!("../../templates/style/chart.css"),
 );
 
 #[derive(Clone, Copy)]

@@ -1,0 +1,247 @@
+//! Where a file's tests, functions and classes stand, found line by line and with no parser.
+
+use memchr::{memchr, memmem};
+use rocready_core::Span;
+
+const MAX_CLASS_NESTING: usize = 32;
+const GTEST_MACROS: [&str; 5] = ["TEST", "TEST_F", "TEST_P", "TYPED_TEST", "TYPED_TEST_P"];
+
+/// The classes, and the functions that are inside no other, in the order of the file.
+#[derive(Debug, Default)]
+pub struct Outline {
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Block {
+    pub is_class: bool,
+    pub name: Span,
+    /// Whole lines, from the first decorator on.
+    pub span: Span,
+    pub indent: u32,
+    /// The index of the class that holds it.
+    pub class: Option<u32>,
+}
+
+impl Outline {
+    pub fn of_python(text: &str) -> Self {
+        let bytes = text.as_bytes();
+        let mut reader = Reader::default();
+        let mut quotes = ["\"\"\"", "'''"].map(|quote| {
+            let finder = memmem::Finder::new(quote);
+            let first = finder.find(bytes);
+            (finder, first.unwrap_or(usize::MAX))
+        });
+        let (mut start, mut continues) = (0, false);
+        for line_end in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
+            if line_end < start {
+                continue;
+            }
+            let mut end = line_end;
+            if quotes.iter().any(|(_, next)| *next < end) {
+                end = end_of_strings(bytes, start);
+                for (finder, next) in quotes.iter_mut().filter(|(_, next)| *next < end) {
+                    *next = finder.find(&bytes[end..]).map_or(usize::MAX, |found| end + found);
+                }
+            }
+            let line = &bytes[start..end];
+            let most = reader.function_indent.map_or(usize::MAX, |indent| indent + 1);
+            let indent = line.iter().take(most).take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+            if indent < most && line.get(indent).is_some_and(|first| !b"#)]}".contains(first)) {
+                reader.line(line, start, indent, continues);
+            }
+            if indent < line.len() {
+                continues = b",([{\\".contains(&line[line.len() - 1]) && line[indent] != b'#';
+            }
+            start = end + 1;
+        }
+        reader.close(0, bytes.len());
+        reader.outline
+    }
+
+    /// Each GoogleTest test, as a function in a class that is its suite. One ends where the next begins, or at a `}`
+    /// that is as far indented as it is.
+    pub fn of_gtest(text: &str) -> Self {
+        let mut blocks: Vec<Block> = Vec::new();
+        for found in memmem::find_iter(text.as_bytes(), "TEST") {
+            let start = text[..found].strip_suffix("TYPED_").map_or(found, str::len);
+            let before = text[..start].trim_end_matches([' ', '\t']);
+            let Some([suite, name]) = gtest_names(&text[start..]).filter(|_| before.is_empty() || before.ends_with('\n'))
+            else {
+                continue;
+            };
+            let span = Span::new(before.len(), text.len());
+            blocks.iter_mut().rev().take(2).for_each(|earlier| earlier.span.end = span.start);
+            let block = |name: &str, class: Option<u32>| Block {
+                is_class: class.is_none(),
+                name: Span::of_slice(text, name),
+                span,
+                indent: (start - before.len()) as u32,
+                class,
+            };
+            blocks.extend([block(suite, None), block(name, Some(blocks.len() as u32))]);
+        }
+        for block in &mut blocks {
+            let closer = format!("\n{}}}", &block.span.text(text)[..block.indent as usize]);
+            if let Some(found) = block.span.text(text).find(&closer) {
+                block.span.end = block.span.start + (found + closer.len()) as u32;
+            }
+        }
+        Self { blocks }
+    }
+
+    /// `Class::name`.
+    pub fn qualified(&self, block: &Block, text: &str) -> String {
+        let outward = std::iter::successors(Some(block), |inner| Some(&self.blocks[inner.class? as usize]));
+        let mut names: Vec<&str> = outward.map(|block| block.name.text(text)).collect();
+        names.reverse();
+        names.join("::")
+    }
+}
+
+fn gtest_names(text: &str) -> Option<[&str; 2]> {
+    const MAX_HEAD_BYTES: usize = 512;
+    let (name, rest) = text[..text.floor_char_boundary(MAX_HEAD_BYTES)].split_once('(')?;
+    let (suite, test) = rest.split_once(')')?.0.split_once(',')?;
+    let is_name = |name: &str| !name.is_empty() && name.bytes().all(is_name_byte);
+    let names = [suite.trim(), test.trim()];
+    (GTEST_MACROS.contains(&name.trim_end()) && names.into_iter().all(is_name)).then_some(names)
+}
+
+pub fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+#[derive(Default)]
+struct Reader {
+    outline: Outline,
+    /// Indices of blocks, outermost first.
+    open: Vec<usize>,
+    /// That of the function being read, whose deeper lines say nothing.
+    function_indent: Option<usize>,
+    /// Where the decorators of the next block start, and their indent.
+    decorators: Option<(usize, usize)>,
+}
+
+impl Reader {
+    /// `continues` is for a line that may go on with the statement before it, however it is indented.
+    fn line(&mut self, line: &[u8], start: usize, indent: usize, continues: bool) {
+        let code = &line[indent..];
+        let keyword = ["def ", "async def ", "class "].into_iter().find(|word| code.starts_with(word.as_bytes()));
+        if keyword.is_none() && (continues && code[0] != b'@' || self.decorators.is_some()) {
+            return;
+        }
+        let first = self.decorators.take().filter(|(_, at)| *at == indent).map_or(start, |(first, _)| first);
+        self.close(indent, first);
+        let Some(keyword) = keyword else {
+            // A line of a matrix product has a blank after its `@`.
+            self.decorators = (code[0] == b'@' && code.get(1) != Some(&b' ')).then_some((start, indent));
+            return;
+        };
+        let name = &code[keyword.len()..].trim_ascii_start();
+        let name_start = start + line.len() - name.len();
+        let is_class = keyword == "class " && self.open.len() < MAX_CLASS_NESTING;
+        self.outline.blocks.push(Block {
+            is_class,
+            name: Span::new(name_start, name_start + name.iter().take_while(|&&byte| is_name_byte(byte)).count()),
+            span: Span::new(first, first),
+            indent: indent as u32,
+            class: self.open.last().map(|&class| class as u32),
+        });
+        self.open.push(self.outline.blocks.len() - 1);
+        self.function_indent = (!is_class).then_some(indent);
+    }
+
+    fn close(&mut self, indent: usize, end: usize) {
+        while let Some(index) = self.open.pop_if(|index| self.outline.blocks[*index].indent as usize >= indent) {
+            self.outline.blocks[index].span.end = end as u32;
+            self.function_indent = None;
+        }
+    }
+}
+
+/// The end of the line that starts here, or of a later one if a string in triple quotes runs on.
+fn end_of_strings(bytes: &[u8], mut at: usize) -> usize {
+    let line_end = |from: usize| memchr(b'\n', &bytes[from..]).map_or(bytes.len(), |found| from + found);
+    while let Some(&byte) = bytes.get(at) {
+        match byte {
+            b'\n' | b'#' => return line_end(at),
+            b'"' | b'\'' => {
+                let is_triple = bytes[at..].starts_with(&[byte; 3]);
+                let quote = &[byte; 3][..if is_triple { 3 } else { 1 }];
+                let ender = if is_triple { byte } else { b'\n' };
+                at += quote.len();
+                loop {
+                    let found = bytes.get(at..).and_then(|rest| memchr::memchr3(byte, b'\\', ender, rest));
+                    let Some(found) = found else { return bytes.len() };
+                    at += found;
+                    match bytes[at] {
+                        b'\n' => return at,
+                        b'\\' => at += 2,
+                        _ if bytes[at..].starts_with(quote) => break at += quote.len(),
+                        _ => at += 1,
+                    }
+                }
+            }
+            _ => at += 1,
+        }
+    }
+    bytes.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn functions(outline: &Outline, text: &str) -> Vec<(String, usize)> {
+        let functions = outline.blocks.iter().filter(|block| !block.is_class);
+        functions.map(|block| (outline.qualified(block, text), block.span.text(text).lines().count())).collect()
+    }
+
+    #[test]
+    fn strings_and_continued_lines_hide_nothing_and_add_nothing() {
+        let text = r#"
+class A:
+    @mark(
+        1,
+    )
+    async def test_a(self):
+        code = """
+def test_in_a_string(): '''
+"""
+        quote = '"""'  # '''
+        data = [
+1, 2]
+        def test_inner(): pass
+    class B:
+        def test_b(self): pass
+if X:
+    def test_c(): pass
+"#;
+        let expected = [("A::test_a", 11), ("A::B::test_b", 1), ("test_c", 1)];
+        assert_eq!(functions(&Outline::of_python(text), text), expected.map(|(name, lines)| (name.into(), lines)));
+    }
+
+    #[test]
+    fn a_gtest_test_is_in_its_suite() {
+        let text = "TYPED_TEST(Sum, Adds) {\n  MY_TEST(a, b);\n}\nint x;\n// TEST(No, No)\nTEST_F(Sum,\n  Wraps) {}";
+        assert_eq!(functions(&Outline::of_gtest(text), text), [("Sum::Adds".into(), 3), ("Sum::Wraps".into(), 2)]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn blocks_nest_and_hold_their_names(text in r#"(def é|class b|@c|TEST\(a,b\)|"""|[ \n\n'"\\#,(}]){0,40}"#) {
+            for outline in [Outline::of_python(&text), Outline::of_gtest(&text)] {
+                for block in &outline.blocks {
+                    prop_assert!(block.span.contains(block.name) && text.get(block.span.range()).is_some());
+                    prop_assert!(block.class.is_none_or(|class| outline.blocks[class as usize].span.contains(block.span)));
+                }
+            }
+        }
+    }
+}
