@@ -51,7 +51,9 @@ impl Repository {
             Some((Date::from_timestamp(seconds.parse().ok()?), Commit::parse(id.to_owned())?))
         };
         let newest_first: Vec<_> = String::from_utf8_lossy(&listing.stdout).lines().filter_map(entry).collect();
-        newest_first.first().with_context(|| format!("cannot list the history: {}", git::complaint(&listing.stderr)))?;
+        newest_first
+            .first()
+            .with_context(|| format!("cannot list the history: {}", git::complaint(&listing.stderr)))?;
         let mut timeline = divide(in_order(newest_first), period, from);
         let is_shallow = git::line(self.git().args(["rev-parse", "--is-shallow-repository"]))? == "true";
         timeline.is_cut_short = timeline.before.is_none() && (is_shallow || !listing.status.success());
@@ -113,7 +115,10 @@ mod tests {
         let commits = in_order(dates.iter().enumerate().map(commit).rev().collect());
         let timeline = divide(commits, period, from.map(|from| from.parse().unwrap()));
         let before = timeline.before.map(|commit| format!("after {commit:.1}"));
-        before.into_iter().chain(timeline.points.iter().map(|p| format!("{} {} {:.1}", p.label, p.date, p.commit))).collect()
+        before
+            .into_iter()
+            .chain(timeline.points.iter().map(|p| format!("{} {} {:.1}", p.label, p.date, p.commit)))
+            .collect()
     }
 
     const DATES: [&str; 4] = ["2023-12-02", "2023-12-31", "2024-02-01", "2024-04-09"];

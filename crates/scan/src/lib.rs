@@ -23,11 +23,13 @@ mod target;
 mod tree;
 
 pub use compare::{Comparison, Earlier, Fault, Grade};
+pub use cpp::predefined_on;
 pub use finding::{Finding, ModelAdvice, Problem, Snippet};
 pub use fix::{Fix, Style};
 pub use identity::Identity;
 pub use plan::Cause;
 pub use port::{Port, port};
+pub use python::{Layout, is_package_file, module_path};
 pub use result::{Counts, FileCounts, Scan};
 pub use rule::{Example, Rule, rules};
 pub use target::Target;

@@ -7,7 +7,7 @@ use rocready_syntax::guard::{AmdGpu, Platform};
 pub struct Target {
     pub gpu: &'static Gpu,
     pub rocm: Version,
-    pub(crate) platform: Platform,
+    pub platform: Platform,
 }
 
 impl Target {

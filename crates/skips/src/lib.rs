@@ -1,9 +1,45 @@
 //! Finds the tests that ROCm does not run, and follows them through history.
+//!
+//! [`Sources`] holds what is known of each file, and takes changes. A [`Snapshot`] of it says which tests are off, a
+//! [`Ledger`] says where and why, and two snapshots give [`Changes`]. All of it runs on rayon's current pool, whose
+//! threads need [`rocready_scan::WORKER_STACK_BYTES`] of stack.
+
+mod areas;
+mod catalogue;
+mod changes;
+mod disabled;
+mod history;
+mod jobs;
+mod ledger;
+mod notes;
+mod places;
+mod runs;
+mod snapshot;
+mod sources;
+mod verdict;
 
 use std::collections::BTreeSet;
 
 use rocready_scan::{Target, Tree};
-use rocready_syntax::suite::Outline;
+
+pub use areas::{Areas, Pattern, Waiver};
+pub use changes::Changes;
+pub use disabled::Disabled;
+pub use history::{Age, History, Stage};
+pub use ledger::{Ledger, Share, Site, Tag, Workaround};
+pub use rocready_syntax::suite::Kind;
+pub use runs::{Fate, Gap, Runs};
+pub use snapshot::{Counts, Snapshot};
+pub use sources::Sources;
+pub use verdict::Bucket;
+
+#[derive(Clone, Default)]
+pub struct Options {
+    /// The GPUs whose losses are counted, all under one release. At least one.
+    pub targets: Vec<Target>,
+    pub areas: Areas,
+    pub waivers: Vec<Waiver>,
+}
 
 /// Tests by name: `path::Class::name` or `path::name`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,14 +50,13 @@ pub struct Tests {
 }
 
 /// The tests of a folder or a revision, in the files for which `wanted` holds. Other files are read only for what they
-/// define. Runs on rayon's current pool, whose threads need [`rocready_scan::WORKER_STACK_BYTES`] of stack.
-pub fn tests_of(tree: &dyn Tree, _targets: &[Target], wanted: &(dyn Fn(&str) -> bool + Sync)) -> Tests {
-    let mut tests = Tests::default();
-    for path in tree.paths().iter().filter(|path| path.ends_with(".py") && path.contains("test") && wanted(path)) {
-        let Ok(source) = tree.read(path) else { continue };
-        let (text, outline) = (source.text(), Outline::of_python(source.text()));
-        let found = outline.blocks.iter().filter(|block| !block.is_class && block.name.text(text).starts_with("test"));
-        tests.all.extend(found.map(|block| format!("{path}::{}", outline.qualified(block, text))));
-    }
-    tests
+/// define.
+pub fn tests_of(tree: &dyn Tree, targets: &[Target], wanted: &(dyn Fn(&str) -> bool + Sync)) -> Tests {
+    let options = Options { targets: targets.to_vec(), ..Options::default() };
+    let mut sources = Sources::new(&options, tree.name());
+    sources.load(tree);
+    let snapshot = sources.snapshot(None);
+    let is_wanted = |test: &String| wanted(test.split("::").next().unwrap_or(test));
+    let off: BTreeSet<String> = snapshot.debt().cloned().filter(is_wanted).collect();
+    Tests { all: snapshot.tests().filter(is_wanted).chain(off.iter().cloned()).collect(), off }
 }

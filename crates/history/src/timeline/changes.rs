@@ -1,7 +1,7 @@
 //! The files that differ between two commits, and their contents, with no look at the files that do not.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::Stdio;
+use std::process::{ChildStdout, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use rocready_core::{DecodeError, MAX_FILE_BYTES};
@@ -18,48 +18,73 @@ pub struct FileChange {
 /// The contents of some blobs in the order that they were asked for, or why one cannot be had.
 pub type Blobs<'a> = dyn Iterator<Item = Result<Vec<u8>, String>> + Send + 'a;
 
+type Answers = BufReader<ChildStdout>;
+
+impl FileChange {
+    fn new(path: &str, mode: &str, id: &str) -> Self {
+        Self { path: path.to_owned(), blob: mode.starts_with("100").then(|| id.to_owned()) }
+    }
+}
+
 impl Repository {
-    /// What turns `from` into `to`. With no `from`, that is every file.
-    pub fn changed_files(&self, from: Option<&Commit>, to: &Commit) -> Result<Vec<FileChange>> {
-        let mut command = self.git();
-        match from {
-            Some(from) => command.args(["diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", from.as_str()]),
-            None => command.args(["ls-tree", "-r", "-z", "--full-tree"]),
+    /// Every plain file of a commit, as a change from nothing.
+    pub fn all_files(&self, commit: &Commit) -> Result<Vec<FileChange>> {
+        let listing = git::output(self.git().args(["ls-tree", "-r", "-z", "--full-tree", commit.as_str()]))?;
+        let file = |record: &str| {
+            let (fields, path) = record.split_once('\t')?;
+            let [mode, _, id] = fields.split(' ').collect::<Vec<_>>()[..] else { return None };
+            Some(FileChange::new(path, mode, id))
         };
-        let listing = git::output(command.arg(to.as_str()))?;
+        Ok(String::from_utf8_lossy(&listing).split_terminator('\0').filter_map(file).collect())
+    }
+
+    /// What turns each commit into the next. The list ends early where a partial clone lacks a folder.
+    pub fn changes_along(&self, commits: &[&Commit]) -> Result<Vec<Vec<FileChange>>> {
+        let pairs: String = commits.windows(2).map(|pair| format!("{} {}\n", pair[1], pair[0])).collect();
+        let mut listing = Vec::new();
+        let options = ["diff-tree", "--stdin", "--always", "-r", "-z", "--no-renames", "--no-abbrev"];
+        let (read, succeeded) = self.ask(&options, &pairs, |answers| answers.read_to_end(&mut listing))?;
+        read?;
         let listing = String::from_utf8_lossy(&listing);
-        let change = |path: &str, mode: &str, id: &str| FileChange {
-            path: path.to_owned(),
-            blob: mode.starts_with("100").then(|| id.to_owned()),
-        };
         let mut records = listing.split_terminator('\0');
-        let mut changes = Vec::new();
+        let mut steps: Vec<Vec<FileChange>> = Vec::new();
         while let Some(record) = records.next() {
-            let (fields, path) = record.split_once('\t').or_else(|| Some((record, records.next()?))).unwrap_or_default();
-            if let [mode, _, id] | [_, mode, _, id, _] = fields.split(' ').collect::<Vec<_>>()[..] {
-                changes.push(change(path, mode, id));
+            match record.split(' ').collect::<Vec<_>>()[..] {
+                [_, mode, _, id, _] => {
+                    let change = records.next().map(|path| FileChange::new(path, mode, id));
+                    steps.last_mut().into_iter().for_each(|step| step.extend(change.clone()));
+                }
+                _ => steps.push(Vec::new()),
             }
         }
-        Ok(changes)
+        // The last one may be cut off.
+        steps.truncate(steps.len().saturating_sub(usize::from(!succeeded)));
+        Ok(steps)
     }
 
     /// Hands `read` the blobs with these ids, which git unpacks ahead of it.
     pub fn with_blobs<T>(&self, ids: &[&str], read: impl FnOnce(&mut Blobs) -> T) -> Result<T> {
         ensure!(ids.iter().all(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit())), "git gave a bad object id");
-        let mut command = self.git();
-        command.args(["cat-file", "--batch", "--buffer"]);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut child = command.spawn().map_err(git::cannot_start)?;
-        let (mut requests, answers) = child.stdin.take().zip(child.stdout.take()).context("git has no pipes")?;
-        let result = std::thread::scope(|scope| {
-            scope.spawn(move || requests.write_all((ids.join("\n") + "\n").as_bytes()));
-            let mut answers = BufReader::new(answers);
-            let mut next = || next_blob(&mut answers).unwrap_or_else(|_| Err("git cannot read it".to_owned()));
-            // Dropping the answers ends a git that has more to say, and with it the writer.
+        let requests: String = ids.iter().flat_map(|id| [id, "\n"]).collect();
+        let read_all = |answers: &mut Answers| {
+            let mut next = || next_blob(answers).unwrap_or_else(|_| Err("git cannot read it".to_owned()));
             read(&mut ids.iter().map(|_| next()))
+        };
+        Ok(self.ask(&["cat-file", "--batch", "--buffer"], &requests, read_all)?.0)
+    }
+
+    /// Feeds git all `requests` while `read` takes its answers, and says whether it succeeded.
+    fn ask<T>(&self, arguments: &[&str], requests: &str, read: impl FnOnce(&mut Answers) -> T) -> Result<(T, bool)> {
+        let mut command = self.git();
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn().map_err(git::cannot_start)?;
+        let (mut input, answers) = child.stdin.take().zip(child.stdout.take()).context("git has no pipes")?;
+        let result = std::thread::scope(|scope| {
+            scope.spawn(move || input.write_all(requests.as_bytes()));
+            // Dropping the answers ends a git that has more to say, and with it the writer.
+            read(&mut BufReader::new(answers))
         });
-        child.wait()?;
-        Ok(result)
+        Ok((result, child.wait()?.success()))
     }
 }
 

@@ -35,7 +35,8 @@ impl Chart<'_> {
     pub fn curves(&self) -> String {
         self.figure(|scale, _, series| {
             let points = series.values.iter().enumerate();
-            let mut points: Vec<String> = points.map(|(at, value)| format!("{} {}", self.x(at, 0.5), scale.y(*value))).collect();
+            let mut points: Vec<String> =
+                points.map(|(at, value)| format!("{} {}", self.x(at, 0.5), scale.y(*value))).collect();
             // A lone point is a line of no length, which its round cap makes a dot.
             points.extend(points.last().cloned());
             let line = format!("M{}", points.join("L"));
@@ -52,7 +53,8 @@ impl Chart<'_> {
             let alike = |all: &[Series]| all.iter().filter(|other| hangs(other) == hangs(series)).count() as f64;
             let is_opposed = self.series.len() == 2 && self.series[0].tone != self.series[1].tone;
             let is_opposed = is_opposed && self.series[1].values.iter().all(|value| *value <= 0.0);
-            let (place, places) = if is_opposed { (0.0, 1.0) } else { (alike(&self.series[..index]), alike(self.series)) };
+            let (place, places) =
+                if is_opposed { (0.0, 1.0) } else { (alike(&self.series[..index]), alike(self.series)) };
             let edge = |at: usize, place: f64| self.x(at, 0.15 + 0.7 * place / places);
             let bar = |(at, value): (usize, &f64)| {
                 let floor = scale.y(0.0);
@@ -69,10 +71,13 @@ impl Chart<'_> {
         let stride = self.labels.len().div_ceil(MAX_PERIOD_LABELS).max(1);
         let drawn = self.series.iter().enumerate().filter(|(_, series)| !series.values.is_empty());
         let shapes = drawn.flat_map(|(index, series)| {
-            draw(&scale, index, series).into_iter().map(|(kind, path)| (format!("{kind} {}", series.tone.class()), path))
+            draw(&scale, index, series)
+                .into_iter()
+                .map(|(kind, path)| (format!("{kind} {}", series.tone.class()), path))
         });
         let tell = |at: usize, label: &String| {
-            let value = |series: &Series| Some(format!("\n{}: {}", series.name, self.unit.show(*series.values.get(at)?)));
+            let value =
+                |series: &Series| Some(format!("\n{}: {}", series.name, self.unit.show(*series.values.get(at)?)));
             self.series.iter().filter_map(value).fold(label.clone(), |told, line| told + &line)
         };
         let legend = self.series.iter().filter(|_| self.series.len() > 1);

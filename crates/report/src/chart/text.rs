@@ -17,7 +17,13 @@ pub fn columns(labels: &[String], values: &[f64], unit: Unit) -> String {
     let margin = top.len();
     let mut text = String::new();
     for row in (0..if most > 0.0 { ROWS } else { 1 }).rev() {
-        let mark = if row == 0 { &bottom } else if row == ROWS - 1 { &top } else { "" };
+        let mark = if row == 0 {
+            &bottom
+        } else if row == ROWS - 1 {
+            &top
+        } else {
+            ""
+        };
         let block = |value: &f64| BLOCKS[eighths(*value).saturating_sub(row * 8).min(8)];
         let blocks: String = shown.iter().flat_map(|value| std::iter::repeat_n(block(value), width)).collect();
         text += &format!("  {DIM}{mark:>margin$} │{DIM:#}{}\n", blocks.trim_end());

@@ -117,8 +117,13 @@ pub fn siblings<'a>(outline: &'a Outline, branch: &Branch) -> impl Iterator<Item
 
 /// A macro of the compiler, the toolkit or the build. [`Value::None`] stands for one that is not defined.
 pub fn predefined(name: &str, world: &World) -> Option<Value> {
-    let nvcc = |value: Value| Some(if world.has_nvcc_macros { value } else { Value::None });
-    let rocm = match &world.platform {
+    predefined_on(name, &world.platform, world.has_nvcc_macros)
+}
+
+/// The value of a macro from outside the project on a platform, or [`Value::None`] if it is not defined there.
+pub fn predefined_on(name: &str, platform: &Platform, has_nvcc_macros: bool) -> Option<Value> {
+    let nvcc = |value: Value| Some(if has_nvcc_macros { value } else { Value::None });
+    let rocm = match platform {
         Platform::Rocm { gpu, version } => Some((gpu, *version)),
         Platform::Cuda => None,
     };
@@ -151,7 +156,7 @@ pub fn predefined(name: &str, world: &World) -> Option<Value> {
         "__linux__" | "__unix__" | "__x86_64__" => Some(flag(true)),
         "__clang__" if rocm.is_some() => Some(flag(true)),
         _ if FOREIGN.contains(&name) || is_foreign_switch(name) => Some(Value::None),
-        _ => Some(flag(Evaluator::new(&world.platform, &NoNames).truth(&vendor_flag(name)?) == Truth::Yes)),
+        _ => Some(flag(Evaluator::new(platform, &NoNames).truth(&vendor_flag(name)?) == Truth::Yes)),
     }
 }
 

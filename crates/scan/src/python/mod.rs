@@ -17,6 +17,7 @@ use rocready_syntax::python::Setting;
 use crate::context::Context;
 use crate::native::NativeCode;
 use graph::Graph;
+pub use layout::{Layout, is_package_file, module_path};
 use project::Project;
 use reach::Reached;
 pub use rules::rules;

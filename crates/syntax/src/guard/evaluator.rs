@@ -67,6 +67,10 @@ impl<'a> Evaluator<'a> {
         Self::new(platform, self.scope)
     }
 
+    pub fn platform(&self) -> &Platform {
+        self.platform
+    }
+
     pub fn truth(&self, term: &Term) -> Truth {
         self.value(term).truth()
     }

@@ -3,6 +3,7 @@
 //! A reader lowers its language's conditions to [`Term`]s and hangs each fact on a [`Guard`]. An [`Evaluator`] then
 //! decides them for one [`Platform`], in three-valued logic.
 
+mod contrast;
 mod evaluator;
 mod flags;
 mod platform;
@@ -11,6 +12,7 @@ mod tree;
 mod truth;
 mod value;
 
+pub use contrast::Contrast;
 pub use evaluator::{Evaluator, NoNames, Scope};
 pub use flags::{is_cuda_flag, vendor_flag, words};
 pub use platform::{AmdGpu, Platform, Property};

@@ -184,6 +184,14 @@ pub struct Demand {
     pub operand_span: Span,
 }
 
+impl Module {
+    /// The project's modules that it imports `*` from.
+    pub(super) fn stars(&self) -> impl Iterator<Item = Name> {
+        let is_star = |import: &&Import| import.own && import.members.iter().any(|member| &**member == "*");
+        self.imports.iter().filter(is_star).map(|import| import.module.clone())
+    }
+}
+
 impl Call {
     pub fn name(&self) -> Option<&str> {
         if let Callee::Named(name) = &self.callee { Some(name) } else { None }

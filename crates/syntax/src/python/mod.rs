@@ -5,6 +5,7 @@ mod magics;
 mod meaning;
 mod nesting;
 mod notebook;
+mod suite;
 mod walker;
 
 use rocready_core::{Flaw, Span};
@@ -13,8 +14,9 @@ use ruff_python_parser::{ParseError, ParseOptions};
 use ruff_text_size::TextRange;
 
 pub use facts::*;
-pub use meaning::{Names, Setting};
+pub use meaning::{Helpers, Names, Setting};
 pub use notebook::Notebook;
+pub use suite::{Exports, Function, Suite, read_suite};
 
 use walker::Walker;
 

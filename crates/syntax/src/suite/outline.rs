@@ -66,7 +66,8 @@ impl Outline {
         for found in memmem::find_iter(text.as_bytes(), "TEST") {
             let start = text[..found].strip_suffix("TYPED_").map_or(found, str::len);
             let before = text[..start].trim_end_matches([' ', '\t']);
-            let Some([suite, name]) = gtest_names(&text[start..]).filter(|_| before.is_empty() || before.ends_with('\n'))
+            let Some([suite, name]) =
+                gtest_names(&text[start..]).filter(|_| before.is_empty() || before.ends_with('\n'))
             else {
                 continue;
             };

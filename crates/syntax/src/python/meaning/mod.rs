@@ -1,9 +1,13 @@
 //! What Python's names mean to the guard evaluator: the project's own, and those of well-known libraries.
 
 mod builtins;
+pub(super) mod harnesses;
+mod helpers;
 pub(super) mod libraries;
 
 use rustc_hash::FxHashMap;
+
+pub use helpers::Helpers;
 
 use super::{Module, Name, last_part, prefixes};
 use crate::guard::{Evaluator, Scope, Term, Truth, Value};
@@ -42,21 +46,24 @@ struct PythonScope<'a> {
 impl Names {
     /// Takes the bindings out of each module, given with its qualified name.
     pub fn new<'a>(modules: impl Iterator<Item = (&'a str, &'a mut Module)>) -> Self {
+        Self::of(modules.map(|(name, module)| (name, std::mem::take(&mut module.bindings), module.stars().collect())))
+    }
+
+    /// Each module is given as its qualified name, its bindings and the modules that it imports `*` from.
+    fn of<'a>(modules: impl Iterator<Item = (&'a str, Vec<(Name, Term)>, Vec<Name>)>) -> Self {
         let mut names = Self::default();
         let mut direct: FxHashMap<&str, Vec<Name>> = FxHashMap::default();
-        for (module_name, module) in modules {
-            for (name, term) in std::mem::take(&mut module.bindings) {
+        for (module_name, bindings, stars) in modules {
+            for (name, term) in bindings {
                 // `from . import x` in a package binds `package.x` to itself.
                 let is_circular = matches!(&term, Term::Name(other) if *other == name);
                 if let Some((owner, member)) = name.rsplit_once('.').filter(|_| !is_circular) {
                     names.members.entry(owner.into()).or_default().insert(member.into(), (name.clone(), term));
                 }
             }
-            let stars = module
-                .imports
-                .iter()
-                .filter(|import| import.own && import.members.iter().any(|member| &**member == "*"));
-            stars.for_each(|import| direct.entry(module_name).or_default().push(import.module.clone()));
+            if !stars.is_empty() {
+                direct.entry(module_name).or_default().extend(stars);
+            }
         }
         names.stars = direct.iter().map(|(module, stars)| ((*module).into(), all_stars(stars, &direct))).collect();
         names

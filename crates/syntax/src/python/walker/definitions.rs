@@ -187,7 +187,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Only a member that every assignment sets to the same thing about the platform is known.
-    fn set_member(&mut self, class: &str, member: &str, term: Term) {
+    pub(super) fn set_member(&mut self, class: &str, member: &str, term: Term) {
         let name: Name = format!("{class}.{member}").into();
         if matches!(&term, Term::Name(alias) if *alias == name) || term == Term::Value(Value::None) {
             return;

@@ -64,8 +64,13 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn lower_within(&mut self, expression: &'a Expr, depth: usize) -> Term {
+    pub(super) fn lower_within(&mut self, expression: &'a Expr, depth: usize) -> Term {
         let Some(depth) = depth.checked_sub(1) else { return Term::UNKNOWN };
+        if let Some(parameters) = self.suite_parameters
+            && let Some(term) = self.lower_for_suite(expression, parameters, depth)
+        {
+            return term;
+        }
         match expression {
             Expr::Name(name) => self.lower_name(&name.id),
             Expr::Attribute(attribute) => match self.resolve(expression) {

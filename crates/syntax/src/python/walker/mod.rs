@@ -7,6 +7,7 @@ mod imports;
 mod lowering;
 mod statements;
 mod strings;
+pub(super) mod suite;
 mod variables;
 
 use std::collections::VecDeque;
@@ -51,6 +52,8 @@ pub struct Walker<'a> {
     members: FxHashMap<Name, Term>,
     depth: usize,
     too_deep: Option<Span>,
+    /// Where a test suite is read, how many parameters the current function has.
+    suite_parameters: Option<usize>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -119,6 +122,7 @@ impl<'a> Walker<'a> {
             members: FxHashMap::default(),
             depth: 0,
             too_deep: None,
+            suite_parameters: None,
         }
     }
 

@@ -84,6 +84,11 @@ impl<'a> Walker<'a> {
     pub(super) fn undone<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> (T, Changes<'a>) {
         let mark = self.frame().replaced.len();
         let result = walk(self);
+        (result, self.take_back(mark))
+    }
+
+    /// Takes back all but the first `mark` assignments of this scope, and returns them.
+    pub(super) fn take_back(&mut self, mark: usize) -> Changes<'a> {
         let Frame { variables, replaced, .. } = self.frame();
         let mut changes = FxHashMap::default();
         for (name, before) in replaced.drain(mark..).rev() {
@@ -93,7 +98,7 @@ impl<'a> Walker<'a> {
             };
             changes.entry(name).or_insert(after.unwrap_or(Term::UNKNOWN));
         }
-        (result, changes.into_iter().collect())
+        changes.into_iter().collect()
     }
 
     /// Joins branches, of which the first whose condition holds is taken, and the last where none does.

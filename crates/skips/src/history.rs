@@ -1,0 +1,162 @@
+//! The debt at the end of each period, from git's objects.
+//!
+//! The walk goes back from the work tree, which shows which modules outside the tests define something that tests ask.
+//! Only those are read again at each change; any other is read once.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use rayon::prelude::*;
+use rocready_history::timeline::{Blobs, Date, FileChange, Point, Timeline};
+use rocready_history::{Commit, Repository};
+
+use crate::sources::file::Role;
+use crate::sources::{Content, Sources};
+use crate::{Changes, Counts, Snapshot};
+
+#[derive(Default)]
+pub struct History {
+    /// Oldest first.
+    pub stages: Vec<Stage>,
+    /// Since when each test of the newest stage has been off with no break.
+    pub ages: BTreeMap<String, Age>,
+    /// Whether a shallow clone, or objects that it lacks, hide earlier periods.
+    pub is_cut_short: bool,
+}
+
+pub struct Stage {
+    pub point: Point,
+    pub counts: Counts,
+    /// What happened in the period; `None` where the state before it is not known.
+    pub changes: Option<Changes>,
+    /// How many files could not be read, and count as they were at a later time.
+    pub unread_files: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Age {
+    /// The end of the first period in which it was off.
+    pub since: Date,
+    pub days: i64,
+    /// Whether it was off already before the history that was read.
+    pub is_older: bool,
+}
+
+impl History {
+    /// `within` gives the path of a repository's file in the project, if it is a part of it. `progress` hears of each period.
+    pub fn read(
+        mut sources: Sources,
+        repository: &Repository,
+        timeline: &Timeline,
+        within: &(dyn Fn(&str) -> Option<String> + Sync),
+        progress: &(dyn Fn() + Sync),
+    ) -> Result<Self> {
+        let commits: Vec<&Commit> =
+            timeline.points.iter().rev().map(|point| &point.commit).chain(&timeline.before).collect();
+        let Some(tip) = commits.first() else { return Ok(Self::default()) };
+        let steps = std::iter::once(repository.all_files(tip)?).chain(repository.changes_along(&commits)?);
+        let steps = plan(&sources, steps, within);
+        let ids: Vec<&str> = steps.iter().flatten().filter_map(|change| change.blob.as_deref()).collect();
+        let mut walk = Walk { timeline, history: Self::default(), later: None, unbroken: BTreeMap::new() };
+        repository.with_blobs(&ids, |blobs| {
+            for (index, step) in steps.iter().enumerate() {
+                let is_same = index > 0 && step.is_empty();
+                if !is_same {
+                    sources.apply(contents(step, blobs).into_par_iter());
+                }
+                let snapshot = walk.later.clone().filter(|_| is_same).unwrap_or_else(|| sources.snapshot(None));
+                walk.go_back(index, snapshot, &sources);
+                progress();
+            }
+        })?;
+        walk.history.is_cut_short = timeline.is_cut_short || steps.len() < commits.len();
+        if !walk.history.is_cut_short && timeline.before.is_none() {
+            walk.go_back(steps.len(), Snapshot::default(), &sources);
+        }
+        for test in walk.unbroken.values() {
+            walk.history.ages.entry(test.clone()).and_modify(|age| age.is_older = true);
+        }
+        walk.history.stages.reverse();
+        Ok(walk.history)
+    }
+}
+
+/// The changes that are worth reading, by their paths in the project. The first step lists every file.
+fn plan(
+    sources: &Sources,
+    steps: impl Iterator<Item = Vec<FileChange>>,
+    within: &dyn Fn(&str) -> Option<String>,
+) -> Vec<Vec<FileChange>> {
+    let mut is_followed: BTreeMap<String, bool> = BTreeMap::new();
+    let mut present: BTreeSet<String> = sources.paths().map(str::to_owned).collect();
+    let mut planned = Vec::new();
+    for step in steps {
+        let inside = |change: FileChange| Some(FileChange { path: within(&change.path)?, ..change });
+        let mut step: Vec<FileChange> =
+            step.into_iter().filter(|change| Role::of(&change.path).is_some()).filter_map(inside).collect();
+        if planned.is_empty() {
+            let tracked: BTreeSet<&str> = step.iter().map(|change| change.path.as_str()).collect();
+            let untracked: Vec<String> =
+                present.iter().filter(|path| !tracked.contains(path.as_str())).cloned().collect();
+            step.extend(untracked.into_iter().map(|path| FileChange { path, blob: None }));
+        }
+        step.retain(|change| {
+            let is_new =
+                if change.blob.is_some() { present.insert(change.path.clone()) } else { present.remove(&change.path) };
+            match Role::of(&change.path) {
+                Some(Role::Library) => {
+                    is_new
+                        || *is_followed.entry(change.path.clone()).or_insert_with(|| sources.serves_tests(&change.path))
+                }
+                role => role.is_some_and(|role| role != Role::NativeLibrary),
+            }
+        });
+        planned.push(step);
+    }
+    planned
+}
+
+fn contents(step: &[FileChange], blobs: &mut Blobs) -> Vec<(String, Content)> {
+    let mut content = |change: &FileChange| match change.blob.as_ref().and_then(|_| blobs.next()) {
+        Some(Ok(bytes)) => Content::Bytes(bytes),
+        Some(Err(cause)) => Content::Unreadable(cause),
+        None => Content::Gone,
+    };
+    step.iter().map(|change| (change.path.clone(), content(change))).collect()
+}
+
+struct Walk<'a> {
+    timeline: &'a Timeline,
+    history: History,
+    later: Option<Snapshot>,
+    /// The tests that are off from the state last looked at until the newest: their names there, and in the newest.
+    unbroken: BTreeMap<String, String>,
+}
+
+impl Walk<'_> {
+    /// Takes in the state that is `index` periods before the newest.
+    fn go_back(&mut self, index: usize, snapshot: Snapshot, sources: &Sources) {
+        match (self.later.take(), self.history.stages.last_mut()) {
+            (Some(later), Some(stage)) => {
+                let mut changes = Changes::between(&snapshot, &later, sources.options);
+                let mut kept = std::mem::take(&mut changes.kept);
+                let unbroken = std::mem::take(&mut self.unbroken).into_iter();
+                self.unbroken = unbroken.filter_map(|(name, newest)| Some((kept.remove(&name)?, newest))).collect();
+                stage.changes = Some(changes);
+            }
+            _ => self.unbroken = snapshot.debt().map(|test| (test.clone(), test.clone())).collect(),
+        }
+        if let Some((point, newest)) = self.timeline.points.iter().rev().nth(index).zip(self.timeline.points.last()) {
+            let age = Age { since: point.date, days: newest.date.days_since(point.date), is_older: false };
+            self.history.ages.extend(self.unbroken.values().map(|test| (test.clone(), age)));
+            let unread_files = sources.unreadable().count();
+            self.history.stages.push(Stage {
+                point: point.clone(),
+                counts: snapshot.counts(),
+                changes: None,
+                unread_files,
+            });
+        }
+        self.later = Some(snapshot);
+    }
+}

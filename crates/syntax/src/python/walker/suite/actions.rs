@@ -1,0 +1,223 @@
+//! Statements that stop a test, and branches that hold a part of one.
+
+use ruff_python_ast::{self as ast, BoolOp, Expr, Stmt};
+use ruff_text_size::Ranged;
+
+use super::values::Purpose;
+use super::{Reader, Role, any_statement};
+use crate::guard::{Term, Value};
+use crate::python::span_of;
+use crate::python::walker::{MAX_TERM_SIZE, is_about_platform};
+use crate::suite::{Covers, Kind, Loss, Naming, SpecialCase, Step, has_word};
+
+const CHECK_WORDS: &str = "assert check gradcheck gradgradcheck verify compare expect test raises";
+const STARTERS: [&str; 4] = ["run_tests", "main", "instantiate_device_type_tests", "copy_tests"];
+
+impl<'a> Reader<'a> {
+    /// Returns the condition under which the statement does not come back.
+    pub(super) fn expression_statement(&mut self, expression: &'a Expr) -> Term {
+        let Expr::Call(call) = expression else { return Term::FALSE };
+        if let Some(kind) = self.stop_of(expression) {
+            return self.stop(kind, expression);
+        }
+        match (self.head(expression), call.arguments.args.first()) {
+            ("add_marker" | "applymarker", Some(mark)) => self.apply_marks(mark, false),
+            ("assume", Some(kept)) => {
+                let step = self.step(kept);
+                self.record(self.loss_unless(Kind::DroppedParameter, &step, call));
+            }
+            _ if self.change_collection(call) => return Term::FALSE,
+            _ if self.owner.role == Role::Helper => self.pass_on_marks(expression),
+            // A helper that asks about the platform itself is a site of its own.
+            _ if self.depends_on_caller(call) => self.apply_marks(expression, false),
+            _ => {}
+        }
+        self.inspect(expression, Purpose::Plain);
+        Term::FALSE
+    }
+
+    fn depends_on_caller(&mut self, call: &'a ast::ExprCall) -> bool {
+        let is_own = self.walker.resolve(&call.func).is_some_and(|(symbol, _)| symbol.own);
+        let is_told = |argument: &'a Expr| Naming::of(self.code(argument)) != Naming::Neither;
+        has_word(self.head(&call.func), "skip xfail require") && (!is_own || call.arguments.args.iter().any(is_told))
+    }
+
+    /// How a call ends its test, if it does.
+    fn stop_of(&self, call: &Expr) -> Option<Kind> {
+        let written = self.code(&*call.as_call_expr()?.func);
+        match self.head(call) {
+            "skipTest" | "SkipTest" => Some(Kind::Skip),
+            "skip" if matches!(written, "skip" | "pytest.skip") => Some(Kind::Skip),
+            "xfail" if matches!(written, "xfail" | "pytest.xfail") => Some(Kind::Xfail),
+            // A process of its own is how distributed tests, and whole files, are skipped.
+            "exit" if self.owner.role != Role::Helper || self.owner.is_nested => {
+                Some(Kind::Skip).filter(|_| self.is_test_code)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn raise(&mut self, raise: &'a ast::StmtRaise) -> Term {
+        let is_skip = |error: &&Expr| self.head(error).contains("Skip") || self.code(*error).starts_with("pytest.skip");
+        raise.exc.as_deref().filter(is_skip).map_or(Term::TRUE, |error| self.stop(Kind::Skip, error))
+    }
+
+    fn stop(&mut self, kind: Kind, action: &'a Expr) -> Term {
+        self.effects.add(kind, self.path());
+        // A wrapper is part of a decorator, whose uses are the sites.
+        if self.owner.role != Role::Helper || !self.owner.is_nested {
+            let reason = self.reason(action.as_call_expr().map(|call| &call.arguments), 0);
+            self.record(Loss { reason, ..self.loss_here(kind, action) });
+        }
+        // What follows a skip of the whole module still counts, as shadowed.
+        if self.steps.is_empty() { Term::FALSE } else { Term::TRUE }
+    }
+
+    pub(super) fn leave(&mut self, exit: &'a ast::StmtReturn, before: &'a [Stmt]) -> Term {
+        let value = exit.value.as_deref().filter(|value| !value.is_none_literal_expr());
+        if let Some(value) = value.filter(|value| self.owner.role == Role::Test && self.stop_of(value).is_some()) {
+            return self.expression_statement(value);
+        }
+        if !self.owner.is_nested {
+            let result = (
+                self.path().within(MAX_TERM_SIZE),
+                value.map_or(Term::Value(Value::None), |value| self.walker.lower(value)),
+            );
+            self.walker.frame().returns.push(result);
+        }
+        match value {
+            Some(value) => {
+                self.pass_on_marks(value);
+                self.narrowed_result(value);
+                self.inspect(value, Purpose::Plain);
+            }
+            None if self.forks.is_empty() => {}
+            None if self.owner.is_nested && before.iter().all(|statement| self.only_speaks(statement)) => {
+                self.effects.add(Kind::Skip, self.path())
+            }
+            None if !self.owner.is_nested => self.early_return(exit, before),
+            None => {}
+        }
+        Term::TRUE
+    }
+
+    fn early_return(&mut self, exit: &ast::StmtReturn, before: &'a [Stmt]) {
+        let rest = self.walker.text.get(exit.end().to_usize()..self.owner.end as usize).unwrap_or("");
+        let is_test = self.owner.role == Role::Test && matches!(self.owner.covers, Covers::Within(_));
+        let is_left = if is_test { !rest.trim().is_empty() } else { rest.contains("assert") };
+        // Checks of its own make it another way through the test, unless all that they expect is an error.
+        let is_check = |statement: &Stmt| {
+            self.is_check(statement) && !self.code(statement).to_ascii_lowercase().contains("raises")
+        };
+        if is_left && !before.iter().any(is_check) {
+            self.record(self.loss_here(Kind::EarlyReturn, exit));
+        }
+    }
+
+    pub(super) fn next_round(&mut self, statement: &Stmt) -> Term {
+        let rest = self.walker.text.get(statement.end().to_usize()..self.owner.end as usize).unwrap_or("");
+        if self.owner.role != Role::Helper || rest.contains("assert") || rest.contains("yield") {
+            self.record(self.loss_here(Kind::DroppedParameter, statement));
+        }
+        Term::TRUE
+    }
+
+    /// `assert is_hip() or result == expected`
+    pub(super) fn assertion(&mut self, assertion: &'a ast::StmtAssert) {
+        self.inspect(&assertion.test, Purpose::Plain);
+        let Expr::BoolOp(ast::ExprBoolOp { op: BoolOp::Or, values, .. }) = &*assertion.test else { return };
+        let steps: Vec<Step> = values.iter().map(|operand| self.step(operand)).collect();
+        if steps.iter().any(|step| step.naming == Naming::Neither) {
+            for excuse in steps.into_iter().filter(|step| step.naming != Naming::Neither) {
+                self.under(excuse, |reader| reader.record(reader.loss_here(Kind::GuardedAssert, assertion)));
+            }
+        }
+    }
+
+    fn only_speaks(&self, statement: &Stmt) -> bool {
+        statement.as_expr_stmt().is_some_and(|call| has_word(self.head(&call.value), "print warn warning info log"))
+    }
+
+    pub(super) fn is_check(&self, statement: &Stmt) -> bool {
+        let is_check = |call: &Expr| {
+            let head = self.head(call);
+            call.is_call_expr()
+                && (has_word(head, CHECK_WORDS) && !has_word(head, "skip") || self.code(call).starts_with("FileCheck"))
+        };
+        match statement {
+            Stmt::Assert(_) => true,
+            Stmt::Expr(call) => is_check(&call.value),
+            Stmt::With(with) => with.items.iter().any(|item| is_check(&item.context_expr)),
+            _ => false,
+        }
+    }
+
+    /// Looks at a whole branch that depends on the platform, for what the other platform does without.
+    pub(super) fn branch(&mut self, body: &'a [Stmt]) {
+        let (Some(fork), Some(step), Some(last)) = (self.forks.last(), self.steps.last(), body.last()) else { return };
+        let whole = span_of(body[0].range().cover(last.range()));
+        if !self.is_test_code {
+            let span = rocready_core::Span { start: step.start, ..whole };
+            let gives_up = body.iter().all(|statement| self.only_speaks(statement) || gives_up(statement));
+            return self.suite.special_cases.extend((step.naming == Naming::Rocm).then(|| SpecialCase {
+                step: step.clone(),
+                span,
+                gives_up,
+            }));
+        }
+        let elsewhere =
+            |holds: &dyn Fn(&Stmt) -> bool| fork.others.iter().any(|other| any_statement(other, &mut |it| holds(it)));
+        let first = |holds: &dyn Fn(&Stmt) -> bool| {
+            let mut found = None;
+            any_statement(body, &mut |statement| holds(statement) && found.replace(statement).is_none());
+            found.filter(|_| !elsewhere(holds))
+        };
+        let loss = if self.owner.role == Role::Body {
+            let starts = |it: &Stmt| it.as_expr_stmt().is_some_and(|call| STARTERS.contains(&self.head(&call.value)));
+            // The tests of the branch may have been cut from the excerpt.
+            let defines = |it: &Stmt| it.is_class_def_stmt() || it.is_function_def_stmt() || it.is_pass_stmt();
+            match (first(&starts), first(&defines)) {
+                (_, Some(_)) => {
+                    let loss = self.loss_unless(
+                        Kind::NotCollected,
+                        step,
+                        &ruff_text_size::TextRange::empty(step.start.into()),
+                    );
+                    Some(Loss { covers: Covers::Within(whole), ..loss })
+                }
+                (Some(start), _) => {
+                    let class = start
+                        .as_expr_stmt()
+                        .and_then(|it| it.value.as_call_expr()?.arguments.args.first()?.as_name_expr());
+                    let loss = self.loss_unless(Kind::NotCollected, step, start);
+                    let covers = class.map_or(Covers::File, |class| Covers::Users(class.id.as_str().into()));
+                    Some(Loss { covers, is_partial: class.is_some(), ..loss })
+                }
+                _ => None,
+            }
+        } else {
+            let stops = |it: &Stmt| {
+                it.is_raise_stmt()
+                    || it.is_return_stmt()
+                    || it.as_expr_stmt().is_some_and(|call| self.stop_of(&call.value).is_some())
+            };
+            let check =
+                first(&|statement| self.is_check(statement)).filter(|_| !elsewhere(&stops) && !last.is_return_stmt());
+            // An error that only CUDA must raise is something that ROCm can do, and has not lost.
+            let check = check.filter(|check| !check.is_with_stmt() && !self.code(*check).contains("Raises"));
+            check.map(|check| self.loss_unless(Kind::GuardedAssert, step, check))
+        };
+        loss.into_iter().filter(|loss| is_about_platform(&loss.steps[0].term)).for_each(|loss| self.record(loss));
+        self.looser_checks(body);
+    }
+}
+
+fn gives_up(statement: &Stmt) -> bool {
+    let is_off = |value: &Expr| value.as_boolean_literal_expr().is_some_and(|switch| !switch.value);
+    match statement {
+        Stmt::Raise(_) | Stmt::Continue(_) => true,
+        Stmt::Return(exit) => exit.value.as_deref().is_none_or(is_off),
+        Stmt::Assign(assign) => is_off(&assign.value),
+        _ => false,
+    }
+}

@@ -1,0 +1,171 @@
+//! Control flow: the steps that lead to each statement.
+
+use ruff_python_ast::{self as ast, ExceptHandler, Expr, Stmt};
+use ruff_text_size::{Ranged, TextRange};
+
+use super::values::Purpose;
+use super::{Fork, Reader, Role, can_be_decided};
+use crate::guard::Term;
+use crate::python::meaning::libraries::alias;
+use crate::python::walker::variables::Changes;
+use crate::python::walker::{MAX_TERM_SIZE, is_about_platform};
+use crate::suite::{Naming, Step};
+
+/// How many items of a list a loop in a helper is written out for.
+const MAX_UNROLLED: usize = 16;
+/// How many branches of one `if` are told apart.
+const MAX_BRANCHES: usize = 64;
+
+impl<'a> Reader<'a> {
+    /// Returns the condition under which the block is left early.
+    pub(super) fn block(&mut self, body: &'a [Stmt]) -> Term {
+        let outer = self.steps.len();
+        let mut exits = Vec::new();
+        for (index, statement) in body.iter().enumerate() {
+            let read = |reader: &mut Self| reader.statement(statement, &body[..index], &body[index + 1..]);
+            let leaves = self.nested(statement, read).unwrap_or(Term::FALSE).within(MAX_TERM_SIZE);
+            if leaves == Term::TRUE {
+                self.steps.truncate(outer);
+                return leaves;
+            }
+            // In a test, an exit is a loss of its own, which may shadow the later ones.
+            if self.owner.role == Role::Helper && can_be_decided(&leaves) {
+                let naming =
+                    statement.as_if_stmt().map_or(Naming::Neither, |chain| Naming::of(self.code(&*chain.test)));
+                self.steps.push(Step { term: !leaves.clone().surely(), start: statement.start().into(), naming });
+            }
+            exits.push(leaves);
+        }
+        self.steps.truncate(outer);
+        Term::any(exits)
+    }
+
+    fn statement(&mut self, statement: &'a Stmt, before: &'a [Stmt], after: &'a [Stmt]) -> Term {
+        self.use_tables(statement);
+        match statement {
+            Stmt::If(chain) => return self.if_chain(chain),
+            Stmt::Try(attempt) => return self.attempt(attempt),
+            Stmt::For(each) => self.repeat(each),
+            Stmt::While(repeat) => drop(self.maybe(&repeat.body)),
+            Stmt::Match(branch) => branch.cases.iter().for_each(|case| drop(self.maybe(&case.body))),
+            Stmt::With(with) => {
+                with.items.iter().for_each(|item| self.inspect(&item.context_expr, Purpose::Plain));
+                return self.block(&with.body);
+            }
+            Stmt::Expr(call) => return self.expression_statement(&call.value),
+            Stmt::Raise(raise) => return self.raise(raise),
+            Stmt::Return(exit) => return self.leave(exit, before),
+            Stmt::Continue(_) => return self.next_round(statement),
+            Stmt::Break(_) => return Term::TRUE,
+            Stmt::Assert(assertion) => self.assertion(assertion),
+            Stmt::Assign(assign) => assign.targets.iter().for_each(|target| self.assign(target, &assign.value, after)),
+            Stmt::AnnAssign(assign) => assign.value.iter().for_each(|value| self.assign(&assign.target, value, after)),
+            Stmt::AugAssign(assign) => self.augment(assign),
+            Stmt::Import(import) => self.walker.import(import),
+            Stmt::ImportFrom(import) => self.walker.import_from(import),
+            Stmt::Global(global) => {
+                self.walker.frame().globals.extend(global.names.iter().map(ast::Identifier::as_str))
+            }
+            Stmt::FunctionDef(function) => self.function(function),
+            Stmt::ClassDef(class) => self.class(class),
+            _ => {}
+        }
+        Term::FALSE
+    }
+
+    /// Runs `read`, and then takes back its assignments and returns them.
+    pub(super) fn undone<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> (T, Changes<'a>) {
+        let mark = self.walker.frame().replaced.len();
+        let result = read(self);
+        (result, self.walker.take_back(mark))
+    }
+
+    /// Reads a block that data decides on.
+    fn maybe(&mut self, body: &'a [Stmt]) -> Term {
+        let Some(first) = body.first() else { return Term::FALSE };
+        let step = Step::written(Term::UNKNOWN, first.start().into(), "");
+        let (leaves, changes) = self.undone(|reader| reader.under(step, |reader| reader.block(body)));
+        self.walker.join(vec![(Term::UNKNOWN, changes), (Term::TRUE, Changes::new())]);
+        leaves
+    }
+
+    fn if_chain(&mut self, chain: &'a ast::StmtIf) -> Term {
+        let later = chain.elif_else_clauses.iter().map(|clause| (clause.range, clause.test.as_ref(), &clause.body[..]));
+        let clauses: Vec<(TextRange, Option<&'a Expr>, &'a [Stmt])> =
+            std::iter::once((chain.range, Some(&*chain.test), &chain.body[..])).chain(later).collect();
+        let mut untaken = Step::written(Term::TRUE, 0, "");
+        let (mut branches, mut leaves) = (Vec::new(), Vec::new());
+        for (index, &(range, test, body)) in clauses.iter().enumerate() {
+            let own = match test {
+                Some(test) if self.code(test).contains("__main__") => Step::written(Term::TRUE, 0, ""),
+                Some(test) => self.step(test),
+                None => Step::written(Term::TRUE, 0, ""),
+            };
+            let term = Term::all([untaken.term.clone(), own.term.clone()]);
+            let step = Step { term, start: range.start().into(), naming: own.naming.max(untaken.naming) };
+            let is_fork = is_about_platform(&step.term);
+            if is_fork {
+                let others = clauses.iter().enumerate().take(MAX_BRANCHES).filter(|(other, _)| *other != index);
+                self.forks.push(Fork { step: self.steps.len(), others: others.map(|(_, other)| other.2).collect() });
+            }
+            let (left, changes) = self.undone(|reader| {
+                reader.under(step.clone(), |reader| {
+                    if is_fork {
+                        reader.branch(body);
+                    }
+                    reader.block(body)
+                })
+            });
+            self.forks.truncate(self.forks.len() - usize::from(is_fork));
+            untaken.term = Term::all([untaken.term, !own.term.clone()]).within(MAX_TERM_SIZE);
+            untaken.naming = step.naming;
+            if left != Term::TRUE {
+                branches.push((own.term, changes));
+            }
+            if left != Term::FALSE {
+                leaves.push(Term::all([step.term, left]));
+            }
+        }
+        if branches.is_empty() && untaken.term == Term::FALSE {
+            return Term::TRUE;
+        }
+        branches.extend((untaken.term != Term::FALSE).then(|| (Term::TRUE, Changes::new())));
+        self.walker.join(branches);
+        Term::any(leaves)
+    }
+
+    fn repeat(&mut self, each: &'a ast::StmtFor) {
+        self.inspect(&each.iter, Purpose::Parameter);
+        // `for name in ("gfx90a", "gfx942"): if name in arch: return True`
+        let is_search = self.owner.role == Role::Helper
+            && matches!(&each.body[..], [Stmt::If(chain)] if matches!(&chain.body[..], [Stmt::Return(exit)] if exit.value.is_some()));
+        if is_search
+            && let Term::List(items) = self.walker.lower(&each.iter)
+            && items.len() <= MAX_UNROLLED
+        {
+            for item in items.iter() {
+                self.walker.bind_target(&each.target, item.clone());
+                self.block(&each.body);
+            }
+            return;
+        }
+        self.walker.bind_target(&each.target, Term::UNKNOWN);
+        self.walker.forget_assigned(&each.body);
+        self.maybe(&each.body);
+    }
+
+    /// Asking the platform and importing are taken to succeed. Any other value that a handler replaces is unknown.
+    fn attempt(&mut self, attempt: &'a ast::StmtTry) -> Term {
+        let leaves = Term::any([self.block(&attempt.body), self.block(&attempt.orelse)]);
+        for ExceptHandler::ExceptHandler(handler) in &attempt.handlers {
+            for (name, _) in self.undone(|reader| reader.maybe(&handler.body)).1 {
+                let known = self.walker.frame().variables.get(name);
+                if !known.is_some_and(|term| is_about_platform(term) || alias(term).is_some()) {
+                    self.walker.bind(name, Term::UNKNOWN);
+                }
+            }
+        }
+        self.block(&attempt.finalbody);
+        if attempt.handlers.is_empty() { leaves } else { Term::all([leaves, Term::UNKNOWN]) }
+    }
+}
