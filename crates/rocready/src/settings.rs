@@ -1,5 +1,6 @@
 //! `rocready.toml`, or `[tool.rocready]` in `pyproject.toml`. Settings never name a program to run or a server to call.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -28,9 +29,30 @@ pub struct Settings {
     pub reach: Vec<GateReach>,
     #[serde(alias = "min_score")]
     pub min_score: Option<u8>,
+    pub skips: SkipSettings,
     /// The file that these came from; `exclude` is relative to its folder.
     #[serde(skip)]
     pub file: Option<PathBuf>,
+}
+
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SkipSettings {
+    /// The patterns of the tests in each area.
+    pub areas: BTreeMap<String, Patterns>,
+    #[serde(alias = "waiver")]
+    pub waivers: Vec<WaiverSetting>,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+pub struct Patterns(#[serde(deserialize_with = "one_or_many")] pub Vec<String>);
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WaiverSetting {
+    #[serde(deserialize_with = "one_or_many", alias = "test")]
+    pub tests: Vec<String>,
+    pub reason: String,
 }
 
 impl Settings {

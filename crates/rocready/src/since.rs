@@ -64,7 +64,7 @@ pub struct Tracking {
 }
 
 impl Tracking {
-    fn new(repository: &Repository, earlier: &Revision, root: &Path, trusting: bool) -> Result<Self> {
+    pub fn new(repository: &Repository, earlier: &Revision, root: &Path, trusting: bool) -> Result<Self> {
         let (top, index) = (repository.top(), repository.tracked()?);
         let (mut tracked, mut ignores) = (HashSet::new(), HashMap::new());
         let untracked_top = [".gitignore".to_owned()];

@@ -8,7 +8,7 @@ mod overview;
 mod page;
 pub mod scan;
 pub mod serve;
-mod text;
+pub(crate) mod text;
 
 pub use badge::badge;
 pub use page::{Link, Page};

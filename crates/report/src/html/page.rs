@@ -14,6 +14,7 @@ const STYLE: &str = concat!(
     include_str!("../../templates/style/findings.css"),
     include_str!("../../templates/style/leaderboard.css"),
     include_str!("../../templates/style/chart.css"),
+    include_str!("../../templates/style/skips.css"),
 );
 
 #[derive(Clone, Copy)]

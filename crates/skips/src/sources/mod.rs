@@ -51,6 +51,15 @@ impl<'a> Sources<'a> {
         Self { options, root_name: root_name.to_owned(), files, vocabulary, words, unreadable }
     }
 
+    pub fn options(&self) -> &'a Options {
+        self.options
+    }
+
+    /// Whether a file with this path can change which tests are off.
+    pub fn reads(&self, path: &str) -> bool {
+        Role::of(path).is_some_and(|role| role != Role::NativeLibrary)
+    }
+
     /// Becomes the state of `tree`. A file that is as it was is not parsed again.
     pub fn load(&mut self, tree: &dyn Tree) {
         let gone = self.files.keys().filter(|path| tree.paths().binary_search(path).is_err());
