@@ -88,7 +88,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn bind_definition(&mut self, short: &'a str, name: &Name) {
-        let term = self.walker.symbol(name).term;
+        let term = self.walker.symbol(name).term.clone();
         self.walker.bind(short, term);
         self.suite.exports.bindings.push((name.clone(), reference(name)));
     }

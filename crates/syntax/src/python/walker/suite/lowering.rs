@@ -51,7 +51,7 @@ impl<'a> Walker<'a> {
             Expr::Name(_) | Expr::Attribute(_) => {
                 let (symbol, _) = self.resolve(expression)?;
                 (matches!(symbol.term, Term::Value(_)) && harnesses::knows(last_part(&symbol.name)))
-                    .then_some(Term::Name(symbol.name))
+                    .then_some(Term::Name(symbol.name.clone()))
             }
             _ => None,
         }
@@ -70,7 +70,7 @@ impl<'a> Walker<'a> {
                 return Some(libraries::operation(quantifier, [answers]));
             }
             (method, _) if TEXT_METHODS.contains(&method) => return None,
-            (function, _) if symbol.own || harnesses::knows(function) => Term::Name(symbol.name),
+            (function, _) if symbol.own || harnesses::knows(function) => Term::Name(symbol.name.clone()),
             _ => return None,
         };
         Some(Term::Call(std::iter::once(callee).chain(self.lower_arguments_within(&call.arguments, depth)).collect()))
