@@ -104,7 +104,7 @@ impl<'a> Walker<'a> {
     pub(super) fn take_back(&mut self, mark: usize) -> Changes<'a> {
         let Frame { variables, replaced, .. } = self.frame();
         if replaced.len() == mark {
-            return (result, Changes::new());
+            return Changes::new();
         }
         let mut changes = FxHashMap::with_capacity_and_hasher(replaced.len() - mark, FxBuildHasher);
         for (name, before) in replaced.drain(mark..).rev() {
