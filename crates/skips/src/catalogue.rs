@@ -145,7 +145,7 @@ impl<'a> Catalogue<'a> {
     }
 
     /// The file, or those of the folder, that a path names from a working directory that is not known.
-    fn files_at(&self, place: &str, from: &str) -> Vec<&'a File> {
+    pub fn files_at(&self, place: &str, from: &str) -> Vec<&'a File> {
         if let Some((package, target)) =
             place.split_once("//").map(|(_, label)| label.split_once(':').unwrap_or((label, "")))
         {

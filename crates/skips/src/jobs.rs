@@ -1,9 +1,12 @@
 //! What ROCm's CI jobs leave out and CUDA's do not.
 
 use rocready_syntax::build::Vendor;
-use rocready_syntax::suite::Selector;
 use rocready_syntax::suite::jobs::{Jobs, Mention};
+use rocready_syntax::suite::{Kind, Selector};
+use rustc_hash::FxHashSet;
 
+use crate::catalogue::Catalogue;
+use crate::places::Place;
 use crate::sources::Reading;
 
 pub fn deselections<'a>(readings: &[&'a Reading]) -> Vec<(&'a Reading, &'a Mention)> {
@@ -20,6 +23,33 @@ pub fn deselections<'a>(readings: &[&'a Reading]) -> Vec<(&'a Reading, &'a Menti
     left_out(Vendor::Rocm)
         .filter(|(_, mention)| !on_cuda.iter().any(|other| is_same(other, &mention.selector)))
         .collect()
+}
+
+/// ROCm does not lose a test that one of its jobs leaves out and another runs. Such a place stays, and is not counted.
+pub fn excuse_what_others_run(places: &mut [Place], readings: &[&Reading], catalogue: &Catalogue) {
+    if !places.iter().any(|place| place.kind == Kind::Deselected) {
+        return;
+    }
+    for job in readings.iter().filter(|reading| !reading.facts.jobs.run.is_empty()) {
+        let (path, jobs) = (job.file.path.as_str(), &job.facts.jobs);
+        let on_rocm = |mention: &&Mention| mention.vendor == Some(Vendor::Rocm);
+        let given = jobs.run.iter().filter(on_rocm).filter(|run| !run.selector.text().contains("::"));
+        let files: FxHashSet<&str> = given
+            .flat_map(|run| catalogue.files_at(run.selector.text(), path))
+            .map(|file| file.path.as_str())
+            .collect();
+        let left_out = jobs.left_out.iter().filter(|_| !files.is_empty()).filter(on_rocm);
+        let left_out: FxHashSet<String> =
+            left_out.flat_map(|it| catalogue.select(&it.selector, path).tests).map(|test| test.id()).collect();
+        let runs = |test: &String| files.contains(test.split("::").next().unwrap_or(test));
+        for place in places.iter_mut().filter(|place| place.kind == Kind::Deselected && place.path != path) {
+            // A test that this job leaves out too is counted there.
+            if place.tests.iter().all(runs) && place.tests.iter().any(|test| !left_out.contains(test)) {
+                (place.runs_elsewhere, place.verdict.stops_rocm) = (true, false);
+                place.verdict.hit.iter_mut().for_each(|hit| hit.counts = false);
+            }
+        }
+    }
 }
 
 /// A file that is left out of one command may be given to another.

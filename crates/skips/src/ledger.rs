@@ -74,6 +74,8 @@ pub enum Tag {
     Shadowed,
     /// It names no test.
     Stale,
+    /// Another of ROCm's jobs runs its tests.
+    RunElsewhere,
     NvidiaFeature,
     /// Only a definition that it leads to names ROCm.
     Indirect,
@@ -113,7 +115,10 @@ impl Sources<'_> {
             let debt = sites
                 .iter()
                 .filter(|site| site.bucket == Bucket::Debt && site.kind != Kind::Tolerance && site.waiver.is_none());
-            let tests: BTreeSet<&String> = debt.filter(|site| hits(site)).flat_map(|site| &site.tests).collect();
+            let tests: BTreeSet<&String> = debt
+                .filter(|site| hits(site) && !site.tags.contains(&Tag::RunElsewhere))
+                .flat_map(|site| &site.tests)
+                .collect();
             Share { name, debt: tests.len(), tests: counts.tests }
         };
         let (targets, rocm): (Vec<&str>, _) =
@@ -231,7 +236,7 @@ fn site(place: &Place, hit: &Hit, lines: &Lines, platforms: &Platforms, options:
                 ),
         ),
         (Tag::SomeGpus, hit.gpus.len() < gpus::all().len()),
-        (Tag::SomeReleases, is_current && hit.releases.contains(&false)),
+        (Tag::SomeReleases, is_current && hit.releases.iter().skip(1).any(|is_hit| !is_hit)),
         (Tag::Expired, hit_releases().all(|release| release < rocm)),
         (Tag::Upcoming, !is_current && hit_releases().any(|release| release > rocm)),
         (Tag::Stale, place.dead_name.is_some()),
@@ -239,6 +244,7 @@ fn site(place: &Place, hit: &Hit, lines: &Lines, platforms: &Platforms, options:
             Tag::NvidiaFeature,
             notes::names_nvidia_feature(&said) || !place.tests.is_empty() && place.tests.iter().all(has_nvidia_name),
         ),
+        (Tag::RunElsewhere, place.runs_elsewhere),
         (Tag::Indirect, hit.is_indirect),
         (Tag::Likely, place.is_guess),
     ];

@@ -22,6 +22,8 @@ pub struct Place<'a> {
     pub kind: Kind,
     pub verdict: Verdict,
     pub is_guess: bool,
+    /// Whether another of ROCm's jobs runs what this one leaves out.
+    pub runs_elsewhere: bool,
     /// Sorted ids.
     pub tests: Vec<String>,
     /// For a case of a generated test, the word that shows that the case still exists.
@@ -52,6 +54,7 @@ pub fn find<'a>(
         place.select(&mention.selector, catalogue);
         places.push(place);
     }
+    jobs::excuse_what_others_run(&mut places, readings, catalogue);
     for (list, entry) in disabled.iter().flat_map(|list| list.entries.iter().map(move |entry| (list, entry))) {
         let mut place = Place::new(&list.path, list.source.text(), entry.span, Kind::Disabled, listed.clone());
         let mut found = catalogue.generating(&entry.class, &entry.name);
@@ -63,7 +66,7 @@ pub fn find<'a>(
         place.cover(found, || format!("{}::{}", entry.class, entry.name));
         places.push(Place { issue: entry.issue.as_deref(), ..place });
     }
-    name_foreign_tests(&mut places, catalogue);
+    name_foreign_tests(&mut places, readings, catalogue);
     drop_rocm_only_tests(&mut places);
     places
 }
@@ -77,6 +80,7 @@ impl<'a> Place<'a> {
             kind,
             verdict,
             is_guess: false,
+            runs_elsewhere: false,
             tests: Vec::new(),
             case: None,
             dead_name: None,
@@ -164,15 +168,20 @@ fn ids(tests: Vec<Test>) -> Vec<String> {
 }
 
 /// The entries of a list that is kept apart from its tests stand for one test each, and are not dead.
-fn name_foreign_tests(places: &mut [Place], catalogue: &Catalogue) {
+fn name_foreign_tests(places: &mut [Place], readings: &[&Reading], catalogue: &Catalogue) {
     let mut entries: FxHashMap<&str, (usize, usize)> = FxHashMap::default();
     for place in places.iter().filter(|place| matches!(place.kind, Kind::Blocklist | Kind::Deselected | Kind::Disabled))
     {
         let (all, dead) = entries.entry(place.path).or_default();
         (*all, *dead) = (*all + 1, *dead + usize::from(place.dead_name.is_some()));
     }
+    // Entries for other GPUs make a list no shorter.
+    let lengths: FxHashMap<&str, usize> =
+        readings.iter().map(|it| (it.file.path.as_str(), it.facts.suite.losses.len())).collect();
     for place in places.iter_mut().filter(|place| place.dead_name.is_some()) {
-        let is_foreign = entries.get(place.path).is_some_and(|(all, dead)| all == dead && *all >= MIN_FOREIGN_ENTRIES);
+        let length = lengths.get(place.path).copied().unwrap_or(0);
+        let is_foreign =
+            entries.get(place.path).is_some_and(|(all, dead)| all == dead && length.max(*all) >= MIN_FOREIGN_ENTRIES);
         let is_foreign = is_foreign && catalogue.file(place.path).is_none_or(|file| file.test_count() == 0);
         if let Some(name) = place.dead_name.take_if(|_| is_foreign) {
             place.tests = vec![format!("{}::{name}", place.path)];

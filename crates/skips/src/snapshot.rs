@@ -112,7 +112,10 @@ impl Snapshot {
     pub(crate) fn other_tests(&self) -> impl Iterator<Item = &String> {
         let catalogue = Catalogue::new(&self.files);
         let is_written = move |test: &str| {
-            catalogue.find(test).is_some_and(|found| found.block.map_or(found.file.is_lit, |block| !block.is_class))
+            let (path, name) = (test.split("::").next().unwrap_or(test), test.rsplit("::").next().unwrap_or(test));
+            let has_it =
+                |file: &Arc<File>| file.test_count() > 0 && (file.role == Role::NativeTest || name.starts_with("test"));
+            !name.ends_with(']') && catalogue.file(path).is_some_and(has_it)
         };
         self.debt().filter(move |test| !is_written(test))
     }

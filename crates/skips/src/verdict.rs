@@ -182,9 +182,10 @@ impl<'a> Judge<'a> {
             let rocm = bench.cuda.on(&platform);
             is_hit(bench.contrast(&loss.steps, &rocm), &rocm)
         };
-        let written = loss.steps.iter().map(|step| step.naming).max().unwrap_or_default();
-        let releases: Vec<bool> =
-            platforms.releases.iter().filter(|_| !hit.is_empty() || written == Naming::Rocm).map(under).collect();
+        let speaks_of_rocm =
+            |step: &Step| step.naming == Naming::Rocm || self.helpers.leads_to(&step.term, &names_rocm);
+        let may_be_bound = !platforms.releases.is_empty() && (!hit.is_empty() || loss.steps.iter().any(speaks_of_rocm));
+        let releases: Vec<bool> = platforms.releases.iter().filter(|_| may_be_bound).map(under).collect();
         if hit.is_empty() && !releases.contains(&true) {
             return None;
         }
@@ -195,7 +196,7 @@ impl<'a> Judge<'a> {
         }
         let tells = |step: &&Step| {
             Contrast::of(&step.term, &bench.gpus[gpu], &bench.cuda).can_differ()
-                || hit.is_empty() && step.naming == Naming::Rocm
+                || hit.is_empty() && speaks_of_rocm(step)
         };
         let telling: Vec<&Step> = loss.steps.iter().filter(tells).collect();
         let naming = telling.iter().map(|step| step.naming).max().unwrap_or_default();

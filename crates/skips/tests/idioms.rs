@@ -48,7 +48,9 @@ fn ledger(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Ledger {
 
 fn cases() -> Vec<(String, String)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
-    let read = |entry: std::fs::DirEntry| (entry.file_name().into_string().unwrap(), std::fs::read_to_string(entry.path()).unwrap());
+    let read = |entry: std::fs::DirEntry| {
+        (entry.file_name().into_string().unwrap(), std::fs::read_to_string(entry.path()).unwrap())
+    };
     let mut cases: Vec<_> = folder.read_dir().unwrap().map(|entry| read(entry.unwrap())).collect();
     cases.sort();
     assert!(!cases.is_empty());
@@ -79,7 +81,8 @@ fn a_file_saved_another_way_gives_the_same_sites() {
     ];
     for (name, case) in cases() {
         let (files, _) = parse(&case);
-        let sites = ways.map(|save| format!("{:?}", ledger(files.iter().map(|(path, text)| (path.clone(), save(text)))).sites));
+        let sites =
+            ways.map(|save| format!("{:?}", ledger(files.iter().map(|(path, text)| (path.clone(), save(text)))).sites));
         assert!(sites.iter().all(|found| *found == sites[0]), "{name}");
     }
 }
@@ -91,7 +94,9 @@ fn going_from_one_project_to_another_gives_what_a_fresh_start_does() {
     for (name, case) in cases() {
         let (files, _) = parse(&case);
         // First with each file cut in half, so that files change and do not only come and go.
-        let halved = files.iter().map(|(path, text)| (path.clone(), text[..text.floor_char_boundary(text.len() / 2)].to_owned()));
+        let halved = files
+            .iter()
+            .map(|(path, text)| (path.clone(), text[..text.floor_char_boundary(text.len() / 2)].to_owned()));
         for tree in [halved.collect::<MemoryTree>(), files.iter().cloned().collect()] {
             let mut fresh = Sources::new(&options, "project");
             [&mut sources, &mut fresh].into_iter().for_each(|sources| sources.load(&tree));

@@ -102,7 +102,7 @@ struct Site<'a> {
     #[schemars(extend("enum" = names::KINDS.map(|kind| kind.1)))]
     kind: &'a str,
     /// Any of `partial`, `some-gpus`, `some-releases`, `expired`, `upcoming`, `shadowed`, `stale`, `nvidia-feature`,
-    /// `indirect` and `likely`.
+    /// `run-elsewhere`, `indirect` and `likely`.
     tags: Vec<&'a str>,
     tests: &'a [String],
     /// The one that is given, or else the comment beside it.

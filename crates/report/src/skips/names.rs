@@ -35,6 +35,7 @@ pub fn tag(tag: &Tag) -> &'static str {
         Tag::Upcoming => "upcoming",
         Tag::Shadowed => "shadowed",
         Tag::Stale => "stale",
+        Tag::RunElsewhere => "run-elsewhere",
         Tag::NvidiaFeature => "nvidia-feature",
         Tag::Indirect => "indirect",
         Tag::Likely => "likely",

@@ -83,7 +83,7 @@ impl Report<'_> {
             (
                 elsewhere,
                 format!(
-                    "{} {} only other GPUs or later releases.",
+                    "{} {} only other GPUs, later releases, or one of several CI jobs.",
                     count(elsewhere, "site"),
                     verb(elsewhere, "hits", "hit")
                 ),

@@ -263,8 +263,8 @@ impl Report<'_> {
             ),
             list(
                 "elsewhere",
-                "Debt on other GPUs and releases",
-                "`--target` and `--rocm` count these.",
+                "Not counted here",
+                "These hit only other GPUs or later releases, which `--target` and `--rocm` choose, or tests that another ROCm job runs.",
                 &mut others().filter(|it| !it.counts),
             ),
             list(

@@ -29,6 +29,7 @@ pub struct File {
     tests: Vec<u32>,
     /// Whether the file is one test, for lit.
     pub is_lit: bool,
+    is_shared: bool,
 }
 
 /// A block of a file, or the file itself.
@@ -78,7 +79,9 @@ impl File {
             _ => role == Role::NativeTest,
         };
         let tests = (0..).zip(&outline.blocks).filter(|(_, block)| !block.is_class && is_test(block));
-        Self { path: path.to_owned(), role, tests: tests.map(|(index, _)| index).collect(), source, outline, is_lit }
+        let tests: Vec<u32> = tests.map(|(index, _)| index).collect();
+        let is_shared = tests.is_empty() || has_word(path::file_name(path), "util common helper base");
+        Self { path: path.to_owned(), role, tests, source, outline, is_lit, is_shared }
     }
 
     pub fn text(&self) -> &str {
@@ -113,7 +116,7 @@ impl File {
 
     /// Whether other files are likely to use what it defines.
     pub fn is_shared(&self) -> bool {
-        self.tests.is_empty() || has_word(path::file_name(&self.path), "util common helper base")
+        self.is_shared
     }
 }
 

@@ -67,7 +67,7 @@ impl Reading {
             Role::NativeLibrary if found.is_empty() || !ADMISSIONS.iter().any(|word| text.contains(word)) => {
                 return None;
             }
-            Role::Job if !text.contains("test") && !text.contains("TEST") => return None,
+            Role::Job if !jobs::may_matter(path, text) => return None,
             _ => {}
         }
         let file = File::new(path, role, source);

@@ -46,9 +46,14 @@ static HAS_CLUE: LazyLock<AhoCorasick> = LazyLock::new(|| {
 
 /// The facts of a file in one of the build languages; none for any other language.
 pub fn read(language: Language, text: &str) -> BuildFile {
+    let is_idle = matches!(language, Language::Shell | Language::Yaml) && !HAS_CLUE.is_match(text);
+    if is_idle { Writer::default().finish() } else { read_whole(language, text) }
+}
+
+/// As [`read`], also for a file that can give no finding.
+pub(crate) fn read_whole(language: Language, text: &str) -> BuildFile {
     let mut out = Writer::default();
     match language {
-        Language::Shell | Language::Yaml if !HAS_CLUE.is_match(text) => {}
         Language::Shell => shell::read_file(&mut out, text),
         Language::Yaml => yaml::read(&mut out, text),
         Language::Requirements => requirements_file::read(&mut out, text, 0),

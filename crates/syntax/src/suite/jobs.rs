@@ -32,6 +32,15 @@ pub fn may_be_list(path: &str) -> bool {
     (path.ends_with(".txt") || path.ends_with(".bazelrc")) && Vendor::of_path(path) == Some(Vendor::Rocm)
 }
 
+/// Whether a file may leave a test out, or run one by name.
+pub fn may_matter(path: &str, text: &str) -> bool {
+    const CLUES: [&str; 9] =
+        ["pytest", "gtest_filter", "GTEST_FILTER", "ctest", "-//", "--ignore", "--deselect", "_tests", "_TESTS"];
+    may_be_list(path)
+        || CLUES.iter().any(|clue| text.contains(clue))
+        || text.contains("run_test") && text.contains("--exclude")
+}
+
 pub fn read(path: &str, text: &str, rocm: &Platform) -> Jobs {
     let of_path = Vendor::of_path(path);
     let mut jobs = Jobs::default();
@@ -40,7 +49,7 @@ pub fn read(path: &str, text: &str, rocm: &Platform) -> Jobs {
         text.lines().for_each(|line| jobs.add(text, Span::of_slice(text, line), of_path, is_list));
         return jobs;
     };
-    let file = build::read(language, text);
+    let file = build::read_whole(language, text);
     let switches = Switches { file: &file, defaults: false, has_rocm_build: true, options: &FxHashMap::default() };
     let [on_rocm, on_cuda] = [rocm, &Platform::Cuda].map(|on| file.guards.decide(&Evaluator::new(on, &switches)));
     for fact in &file.facts {

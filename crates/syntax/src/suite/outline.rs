@@ -84,7 +84,10 @@ impl Outline {
         }
         for block in &mut blocks {
             let closer = format!("\n{}}}", &block.span.text(text)[..block.indent as usize]);
-            if let Some(found) = block.span.text(text).find(&closer) {
+            let first_line = block.span.text(text).lines().next().unwrap_or("");
+            if first_line.ends_with('}') {
+                block.span.end = block.span.start + first_line.len() as u32;
+            } else if let Some(found) = block.span.text(text).find(&closer) {
                 block.span.end = block.span.start + (found + closer.len()) as u32;
             }
         }

@@ -6,8 +6,8 @@ use crate::python::last_part;
 use crate::suite::{Naming, gfx_starts, gpu_family, has_word};
 
 /// Called with the name of a mark and its arguments, these say whether it skips or xfails.
-pub const SKIPS: &str = "$skips";
-pub const XFAILS: &str = "$xfails";
+pub const SKIPS: &str = "$mark.skips";
+pub const XFAILS: &str = "$mark.xfails";
 /// Called with a function, a list, and the arguments that the function takes before each item.
 pub const MAP: &str = "$map";
 /// These start a list that stands for `*items` or `name=value` among arguments.

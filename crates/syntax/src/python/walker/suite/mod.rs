@@ -21,7 +21,7 @@ use super::{Walker, any_part, is_about_platform};
 use crate::guard::Term;
 use crate::python::nesting::MAX_DEPTH;
 use crate::python::{Suite, last_part, span_of};
-use crate::suite::{Covers, Kind, Loss, Step};
+use crate::suite::{Covers, Kind, Loss, Naming, Step};
 use functions::{Effects, Waiting};
 
 /// How many of the innermost conditions around a place count.
@@ -139,6 +139,11 @@ impl<'a> Reader<'a> {
 
     fn recent_steps(&self) -> &[Step] {
         &self.steps[self.steps.len().saturating_sub(MAX_STEPS)..]
+    }
+
+    /// The innermost branch that names a vendor, or else the innermost that may depend on one.
+    fn fork(&self) -> Option<&Fork<'a>> {
+        self.forks.iter().rfind(|fork| self.steps[fork.step].naming != Naming::Neither).or(self.forks.last())
     }
 
     fn path(&self) -> Term {

@@ -5,7 +5,7 @@ use ruff_text_size::Ranged;
 
 use super::values::Purpose;
 use super::{Reader, Role, any_statement, root_name, tables};
-use crate::suite::{Kind, has_word};
+use crate::suite::{Kind, Naming, has_word};
 
 const CASE_WORDS: &str = "dtype type param parameter case test config backend device shape size model option mode op \
                           layout kernel impl format scheme method precision dim algorithm strategy recipe variant";
@@ -45,6 +45,11 @@ impl<'a> Reader<'a> {
         let [mut listed, wanted] = [(listed, taken), (wanted, other)]
             .map(|(cases, whole)| cases.unwrap_or_else(|| vec![self.spelling(whole)]));
         let is_subset = are_lists && listed.iter().all(|case| wanted.contains(case));
+        // One vendor's kernel or backend in place of the other's is the same case.
+        let names_vendor = |side: &&Expr| Naming::of(self.code(*side)) != Naming::Neither;
+        if listed.len() >= wanted.len() && [taken, other].iter().any(names_vendor) {
+            return false;
+        }
         listed.extend(neighbours.iter().map(|case| self.spelling(case)));
         let is_warp_size = [taken, other].iter().all(|side| matches!(self.code(*side), "32" | "64"));
         let counts = match purpose {
@@ -104,7 +109,7 @@ impl<'a> Reader<'a> {
 
     /// An assignment in a branch.
     pub(super) fn store_cases(&mut self, target: &'a Expr, value: &'a Expr) {
-        let (name, Some(fork)) = (root_name(target), self.forks.last()) else { return };
+        let (name, Some(fork)) = (root_name(target), self.fork()) else { return };
         let fork = self.steps[fork.step].clone();
         let purpose = if self.holds_cases(name) { Purpose::Parameter } else { Purpose::Plain };
         let filters = |each: &ast::ExprListComp| {
@@ -125,7 +130,7 @@ impl<'a> Reader<'a> {
 
     /// A strategy or a list that a helper returns in a branch.
     pub(super) fn narrowed_result(&mut self, value: &'a Expr) {
-        let Some(fork) = self.forks.last() else { return };
+        let Some(fork) = self.fork() else { return };
         let result = |body: &&'a [Stmt]| body.last()?.as_return_stmt()?.value.as_deref();
         if let Some(other) = fork.others.iter().rev().find_map(result) {
             self.compare_cases(value, other, &[], Purpose::Plain, value);
@@ -139,7 +144,7 @@ impl<'a> Reader<'a> {
         }
         let holds_cases = self.holds_cases(name);
         self.inspect(added, if holds_cases { Purpose::Parameter } else { Purpose::Setting });
-        let Some(fork) = self.forks.last().filter(|_| holds_cases) else { return };
+        let Some(fork) = self.fork().filter(|_| holds_cases) else { return };
         let grows_too =
             |body: &&'a [Stmt]| any_statement(body, &mut |statement| self.code(statement).starts_with(name));
         let is_flag = self.code(added).trim_start_matches(['[', '(', 'f', '"', '\'']).starts_with('-');

@@ -39,7 +39,7 @@ pub fn sense_of_call(name: &str) -> Option<Sense> {
 
 impl<'a> Reader<'a> {
     pub(super) fn store_tolerance(&mut self, target: &'a Expr, value: &'a Expr, sense: Sense) {
-        let Some(fork) = self.forks.last().map(|fork| self.steps[fork.step].clone()) else { return };
+        let Some(fork) = self.fork().map(|fork| self.steps[fork.step].clone()) else { return };
         let other = self.alternative(target);
         self.compare_tolerances(value, other.map(|other| other.0), sense, value);
         // What is tightened here stays loose where this is passed over.

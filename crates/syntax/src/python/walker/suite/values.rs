@@ -156,7 +156,7 @@ impl<'a> Reader<'a> {
                 _ => (self.code(target) == wanted).then_some(value),
             }
         };
-        let beside = self.forks.last()?.others.iter().rev().flat_map(|body| body.iter()).find_map(value_in);
+        let beside = self.fork()?.others.iter().rev().flat_map(|body| body.iter()).find_map(value_in);
         beside.map(|value| (value, true)).or_else(|| Some((*self.literals.get(wanted)?, false)))
     }
 }
