@@ -23,8 +23,8 @@ impl<'a> Reader<'a> {
         match (self.head(expression), call.arguments.args.first()) {
             ("add_marker" | "applymarker", Some(mark)) => self.apply_marks(mark, false),
             ("assume", Some(kept)) => {
-                let step = self.step(kept);
-                self.record(self.loss_unless(Kind::DroppedParameter, &step, call));
+                let rejected = self.step(kept).negated();
+                self.under(rejected, |reader| reader.record(reader.loss_here(Kind::DroppedParameter, call)));
             }
             _ if self.change_collection(call) => return Term::FALSE,
             _ if self.owner.role == Role::Helper => self.pass_on_marks(expression),

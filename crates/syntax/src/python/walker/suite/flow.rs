@@ -2,6 +2,7 @@
 
 use ruff_python_ast::{self as ast, ExceptHandler, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
+use rustc_hash::FxHashMap;
 
 use super::values::Purpose;
 use super::{Fork, Reader, Role, can_be_decided};
@@ -130,8 +131,31 @@ impl<'a> Reader<'a> {
             return Term::TRUE;
         }
         branches.extend((untaken.term != Term::FALSE).then(|| (Term::TRUE, Changes::new())));
+        if untaken.naming == Naming::Neither {
+            self.agree_on_imports(&mut branches);
+        }
         self.walker.join(branches);
         Term::any(leaves)
+    }
+
+    /// A name that each branch imports from somewhere else is the same thing, and best known by the project's own copy.
+    fn agree_on_imports(&mut self, branches: &mut [(Term, Changes<'a>)]) {
+        let mut chosen: FxHashMap<&str, Term> = FxHashMap::default();
+        for (name, term) in branches.iter().flat_map(|branch| &branch.1).filter(|(name, term)| is_import(name, term)) {
+            let known = chosen.entry(name).or_insert_with(|| term.clone());
+            if !self.is_own(known) && self.is_own(term) {
+                *known = term.clone();
+            }
+        }
+        for (name, term) in
+            branches.iter_mut().flat_map(|branch| &mut branch.1).filter(|(name, term)| is_import(name, term))
+        {
+            *term = chosen[*name].clone();
+        }
+    }
+
+    fn is_own(&mut self, term: &Term) -> bool {
+        alias(term).is_some_and(|name| self.walker.symbol(name).own)
     }
 
     fn repeat(&mut self, each: &'a ast::StmtFor) {
@@ -158,14 +182,23 @@ impl<'a> Reader<'a> {
     fn attempt(&mut self, attempt: &'a ast::StmtTry) -> Term {
         let leaves = Term::any([self.block(&attempt.body), self.block(&attempt.orelse)]);
         for ExceptHandler::ExceptHandler(handler) in &attempt.handlers {
-            for (name, _) in self.undone(|reader| reader.maybe(&handler.body)).1 {
-                let known = self.walker.frame().variables.get(name);
-                if !known.is_some_and(|term| is_about_platform(term) || alias(term).is_some()) {
-                    self.walker.bind(name, Term::UNKNOWN);
+            for (name, fallback) in self.undone(|reader| reader.maybe(&handler.body)).1 {
+                match self.walker.frame().variables.get(name).cloned() {
+                    Some(known) if is_import(name, &known) && !self.is_own(&known) => {
+                        let imported =
+                            fallback.operands().iter().find(|term| is_import(name, term) && self.is_own(term));
+                        imported.into_iter().for_each(|term| self.walker.bind(name, term.clone()));
+                    }
+                    Some(known) if is_about_platform(&known) || alias(&known).is_some() => {}
+                    _ => self.walker.bind(name, Term::UNKNOWN),
                 }
             }
         }
         self.block(&attempt.finalbody);
         if attempt.handlers.is_empty() { leaves } else { Term::all([leaves, Term::UNKNOWN]) }
     }
+}
+
+fn is_import(variable: &str, term: &Term) -> bool {
+    alias(term).is_some_and(|name| name.strip_suffix(variable).is_some_and(|module| module.ends_with('.')))
 }

@@ -137,7 +137,11 @@ impl<'a> Reader<'a> {
                 let (step, reason) = match condition {
                     Expr::Starred(pair) => {
                         let both = self.walker.lower(&pair.value);
-                        (Step::written(libraries::item(both.clone(), 0), 0, self.code(pair)), libraries::item(both, 1))
+                        // A pair that is out of sight has only its name to go by.
+                        let is_own = self.walker.resolve(&pair.value).is_none_or(|(symbol, _)| symbol.own);
+                        let by_name = libraries::flag(self.head(&pair.value)).filter(|_| !is_own);
+                        let holds = by_name.unwrap_or_else(|| libraries::item(both.clone(), 0));
+                        (Step::written(holds, 0, self.code(pair)), libraries::item(both, 1))
                     }
                     _ => (self.step(condition), self.reason(arguments, 1)),
                 };

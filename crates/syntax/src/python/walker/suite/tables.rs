@@ -75,7 +75,16 @@ impl<'a> Reader<'a> {
             Expr::StringLiteral(text) => reader.entry(table, text.value.to_str(), text),
             Expr::List(ast::ExprList { elts, .. })
             | Expr::Tuple(ast::ExprTuple { elts, .. })
-            | Expr::Set(ast::ExprSet { elts, .. }) => elts.iter().for_each(|item| reader.entries(table, item)),
+            | Expr::Set(ast::ExprSet { elts, .. }) => {
+                // A tuple in a list is one entry, whose other items say in which cases it holds.
+                let name_of = |item: &'a Expr| match item.as_tuple_expr() {
+                    Some(entry) => {
+                        entry.elts.first().filter(|first| text_of(first).is_some_and(|name| name.contains("test")))
+                    }
+                    None => Some(item),
+                };
+                elts.iter().filter_map(name_of).for_each(|item| reader.entries(table, item))
+            }
             Expr::Starred(inner) => reader.entries(table, &inner.value),
             Expr::BinOp(sum) => [&sum.left, &sum.right].into_iter().for_each(|part| reader.entries(table, part)),
             Expr::If(choice) => {

@@ -195,21 +195,36 @@ impl<'a> Inspector<'_, 'a> {
         }
     }
 
-    fn choice(&mut self, choice: &'a ast::ExprIf) {
+    /// `rivals` are the other results of the choices that this one is a result of.
+    fn choice(&mut self, choice: &'a ast::ExprIf, rivals: &[&'a Expr], whole: &'a ast::ExprIf) {
+        const MAX_RIVALS: usize = 8;
         let step = self.reader.step(&choice.test);
-        let is_fork = is_about_platform(&step.term);
         for (step, taken, other) in
             [(step.negated(), &*choice.orelse, &*choice.body), (step, &*choice.body, &*choice.orelse)]
         {
+            let rivals: Vec<&'a Expr> = rivals.iter().copied().chain([other]).collect();
             self.reader.steps.push(step);
-            match self.purpose {
-                _ if !is_fork => {}
-                Purpose::Setting => {}
-                Purpose::Tolerance(sense) => self.reader.compare_tolerances(taken, Some(other), sense, choice),
-                purpose => self.reader.compare_cases(taken, other, self.neighbours, purpose, choice),
+            match taken {
+                Expr::If(inner) if rivals.len() < MAX_RIVALS => self.choice(inner, &rivals, whole),
+                _ => {
+                    self.result(taken, &rivals, whole);
+                    self.visit_expr(taken);
+                }
             }
-            self.visit_expr(taken);
             self.reader.steps.pop();
+        }
+    }
+
+    /// Compares one result of a choice with those that the innermost condition on the platform rules out.
+    fn result(&mut self, taken: &'a Expr, rivals: &[&'a Expr], whole: &'a ast::ExprIf) {
+        let steps = &self.reader.steps[self.reader.steps.len() - rivals.len()..];
+        let ruled_out = rivals.iter().zip(steps).filter(|(_, step)| is_about_platform(&step.term)).map(|pair| *pair.0);
+        for other in ruled_out.collect::<Vec<_>>() {
+            match self.purpose {
+                Purpose::Setting => {}
+                Purpose::Tolerance(sense) => self.reader.compare_tolerances(taken, Some(other), sense, whole),
+                purpose => self.reader.compare_cases(taken, other, self.neighbours, purpose, whole),
+            }
         }
     }
 
@@ -234,7 +249,7 @@ impl<'a> Visitor<'a> for Inspector<'_, 'a> {
             let mut inner = Inspector { reader, purpose, neighbours };
             match expression {
                 Expr::Call(call) => inner.call(call),
-                Expr::If(choice) => inner.choice(choice),
+                Expr::If(choice) => inner.choice(choice, &[], choice),
                 Expr::ListComp(each) => inner.filters(expression, &each.generators),
                 Expr::Generator(each) => inner.filters(expression, &each.generators),
                 Expr::List(list) => walk_expr(&mut Inspector { neighbours: &list.elts, ..inner }, expression),
