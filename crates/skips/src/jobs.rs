@@ -36,6 +36,7 @@ pub fn excuse_what_others_run(places: &mut [Place], readings: &[&Reading], catal
         let given = jobs.run.iter().filter(on_rocm).filter(|run| !run.selector.text().contains("::"));
         let files: FxHashSet<&str> = given
             .flat_map(|run| catalogue.files_at(run.selector.text(), path))
+            .filter(|file| file.role.is_python())
             .map(|file| file.path.as_str())
             .collect();
         let left_out = jobs.left_out.iter().filter(|_| !files.is_empty()).filter(on_rocm);

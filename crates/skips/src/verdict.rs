@@ -234,14 +234,22 @@ impl<'a> Judge<'a> {
         };
         let is_import =
             |name: &str, term: &Term| matches!(term, Term::Name(other) if last_part(other) == last_part(name));
-        let is_alias_of_helper =
-            |term: &Term| matches!(term, Term::Name(_)) && self.helpers.leads_to(term, &names_rocm);
+        // Another name for a mark, or a switch that is on only for other GPUs or releases.
+        let may_differ = |term: &Term| {
+            (matches!(term, Term::Name(_)) || !matches!(term, Term::Value(_)) && is_answer(&cuda.value(term)))
+                && self.helpers.leads_to(term, &names_rocm)
+        };
         let values = exports
             .bindings
             .iter()
-            .filter(|(name, term)| !is_import(name, term) && (differs(term) || is_alias_of_helper(term)));
-        let functions =
-            exports.functions.iter().filter(|it| [&it.result, &it.skips, &it.xfails].into_iter().any(differs));
+            .filter(|(name, term)| !is_import(name, term) && (differs(term) || may_differ(term)));
+        // Any other result is compared with something that names a vendor, where it matters.
+        let is_question =
+            |result: &Term| is_answer(&cuda.value(result)) || gpus.iter().any(|rocm| is_answer(&rocm.value(result)));
+        let functions = exports
+            .functions
+            .iter()
+            .filter(|it| differs(&it.skips) || differs(&it.xfails) || differs(&it.result) && is_question(&it.result));
         let names = values.map(|binding| &binding.0).chain(functions.map(|function| &function.name));
         names.map(|name| last_part(name)).filter(|name| !name.starts_with("__")).map(str::to_owned).collect()
     }
@@ -252,6 +260,10 @@ impl Bench<'_> {
         let each = steps.iter().map(|step| Contrast::of(&step.term, rocm, &self.cuda));
         each.fold(Contrast::only(true, true), Contrast::and)
     }
+}
+
+fn is_answer(value: &Value) -> bool {
+    matches!(value, Value::Bool(_) | Value::None | Value::Present)
 }
 
 fn names_rocm(term: &Term) -> bool {

@@ -62,7 +62,14 @@ impl Report<'_> {
                     count(self.debt().count(), "site")
                 ),
             ),
-            (counts.silent, format!("No test report shows {} of them as skipped.", grouped(counts.silent))),
+            (
+                counts.silent,
+                format!(
+                    "{} of them {} lost silently, with no skip in a test report.",
+                    grouped(counts.silent),
+                    verb(counts.silent, "is", "are")
+                ),
+            ),
             (
                 counts.loosened,
                 format!(

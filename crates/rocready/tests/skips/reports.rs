@@ -49,7 +49,7 @@ fn scanned_text_stays_text_in_every_format() {
 fn one_bad_file_stops_nothing() {
     let deep = format!("import torch\nx = torch.version.hip {}\n", "+ a ".repeat(200_000));
     let recursive = "import torch, pytest\ndef is_hip(n):\n    return is_hip(n) or is_hip(n)\ndef test_a():\n    if is_hip(1):\n        pytest.skip()\n";
-    let broken = suite(&[(OFF, "test_a")]) + "def (:\n";
+    let broken = suite(&[(OFF, "test_a")]) + "x = = 1\n";
     let project =
         Project::with(&[("test_deep.py", &deep), ("test_recursive.py", recursive), ("test_broken.py", &broken)]);
     project.write("test_binary.py", [0u8, 159, 146, 150, 0, 0, 0, 1].repeat(100));

@@ -154,7 +154,8 @@ impl Reading {
 
 pub fn read_python(file: &File, text: &str, layout: &Layout) -> Suite {
     let place = Place { layout, path: &file.path, module: &layout.name_of(module_path(&file.path)) };
-    read_suite(text, &place, file.role == Role::TestCode, file.test_count() == 0 && is_for_rocm(&file.path))
+    let is_test_code = file.role == Role::TestCode;
+    read_suite(text, &place, is_test_code, is_test_code && file.test_count() == 0 && is_for_rocm(&file.path))
 }
 
 fn is_for_rocm(path: &str) -> bool {

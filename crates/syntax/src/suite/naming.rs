@@ -1,8 +1,12 @@
 //! Which vendor a piece of code speaks of. That sorts a loss into its bucket, and never decides whether there is one.
 
+use std::borrow::Cow;
+
+use rocready_core::is_one_of;
+
 use crate::guard::{Comparison, Property, Term, words};
 
-const ROCM_WORDS: &str = "hip hipcc amd amdgpu amdgcn radeon miopen rccl aiter";
+const ROCM_WORDS: [&str; 9] = ["hip", "hipcc", "amd", "amdgpu", "amdgcn", "radeon", "miopen", "rccl", "aiter"];
 const ROCM_STARTS: [&str; 16] = [
     "gfx",
     "navi",
@@ -21,7 +25,22 @@ const ROCM_STARTS: [&str; 16] = [
     "rocsparse",
     "rocrtst",
 ];
-const CUDA_WORDS: &str = "nv nvidia nvcc nvptx ptx sm ampere hopper blackwell cudnn cublas cusolver cusparselt cutlass";
+const CUDA_WORDS: [&str; 14] = [
+    "nv",
+    "nvidia",
+    "nvcc",
+    "nvptx",
+    "ptx",
+    "sm",
+    "ampere",
+    "hopper",
+    "blackwell",
+    "cudnn",
+    "cublas",
+    "cusolver",
+    "cusparselt",
+    "cutlass",
+];
 
 /// The GPUs that go by each name, as the starts of their gfx names.
 const FAMILIES: [(&str, &[&str]); 11] = [
@@ -53,18 +72,19 @@ impl Naming {
     }
 
     fn of_word(word: &str) -> Self {
-        let word = word.to_ascii_lowercase();
+        let word = if word.contains(|c: char| c.is_ascii_uppercase()) {
+            Cow::Owned(word.to_ascii_lowercase())
+        } else {
+            word.into()
+        };
+        let has = |part: &[u8; 4]| word.as_bytes().windows(4).any(|letters| letters == part);
         let letters = word.trim_end_matches(|c: char| c.is_ascii_digit());
         let is_instinct =
             word.strip_prefix("mi").is_some_and(|rest| rest.len() > 2 && rest.starts_with(['1', '2', '3', '4']));
-        let is_listed = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
         let starts_so = ROCM_STARTS.iter().any(|start| word.starts_with(start)) && !word.starts_with("navig");
-        if word.contains("rocm") || is_instinct || starts_so || is_listed(ROCM_WORDS, &word) {
+        if has(b"rocm") || is_instinct || starts_so || ROCM_WORDS.contains(&&*word) {
             Self::Rocm
-        } else if word.contains("cuda")
-            || is_listed(CUDA_WORDS, letters)
-            || word.starts_with("sm") && word.ends_with("or")
-        {
+        } else if has(b"cuda") || CUDA_WORDS.contains(&letters) || word.starts_with("sm") && word.ends_with("or") {
             Self::Cuda
         } else {
             Self::Neither
@@ -74,11 +94,8 @@ impl Naming {
 
 /// Whether one of the words of `name` is in the blank-separated `list`, as it is or with an `s` after it.
 pub fn has_word(name: &str, list: &str) -> bool {
-    let is = |word: &str, listed: &str| {
-        word.eq_ignore_ascii_case(listed)
-            || word.strip_suffix(['s', 'S']).is_some_and(|one| one.eq_ignore_ascii_case(listed))
-    };
-    words(name).any(|word| list.split_ascii_whitespace().any(|listed| is(word, listed)))
+    words(name)
+        .any(|word| is_one_of(word, list) || word.strip_suffix(['s', 'S']).is_some_and(|one| is_one_of(one, list)))
 }
 
 /// Whether the GPU is of a family that `name` speaks of, as `is_navi`, `MI300_ARCH` and `gfx94X-dcgpu` do.

@@ -91,8 +91,8 @@ impl<'a> Reader<'a> {
             }
             Expr::If(choice) => {
                 let step = reader.step(&choice.test);
-                let sides = [(&choice.body, step.clone()), (&choice.orelse, step.negated())];
-                let under = |(side, step): (&'a Box<Expr>, Step)| {
+                let sides = [(&*choice.body, step.clone()), (&*choice.orelse, step.negated())];
+                let under = |(side, step): (&'a Expr, Step)| {
                     reader.marks(side).into_iter().map(move |mark| mark.under(step.clone()))
                 };
                 sides.into_iter().flat_map(under).collect()

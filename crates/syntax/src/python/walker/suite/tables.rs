@@ -125,7 +125,7 @@ impl<'a> Reader<'a> {
             false => Covers::Case { class: "".into(), test: table.into(), case: name.into() },
         };
         let loss = Loss { covers, is_partial: false, ..self.loss_here(Kind::Blocklist, place) };
-        if self.is_test_code || names_tests || has_word(table, "test") {
+        if self.is_test_code || has_word(table, "test") || name.contains("test") && has_word(table, "blocklist skip") {
             let was_test_code = std::mem::replace(&mut self.is_test_code, true);
             self.record(loss);
             self.is_test_code = was_test_code;
