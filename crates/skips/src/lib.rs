@@ -57,6 +57,6 @@ pub fn tests_of(tree: &dyn Tree, targets: &[Target], wanted: &(dyn Fn(&str) -> b
     sources.load(tree);
     let snapshot = sources.snapshot(None);
     let is_wanted = |test: &String| wanted(test.split("::").next().unwrap_or(test));
-    let off: BTreeSet<String> = snapshot.debt().cloned().filter(is_wanted).collect();
+    let off: BTreeSet<String> = snapshot.debt().filter(|test| is_wanted(test)).cloned().collect();
     Tests { all: snapshot.tests().filter(is_wanted).chain(off.iter().cloned()).collect(), off }
 }
