@@ -92,10 +92,14 @@ impl Naming {
     }
 }
 
-/// Whether one of the words of `name` is in the blank-separated `list`, as it is or with an `s` after it.
+/// Whether one of the words of `name` is in the blank-separated, lower-case `list`, as it is or with an `s` after it.
 pub fn has_word(name: &str, list: &str) -> bool {
-    words(name)
-        .any(|word| is_one_of(word, list) || word.strip_suffix(['s', 'S']).is_some_and(|one| is_one_of(one, list)))
+    words(name).any(|word| {
+        let singular = word.strip_suffix(['s', 'S']).unwrap_or(word);
+        // Most words are nowhere in the list, which one search shows.
+        let may_be_listed = singular.contains(|c: char| c.is_ascii_uppercase()) || list.contains(singular);
+        may_be_listed && (is_one_of(word, list) || is_one_of(singular, list))
+    })
 }
 
 /// Whether the GPU is of a family that `name` speaks of, as `is_navi`, `MI300_ARCH` and `gfx94X-dcgpu` do.

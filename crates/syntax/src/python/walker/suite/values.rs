@@ -34,9 +34,17 @@ struct Inspector<'r, 'a> {
 
 impl<'a> Reader<'a> {
     pub(super) fn inspect(&mut self, expression: &'a Expr, purpose: Purpose) {
-        if self.is_test_code {
+        if self.is_test_code && self.may_differ(expression) {
             Inspector { reader: self, purpose, neighbours: &[] }.visit_expr(expression);
         }
+    }
+
+    /// Whether a value here can hold a loss at all, which few can.
+    fn may_differ(&self, value: &Expr) -> bool {
+        let code = self.code(value);
+        !self.forks.is_empty()
+            || self.is_for_rocm
+            || ["if", "marks", "decorator", "skips", "Info"].iter().any(|word| code.contains(word))
     }
 
     /// `after` holds the later statements of the same block.
@@ -59,8 +67,10 @@ impl<'a> Reader<'a> {
             _ if target.is_name_expr() && self.define_mark(name, value) => return,
             _ => self.pass_on_marks(value),
         }
-        self.stored(name, |reader| match tolerances::sense_of(name) {
-            _ if tables::is_table(name) => reader.store_table(target, value),
+        let (is_table, may_differ) = (tables::is_table(name), self.may_differ(value));
+        self.stored(name, |reader| match may_differ.then(|| tolerances::sense_of(name)).flatten() {
+            _ if is_table => reader.store_table(target, value),
+            _ if !may_differ => {}
             Some(_) if reader.is_overwritten(target, after) => {}
             Some(sense) => {
                 reader.store_tolerance(target, value, sense);
