@@ -97,9 +97,14 @@ impl<'a> Walker<'a> {
     pub(super) fn undone<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> (T, Changes<'a>) {
         let mark = self.frame().replaced.len();
         let result = walk(self);
+        (result, self.take_back(mark))
+    }
+
+    /// Takes back all but the first `mark` assignments of this scope, and returns them.
+    pub(super) fn take_back(&mut self, mark: usize) -> Changes<'a> {
         let Frame { variables, replaced, .. } = self.frame();
         if replaced.len() == mark {
-            return (result, Changes::new());
+            return Changes::new();
         }
         let mut changes = FxHashMap::with_capacity_and_hasher(replaced.len() - mark, FxBuildHasher);
         for (name, before) in replaced.drain(mark..).rev() {
@@ -109,7 +114,7 @@ impl<'a> Walker<'a> {
             };
             changes.entry(name).or_insert(after.unwrap_or(Term::UNKNOWN));
         }
-        (result, changes.into_iter().collect())
+        changes.into_iter().collect()
     }
 
     /// Joins branches, of which the first whose condition holds is taken, and the last where none does.
