@@ -1,1 +1,141 @@
-//! Measures how far a fork has moved from its upstream.
+//! Measures how far a fork has moved from its upstream, by what its commits hold and not by their ids.
+//!
+//! `work` reads what both sides did, `ledger` follows each line of the fork to its tip, `matching` looks for each in
+//! upstream's history, and `verdict` sums that up by commit.
+
+mod advice;
+mod content;
+mod graph;
+mod ledger;
+mod matching;
+mod options;
+mod result;
+mod surviving;
+mod trees;
+mod verdict;
+mod work;
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+use rocready_history::timeline::{Date, Period, Point};
+use rocready_history::{Commit, Logged, Repository, Workspace};
+
+use crate::graph::Graph;
+use crate::ledger::Ledger;
+pub use crate::options::{Mapping, Options};
+pub use crate::result::*;
+use crate::work::{Tips, Work};
+
+const FETCH_ALL: &str = "in a partial clone, run `git fetch --refetch --no-filter`";
+const UNSHALLOW: &str = "run `git fetch --unshallow` (with actions/checkout, set `fetch-depth: 0`)";
+
+/// Runs on rayon's current pool, whose threads need [`rocready_scan::WORKER_STACK_BYTES`] of stack.
+pub fn measure(workspace: &Workspace, upstream: &Commit, fork: &Commit, options: &Options) -> Result<Drift> {
+    let repository = workspace.repository();
+    let damaged = "the history is damaged; `git fsck` names what is missing";
+    let merge_base = repository.merge_base(&[upstream, fork]).context(damaged)?;
+    let stamp = |commit| repository.describe(commit).map(|logged| Stamp::of(&logged));
+    let mut drift = Drift::between(stamp(upstream)?, stamp(fork)?, options.as_of);
+    drift.merge_base = merge_base.as_ref().map(stamp).transpose()?;
+    match merge_base {
+        Some(merge_base) => {
+            let graph = Graph::read(repository, upstream, fork, &merge_base).context(damaged)?;
+            compare_histories(workspace, &graph, &merge_base, options, &mut drift)?;
+        }
+        None => {
+            let count = |side: &Stamp| if side.date.is_some() { repository.count(&side.commit) } else { Ok(0) };
+            (drift.ahead, drift.behind) = (count(&drift.fork)?, count(&drift.upstream)?);
+            if !workspace.shallow_ends().is_empty() {
+                drift.lacks(format!("this shallow clone shows no commit that both sides share, so only their files are compared; {UNSHALLOW}"));
+            }
+            trees::compare(repository, options, &mut drift)?;
+        }
+    }
+    drift.folders = surviving::by_folder(&drift.files, options.depth);
+    Ok(drift)
+}
+
+fn compare_histories(workspace: &Workspace, graph: &Graph, merge_base: &Commit, options: &Options, drift: &mut Drift) -> Result<()> {
+    let repository = workspace.repository();
+    drift.ahead = graph.own().count();
+    drift.behind = graph.in_upstream.without(&graph.in_fork).count();
+    let listed = [&drift.fork.commit, &drift.upstream.commit, merge_base].map(|commit| repository.files(commit));
+    let [Ok(fork), Ok(upstream), Ok(merge_base)] = listed else {
+        drift.commits = graph.own().filter(|&own| !graph.is_merge(own)).map(|own| Verdict::unknown(&graph.commits[own])).collect();
+        drift.lacks(format!("the repository lacks old folders, so no commit is judged and only the files are compared; {FETCH_ALL}"));
+        return trees::compare(repository, options, drift);
+    };
+    let tips = Tips { fork, upstream, merge_base };
+    let cut_off: Vec<usize> = workspace.shallow_ends().iter().filter_map(|end| graph.place(end)).collect();
+    let work = Work::read(repository, graph, &tips, &cut_off, options)?;
+    if options.is_filtered() {
+        drift.ahead = graph.own().filter(|own| work.in_scope.contains(own)).count();
+        drift.behind = graph.in_upstream.without(&graph.in_fork).filter(|theirs| work.in_scope.contains(theirs)).count();
+    }
+    note_gaps(graph, &work, &cut_off, options, drift);
+
+    let months = if options.history { months(repository, graph, drift)? } else { Vec::new() };
+    let snapshots: Vec<usize> = months.iter().filter_map(|(fork, _)| graph.place(&fork.commit)).collect();
+    let ledger = Ledger::replay(graph, &work, &snapshots);
+    let matched = matching::find(repository, graph, &work, &ledger, &tips)?;
+    let study = Study { graph, work: &work, ledger: &ledger, matched: &matched, tips: &tips, options };
+    let verdicts = verdict::judge(&study);
+    let lines = surviving::Lines::of(&study, &verdicts);
+    drift.files = lines.by_file();
+    drift.history = options.history.then(|| months.iter().map(|(fork, upstream)| lines.at(fork, upstream.as_ref())).collect());
+    drift.commits = verdicts.iter().map(|(commit, verdict)| Verdict { fork_only_lines: lines.of_commit(*commit), ..verdict.clone() }).collect();
+    advice::give(workspace, &study, &verdicts, &lines, drift)
+}
+
+/// All that is known of the fork's lines.
+struct Study<'a> {
+    graph: &'a Graph,
+    work: &'a Work,
+    ledger: &'a Ledger<'a>,
+    /// Beside the fork's edits.
+    matched: &'a [matching::Matched],
+    tips: &'a Tips,
+    options: &'a Options<'a>,
+}
+
+/// Where the fork and upstream stood at the end of each month since the fork's first commit.
+fn months(repository: &Repository, graph: &Graph, drift: &Drift) -> Result<Vec<(Point, Option<Commit>)>> {
+    let first = graph.own().map(|own| Date::from_timestamp(graph.commits[own].committed)).min();
+    let first = first.max(Some(Date::from_timestamp(repository.describe(&graph.root)?.committed)));
+    let timeline = |tip: &Stamp| anyhow::Ok(repository.timeline(&tip.commit, Period::Month, first)?.points);
+    let (ours, theirs) = (timeline(&drift.fork)?, timeline(&drift.upstream)?);
+    let until = |points: &[Point], label: &str| points.iter().rfind(|point| *point.label <= *label).cloned();
+    let start = ours.first().map(|point| &point.label);
+    let labels: BTreeSet<&String> = ours.iter().chain(&theirs).map(|point| &point.label).filter(|l| Some(*l) >= start).collect();
+    let month = |label: &String| {
+        let (fork, upstream) = (until(&ours, label)?, until(&theirs, label));
+        let date = upstream.as_ref().map_or(fork.date, |upstream| upstream.date.max(fork.date));
+        Some((Point { label: label.clone(), date, ..fork }, upstream.map(|upstream| upstream.commit)))
+    };
+    Ok(labels.into_iter().filter_map(month).collect())
+}
+
+fn note_gaps(graph: &Graph, work: &Work, cut_off: &[usize], options: &Options, drift: &mut Drift) {
+    if !cut_off.is_empty() {
+        drift.lacks(format!("this shallow clone hides a part of the history, so the counts may be too low; {UNSHALLOW}"));
+    }
+    let unreadable = work.unreadable.iter().filter(|commit| !cut_off.contains(commit));
+    if let Some(first) = unreadable.clone().min() {
+        let (first, count) = (&graph.commits[*first].id, unreadable.count());
+        drift.lacks(format!("the repository lacks folders of some commits ({count}, such as {first:.10}); {FETCH_ALL}"));
+    }
+    let missing = |edits: &[content::Edit]| -> BTreeSet<String> {
+        edits.iter().filter(|edit| edit.is_missing() && options.includes(&edit.path)).map(|edit| edit.path.clone()).collect()
+    };
+    let (ours, theirs) = (missing(&work.fork), missing(&work.upstream));
+    drift.is_complete &= ours.is_empty();
+    drift.lacks_files(ours.union(&theirs).cloned().collect());
+}
+
+impl Stamp {
+    fn of(logged: &Logged) -> Self {
+        // A folder's snapshot has no time.
+        Self { commit: logged.id.clone(), date: (logged.committed > 0).then(|| Date::from_timestamp(logged.committed)) }
+    }
+}

@@ -1,4 +1,4 @@
-//! A bare clone of one commit, within limits.
+//! A bare clone, within limits.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -29,11 +29,11 @@ impl Default for Limits {
     }
 }
 
-pub fn clone(url: &str, limits: &Limits) -> Result<Scratch> {
+pub fn clone(url: &str, limits: &Limits, options: &[&str]) -> Result<Scratch> {
     ensure!(url::is_safe(url), "it is not a git URL; give one that starts with {}://", url::SCHEMES.join("://, "));
     let scratch = Scratch::new().context("cannot make a temporary folder; set TMPDIR")?;
     let started = Instant::now();
-    let attempt = |depth: &[&str]| -> Result<Option<String>> {
+    let attempt = |options: &[&str]| -> Result<Option<String>> {
         let log = scratch.path().join("log");
         let mut command = git::command(scratch.path());
         command.env("GIT_ALLOW_PROTOCOL", url::SCHEMES.join(":"));
@@ -41,7 +41,7 @@ pub fn clone(url: &str, limits: &Limits) -> Result<Scratch> {
             "-c",
             &format!("http.followRedirects={}", if limits.follow_redirects { "initial" } else { "false" }),
         ]);
-        command.args(["clone", "--quiet", "--bare", "--single-branch", "--no-tags", "--template="]).args(depth);
+        command.args(["clone", "--quiet", "--bare", "--template="]).args(options);
         command.args(["--", url, GIT_DIR]).stdout(std::process::Stdio::null()).stderr(File::create(&log)?);
         scratch.start(&mut command).map_err(git::cannot_start)?;
         if wait(&scratch, limits, started)? {
@@ -49,9 +49,11 @@ pub fn clone(url: &str, limits: &Limits) -> Result<Scratch> {
         }
         Ok(Some(git::complaint(hide_secrets(&String::from_utf8_lossy(&fs::read(log)?), url).as_bytes())))
     };
-    let complaint = match attempt(&["--depth=1"])? {
+    let complaint = match attempt(options)? {
         // A server of plain files cannot cut the history short.
-        Some(complaint) if complaint.contains("dumb http") => attempt(&[])?,
+        Some(complaint) if complaint.contains("dumb http") => {
+            attempt(&options.iter().copied().filter(|option| !option.starts_with("--depth")).collect::<Vec<_>>())?
+        }
         other => other,
     };
     match complaint {

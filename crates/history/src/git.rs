@@ -1,10 +1,10 @@
 //! How git is started.
 
-use std::io;
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 const SETTINGS: [&str; 6] = [
     "core.hooksPath=/dev/null",
@@ -63,6 +63,27 @@ pub fn output(command: &mut Command) -> Result<Vec<u8>> {
 /// As [`output`], for an answer of one line.
 pub fn line(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output(command)?).trim_end_matches(['\r', '\n']).to_owned())
+}
+
+/// Feeds the command all of `input` while `read` takes its output. Also tells whether the command succeeded.
+pub fn converse<T>(
+    mut command: Command,
+    input: &str,
+    read: impl FnOnce(&mut dyn BufRead) -> Result<T>,
+) -> Result<(T, bool)> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().map_err(cannot_start)?;
+    let (mut requests, answers) = child.stdin.take().zip(child.stdout.take()).context("git has no pipes")?;
+    // With the usual pipe, the two processes spend more time in waking each other than in copying.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(&answers, 1 << 20);
+    let result = std::thread::scope(|scope| {
+        scope.spawn(move || requests.write_all(input.as_bytes()));
+        // Closing the pipe ends a git that has more to say, and with it the writer.
+        read(&mut BufReader::with_capacity(1 << 18, answers))
+    });
+    let status = child.wait()?;
+    Ok((result?, status.success()))
 }
 
 pub fn cannot_start(error: io::Error) -> anyhow::Error {

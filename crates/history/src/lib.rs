@@ -1,17 +1,26 @@
 //! The one layer over the `git` program.
 //!
 //! It reads objects and never checks anything out, so no hook, filter or submodule command of a repository runs. It
-//! never prompts, never writes to the user's repository, and reaches the network only in [`Repository::clone_url`].
+//! never prompts, never writes to the user's repository, and reaches the network only to clone a URL.
 
+mod changes;
 mod cleanup;
 mod clone;
 mod git;
+mod log;
+mod merge;
 mod objects;
 mod repository;
 mod revision;
+mod stream;
 pub mod timeline;
 pub mod url;
+mod workspace;
 
+pub use changes::{BlobId, Change, Comparison, File};
 pub use clone::Limits;
+pub use log::Logged;
 pub use repository::{Commit, Repository};
 pub use revision::Revision;
+pub use stream::Blob;
+pub use workspace::Workspace;

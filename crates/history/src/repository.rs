@@ -8,11 +8,11 @@ use crate::cleanup::Scratch;
 use crate::{Limits, clone, git, url};
 
 /// The full id of a commit, which git can take for nothing else.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Commit(String);
 
 impl Commit {
-    fn parse(text: String) -> Option<Self> {
+    pub(crate) fn parse(text: String) -> Option<Self> {
         (text.len() >= 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(Self(text))
     }
 
@@ -31,6 +31,8 @@ impl fmt::Display for Commit {
 pub struct Repository {
     top: PathBuf,
     clone: Option<Scratch>,
+    /// Whether the user's own git settings are left out too.
+    is_isolated: bool,
 }
 
 impl Repository {
@@ -38,13 +40,36 @@ impl Repository {
     pub fn holding(folder: &Path) -> Result<Self> {
         let folder = folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()))?;
         let way_up = git::line(git::command(&folder).args(["rev-parse", "--show-cdup"]))?;
-        Ok(Self { top: folder.join(way_up).canonicalize()?, clone: None })
+        Ok(Self { top: folder.join(way_up).canonicalize()?, clone: None, is_isolated: false })
     }
 
     /// Fetches the newest commit of the default branch at `url`.
     pub fn clone_url(url: &str, limits: &Limits) -> Result<Self> {
-        let scratch = clone::clone(url, limits).with_context(|| format!("cannot clone {}", url::redacted(url)))?;
-        Ok(Self { top: scratch.path().to_owned(), clone: Some(scratch) })
+        Self::cloned(url, limits, &["--single-branch", "--no-tags", "--depth=1"])
+    }
+
+    /// Fetches the whole history at `url`: of every branch and tag, or of the default branch alone. What the clone
+    /// `beside` holds is not fetched again, so that one must outlive this.
+    pub fn clone_history(url: &str, limits: &Limits, every_branch: bool, beside: Option<&Self>) -> Result<Self> {
+        let reference = beside.map(|other| format!("--reference-if-able={}", other.top.join(clone::GIT_DIR).display()));
+        let extent: &[&str] = if every_branch { &[] } else { &["--single-branch", "--no-tags"] };
+        Self::cloned(url, limits, &[extent, reference.as_deref().as_slice()].concat())
+    }
+
+    fn cloned(url: &str, limits: &Limits, options: &[&str]) -> Result<Self> {
+        let scratch =
+            clone::clone(url, limits, options).with_context(|| format!("cannot clone {}", url::redacted(url)))?;
+        Ok(Self { top: scratch.path().to_owned(), clone: Some(scratch), is_isolated: false })
+    }
+
+    pub(crate) fn isolated(scratch: Scratch) -> Self {
+        Self { top: scratch.path().to_owned(), clone: Some(scratch), is_isolated: true }
+    }
+
+    /// The repository whose work tree or bare folder is `folder` itself.
+    pub fn at(folder: &Path) -> Result<Option<Self>> {
+        let is_bare = folder.join("HEAD").is_file() && folder.join("objects").is_dir();
+        (is_bare || folder.join(".git").exists()).then(|| Self::holding(folder)).transpose()
     }
 
     /// The top of the work tree, canonical.
@@ -55,6 +80,10 @@ impl Repository {
     pub(crate) fn git(&self) -> Command {
         let mut command = git::command(&self.top);
         command.args(self.clone.iter().flat_map(|_| ["--git-dir", clone::GIT_DIR]));
+        if self.is_isolated {
+            command.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_ATTR_NOSYSTEM", "1")]);
+            command.args(["-c", "core.attributesFile=/dev/null", "-c", "core.excludesFile=/dev/null"]);
+        }
         command
     }
 

@@ -1,0 +1,100 @@
+//! The fork commits that are easiest to send upstream.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use rocready_core::path::stem_and_extension;
+use rocready_history::{Commit, Workspace};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::untested::{adds_to_a_test, is_code};
+use crate::content::{Family, each_text, is_comment, sample};
+use crate::surviving::Lines;
+use crate::verdict::Verdicts;
+use crate::{Status, Study, Suggestion};
+
+const MOST_SUGGESTIONS: usize = 10;
+const MOST_LINES: usize = 200;
+const MOST_FILES: usize = 10;
+/// Each costs a trial merge.
+const MOST_TRIALS: usize = 40;
+const SHORTEST_NAME: usize = 3;
+
+pub fn choose(workspace: &Workspace, study: &Study, verdicts: &Verdicts, lines: &Lines, upstream: &Commit) -> Result<Vec<Suggestion>> {
+    let is_open = |commit: &usize| {
+        let verdict = &verdicts[commit];
+        verdict.status == Status::ForkOnly && verdict.is_certain && verdict.changes.fork_only > 0 && verdict.changes.gone == 0
+    };
+    let renamed = study.work.upstream.iter().filter(|edit| edit.from.is_some()).map(|edit| edit.family).collect();
+    let mut small: Vec<(usize, Suggestion)> = verdicts.keys().copied().filter(is_open).filter_map(|commit| Some((commit, describe(study, commit, &renamed)?))).collect();
+    let dependent = dependent(workspace, study, lines, &small)?;
+    small.retain(|(commit, _)| !dependent.contains(commit));
+    // Upstream has most use for code, and takes it sooner with a test.
+    small.sort_by_key(|(_, one)| Reverse((one.paths.iter().any(|path| is_code(path)), one.has_test, Reverse(one.added_lines + one.removed_lines))));
+    let mut seen = FxHashSet::default();
+    small.retain(|(commit, _)| seen.insert(verdicts[commit].fingerprint));
+    small.truncate(MOST_TRIALS);
+
+    let mut chosen = Vec::new();
+    for batch in small.chunks(MOST_SUGGESTIONS) {
+        let applies = |(_, one): &&(usize, Suggestion)| workspace.picks_cleanly(&one.commit.id, upstream).unwrap_or(false);
+        chosen.par_extend(batch.par_iter().filter(applies).map(|(_, one)| one.clone()));
+        if chosen.len() >= MOST_SUGGESTIONS {
+            break;
+        }
+    }
+    chosen.truncate(MOST_SUGGESTIONS);
+    Ok(chosen)
+}
+
+/// The commit as a suggestion, if it is small, all text, and in files that upstream has or that it creates.
+fn describe(study: &Study, commit: usize, renamed: &FxHashSet<Family>) -> Option<Suggestion> {
+    let edits = &study.work.fork[study.work.edits_of(commit)];
+    let added_lines = edits.iter().map(|edit| edit.patch.added.len()).sum();
+    let removed_lines = edits.iter().map(|edit| edit.patch.removed.len()).sum();
+    let is_small = added_lines + removed_lines <= MOST_LINES && edits.len() <= MOST_FILES;
+    let is_plain = edits.iter().all(|edit| {
+        let has_a_place = edit.old.is_none() || study.tips.upstream.contains_key(edit.old_path()) || renamed.contains(&edit.family);
+        has_a_place && (!edit.is_opaque() || edit.new.is_some_and(|new| new.id.is_of_nothing()))
+    });
+    (is_small && is_plain).then(|| Suggestion {
+        commit: study.graph.commits[commit].clone(),
+        paths: edits.iter().map(|edit| edit.path.clone()).collect(),
+        added_lines,
+        removed_lines,
+        has_test: edits.iter().any(adds_to_a_test),
+    })
+}
+
+/// The names in the code of `text`.
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.lines().filter(|line| !is_comment(line)).flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
+    words.filter(|word| word.len() >= SHORTEST_NAME && !word.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+/// Those of `candidates` that use a name which an earlier fork-only commit brought in, and which upstream lacks.
+fn dependent(workspace: &Workspace, study: &Study, lines: &Lines, candidates: &[(usize, Suggestion)]) -> Result<FxHashSet<usize>> {
+    let edits = &study.work.fork;
+    let own: FxHashSet<usize> = lines.fork_only.values().flatten().map(|id| id.edit()).collect();
+    let mut first_use: FxHashMap<&str, usize> = FxHashMap::default();
+    for edit in (0..edits.len()).filter(|edit| own.contains(edit)).map(|edit| &edits[edit]) {
+        let file = edit.old.is_none().then(|| stem_and_extension(&edit.path).0);
+        for name in names(&edit.patch.text).chain(file) {
+            first_use.entry(name).or_insert(edit.commit);
+        }
+    }
+    let borrowed = |commit: usize| {
+        let used = edits[study.work.edits_of(commit)].iter().flat_map(|edit| names(&edit.patch.text));
+        used.filter(|name| first_use.get(name).is_some_and(|&first| first < commit)).collect::<Vec<&str>>()
+    };
+    let borrowed: Vec<(usize, Vec<&str>)> = candidates.iter().map(|(commit, _)| (*commit, borrowed(*commit))).collect();
+    let wanted: FxHashSet<&str> = borrowed.iter().flat_map(|(_, names)| names).copied().collect();
+    if wanted.is_empty() {
+        return Ok(FxHashSet::default());
+    }
+    let ids = sample(&study.tips.upstream, candidates.iter().flat_map(|(_, one)| &one.paths).map(String::as_str));
+    let known = each_text(workspace.repository(), &ids, |text| names(text).filter_map(|name| wanted.get(name).copied()).collect::<FxHashSet<&str>>())?;
+    let known: FxHashSet<&str> = known.into_iter().flatten().collect();
+    Ok(borrowed.into_iter().filter(|(_, names)| names.iter().any(|name| !known.contains(name))).map(|(commit, _)| commit).collect())
+}

@@ -1,0 +1,166 @@
+//! What became of each change of one commit.
+
+use std::collections::BTreeMap;
+
+use crate::content::{Edit, Hunk, Line};
+use crate::ledger::{Fate, LineId, Source};
+use crate::matching::{Found, Likeness, Matched, Novelty};
+use crate::{Changes, Study};
+
+#[derive(Default)]
+pub struct Tally {
+    pub changes: Changes,
+    /// How many of the changes that upstream has can be no coincidence, and how many the fork still has.
+    pub telling: usize,
+    pub kept: usize,
+    /// Whether upstream has all of one file's changes, and whether it lacks much of another's.
+    pub has_whole_file: bool,
+    pub lacks_much_of_a_file: bool,
+    /// How many changes each upstream edit has.
+    pub evidence: BTreeMap<usize, usize>,
+    /// How many of those are under a path that the fork does not use.
+    pub elsewhere: usize,
+    /// How many changes of each earlier fork commit it takes back.
+    pub takes_back: BTreeMap<usize, usize>,
+    /// Whether upstream has one of those.
+    pub takes_back_upstreams: bool,
+    /// How many of its files the repository lacks.
+    pub missing: usize,
+}
+
+impl Tally {
+    /// Counts significant lines. Only a commit that has none is judged by its layout, moves and brackets.
+    pub fn of(study: &Study, edits: &[usize]) -> Self {
+        let count = |changes: fn(&mut Self, &Study, usize)| {
+            let mut tally = Self::default();
+            for &edit in edits {
+                let before = (tally.changes, tally.telling);
+                changes(&mut tally, study, edit);
+                let upstream = tally.changes.upstream - before.0.upstream;
+                let fork_only = tally.changes.fork_only - before.0.fork_only;
+                tally.has_whole_file |= tally.telling > before.1 && fork_only == 0;
+                tally.lacks_much_of_a_file |= fork_only * 3 > upstream;
+            }
+            tally
+        };
+        let tally = count(Self::substance);
+        let is_empty = tally.changes == Changes::default() && tally.takes_back.is_empty() && tally.missing == 0;
+        if is_empty { count(Self::form) } else { tally }
+    }
+
+    pub fn total(&self) -> usize {
+        self.changes.upstream + self.changes.fork_only + self.changes.gone
+    }
+
+    fn add(&mut self, study: &Study, ours: &Edit, found: Option<Found>, survives: bool, is_telling: bool) {
+        let Some(found) = found else {
+            *(if survives { &mut self.changes.fork_only } else { &mut self.changes.gone }) += 1;
+            return;
+        };
+        self.changes.upstream += 1;
+        self.telling += usize::from(is_telling);
+        self.kept += usize::from(survives);
+        if let Some(theirs) = found.edit {
+            *self.evidence.entry(theirs).or_default() += 1;
+            let path = &study.work.upstream[theirs].path;
+            self.elsewhere += usize::from(*path != ours.path && !study.tips.fork.contains_key(path));
+        }
+    }
+
+    fn take_back(&mut self, study: &Study, line: LineId) {
+        *self.takes_back.entry(study.work.fork[line.edit()].commit).or_default() += 1;
+    }
+
+    fn substance(&mut self, study: &Study, index: usize) {
+        let (edit, record, matched) = (&study.work.fork[index], &study.ledger.records[index], &study.matched[index]);
+        if edit.is_missing() && matched.file.is_none() {
+            self.missing += 1;
+        } else if edit.is_opaque() || edit.from.is_some() || edit.changes_mode() {
+            let is_telling = edit.is_opaque() && edit.new.is_none_or(|new| !new.id.is_of_nothing());
+            self.add(study, edit, matched.file, file_change_survives(study, edit), is_telling);
+        }
+        for hunk in &edit.patch.hunks {
+            let significant = |lines: &[Line], at: &usize| lines[*at].is_significant();
+            let mut written = 0;
+            for at in hunk.added.clone().filter(|at| significant(&edit.patch.added, at)) {
+                let (added, found) = (&record.added[at], matched.added[at]);
+                match added.source {
+                    Source::New => {
+                        written += 1;
+                        self.add(study, edit, found, added.survives, matched.novelty[at] != Novelty::Common);
+                    }
+                    Source::Restored(removal) if found.is_none() => {
+                        self.takes_back_upstreams |= study.matched[removal.edit()].removed[removal.index()].is_some();
+                        self.take_back(study, removal);
+                    }
+                    Source::Restored(_) => self.add(study, edit, found, false, false),
+                    Source::Moved(_) | Source::Inherited => {}
+                }
+            }
+            // A line that is rewritten counts once, as the new one.
+            let removed = hunk.removed.clone().filter(|at| significant(&edit.patch.removed, at));
+            let removed: Vec<usize> = removed.filter(|&at| record.removed[at].fate != Fate::Moved).collect();
+            if written == 0 || removed.len() >= written * 2 + 3 {
+                removed.into_iter().for_each(|at| self.removal(study, LineId::new(index, at), written == 0));
+            }
+        }
+    }
+
+    fn form(&mut self, study: &Study, index: usize) {
+        let (edit, record, matched) = (&study.work.fork[index], &study.ledger.records[index], &study.matched[index]);
+        for (added, found) in record.added.iter().zip(&matched.added) {
+            let found = found.filter(|found| found.likeness == Likeness::Exact);
+            match added.source {
+                Source::Restored(removal) if found.is_none() => self.take_back(study, removal),
+                _ => self.add(study, edit, found, added.survives, false),
+            }
+        }
+        for at in edit.patch.hunks.iter().filter(|hunk| hunk.added.is_empty()).flat_map(|hunk| hunk.removed.clone()) {
+            if record.removed[at].fate != Fate::Moved {
+                self.removal(study, LineId::new(index, at), true);
+            }
+        }
+    }
+
+    fn removal(&mut self, study: &Study, id: LineId, is_alone: bool) {
+        let (edit, net) = (&study.work.fork[id.edit()], &study.work.net);
+        let (line, removed) = (&edit.patch.removed[id.index()], &study.ledger.records[id.edit()].removed[id.index()]);
+        let found = study.matched[id.edit()].removed[id.index()];
+        let survives = removed.fate == Fate::Gone
+            && match removed.origin {
+                Some(origin) => net.removes(edit.family, line) || is_alone && leaves_a_gap(study, origin),
+                None => net.removes_such(edit.family, line),
+            };
+        match removed.origin.filter(|_| found.is_none() && !survives && removed.fate == Fate::Gone) {
+            Some(origin) if is_alone => {
+                let first = study.ledger.first_written(origin).unwrap_or(origin);
+                self.takes_back_upstreams |= Matched::line(study.matched, first).is_some();
+                self.take_back(study, first);
+            }
+            Some(_) => {}
+            None => self.add(study, edit, found, survives, line.is_significant()),
+        }
+    }
+}
+
+/// Whether `line` had replaced lines of upstream's, and the fork now has neither.
+fn leaves_a_gap(study: &Study, line: LineId) -> bool {
+    let (edit, record) = (&study.work.fork[line.edit()], &study.ledger.records[line.edit()]);
+    let Hunk { added, removed, .. } = edit.patch.hunk_adding(line.index());
+    let is_missed = |at: usize| {
+        let (old, fate) = (&edit.patch.removed[at], record.removed.get(at).map(|removed| removed.fate));
+        fate == Some(Fate::Gone) && old.is_significant() && study.work.net.removes(edit.family, old)
+    };
+    removed.clone().any(is_missed) && !record.added[added.clone()].iter().any(|added| added.survives)
+}
+
+/// Whether the fork still has the contents, name or mode that `edit` gave its file.
+fn file_change_survives(study: &Study, edit: &Edit) -> bool {
+    study.work.net.edits_of(edit.family).any(|net| match (edit.new, net.new) {
+        (None, None) => true,
+        (Some(ours), Some(now)) if edit.is_opaque() => ours.id == now.id,
+        (Some(ours), Some(now)) if edit.changes_mode() => ours.mode == now.mode && (net.old.is_none() || net.changes_mode()),
+        (Some(_), Some(_)) => net.path == edit.path && (net.old.is_none() || net.from.is_some()),
+        _ => false,
+    })
+}
