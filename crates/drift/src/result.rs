@@ -216,6 +216,11 @@ impl Share {
 }
 
 impl Verdict {
+    /// When the commit was written.
+    pub fn date(&self) -> Date {
+        Date::from_timestamp(self.commit.authored)
+    }
+
     pub(crate) fn unknown(commit: &Logged) -> Self {
         Self {
             commit: commit.clone(),

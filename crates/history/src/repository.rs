@@ -131,6 +131,15 @@ impl Repository {
         url::public(&git::line(self.git().args(["config", "--get", "remote.origin.url"])).ok()?)
     }
 
+    /// As [`Repository::public_url`], for the remote that `revision` is a branch of. `None` for any other revision,
+    /// unless there is only one remote.
+    pub fn public_url_of(&self, revision: &str) -> Option<String> {
+        let remotes = git::line(self.git().arg("remote")).ok()?;
+        let is_its = |remote: &&str| rocready_core::path::is_under(revision, remote) || *remote == remotes;
+        let setting = format!("remote.{}.url", remotes.lines().find(is_its)?);
+        url::public(&git::line(self.git().args(["config", "--get", &setting])).ok()?)
+    }
+
     /// The paths in the index, from the top.
     pub fn tracked(&self) -> Result<Vec<String>> {
         let listing = git::output(self.git().args(["ls-files", "-z", "--cached"]))?;

@@ -150,7 +150,7 @@ fn rocm_release(text: &str) -> Result<Version> {
     Ok(version)
 }
 
-fn patterns(folder: &Path, lines: &[String]) -> Result<Gitignore> {
+pub fn patterns(folder: &Path, lines: &[String]) -> Result<Gitignore> {
     let mut builder = GitignoreBuilder::new(folder);
     for line in lines {
         // `./vendor` is how a shell completes a path, and matches nothing in .gitignore's syntax.

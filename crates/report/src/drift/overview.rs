@@ -1,0 +1,138 @@
+//! A fork's standing in a few sentences, and several forks side by side.
+
+use std::collections::BTreeMap;
+
+use rocready_drift::{Drift, Stamp, Status};
+
+use super::table::{Cell, Table, label, short};
+use super::{Comparison, Fork};
+use crate::wording::{count, grouped, listed};
+
+/// `main at 1a2b3c4d5e (2026-05-26)`.
+pub fn position(name: &str, stamp: &Stamp) -> String {
+    let id = short(stamp.commit.as_str());
+    match stamp.date {
+        Some(date) if stamp.commit.as_str().starts_with(name) => format!("{id} ({date})"),
+        Some(date) => format!("{name} at {id} ({date})"),
+        None => format!("the folder {name}"),
+    }
+}
+
+/// What was compared.
+pub fn method(comparison: &Comparison, fork: &Fork) -> String {
+    let drift = &fork.drift;
+    let within = if comparison.paths.is_empty() { String::new() } else { format!(", in {}", listed(&comparison.paths)) };
+    let sides = [(&fork.side, &drift.fork), (&comparison.upstream, &drift.upstream)];
+    let [ours, theirs] = sides.map(|(side, stamp)| position(&side.name, stamp));
+    let base = match &drift.merge_base {
+        Some(base) => format!("They last met at {}.", position("", base)),
+        None => "They share no history, so their files are compared.".to_owned(),
+    };
+    format!("Compares {ours} with {theirs}{within}. {base}")
+}
+
+pub fn headline(drift: &Drift) -> String {
+    let files = drift.files.iter().map(|file| file.files).sum();
+    let least = if drift.is_complete || drift.trees.is_some() { "" } else { "At least " };
+    match drift.fork_only_lines() {
+        0 if drift.is_complete => "No fork-only lines".to_owned(),
+        0 => "No fork-only lines in what could be read".to_owned(),
+        lines => format!("{least}{} in {}", count(lines, "fork-only line"), count(files, "file")),
+    }
+}
+
+pub fn sentence(drift: &Drift) -> String {
+    let mut sentences = Vec::new();
+    if drift.merge_base.is_some() {
+        let (ahead, behind) = (count(drift.ahead, "commit"), grouped(drift.behind));
+        let merges = match drift.ahead.saturating_sub(drift.commits.len()) {
+            0 => String::new(),
+            merges => format!(" ({} among them)", count(merges, "merge")),
+        };
+        sentences.push(format!("The fork is {ahead} ahead{merges} and {behind} behind."));
+    }
+    if let Some(trees) = &drift.trees {
+        let with = |ours, theirs| {
+            let files = trees.differences.iter();
+            grouped(files.filter(|file| (file.path.is_some(), file.upstream_path.is_some()) == (ours, theirs)).count())
+        };
+        let (changed, ours, theirs) = (with(true, true), with(true, false), with(false, true));
+        let same = grouped(trees.same);
+        sentences.push(format!("Files: {same} the same, {changed} changed, {ours} only in the fork and {theirs} only upstream."));
+    } else {
+        let would = if drift.has_merged { "would" } else { "would probably" };
+        sentences.push(match drift.conflicts.len() {
+            0 => format!("A merge {would} have no conflict."),
+            files => format!("A merge {would} conflict in {}.", count(files, "file")),
+        });
+    }
+    sentences.join(" ")
+}
+
+/// Each status with its commits and its meaning.
+pub fn statuses(drift: &Drift) -> Vec<(Status, usize, &'static str)> {
+    let meaning = |status| match status {
+        Status::Upstreamed => "Upstream has taken the work",
+        Status::PartlyUpstreamed => "Upstream has some of it",
+        Status::ForkOnly => "Only the fork has it",
+        Status::Undone => "Reverted, or rewritten since",
+        Status::Unknown => "The repository lacks its contents",
+    };
+    let all = Status::ALL.into_iter().map(|status| (status, drift.count(status), meaning(status)));
+    all.filter(|&(status, commits, _)| !drift.commits.is_empty() && (status != Status::Unknown || commits > 0)).collect()
+}
+
+/// What to do next. Backticks mark code.
+pub fn next_step(drift: &Drift) -> Option<String> {
+    match (drift.suggestions.first(), &drift.trees) {
+        (Some(first), _) => Some(format!("Start with `git cherry-pick {}` on a branch of upstream.", short(first.commit.id.as_str()))),
+        (None, Some(trees)) if trees.same == 0 && drift.fork_only_lines() > 0 => {
+            Some("No file is the same. If the fork keeps upstream's files in another folder, give `--map FORK=UPSTREAM`.".into())
+        }
+        (None, None) if drift.fork_only_lines() > 0 => {
+            Some("No fork-only commit is small, stands alone and applies cleanly; take one folder at a time with `--path`.".into())
+        }
+        _ => None,
+    }
+}
+
+pub fn side_by_side(comparison: &Comparison) -> Vec<Table> {
+    let forks = &comparison.forks;
+    if forks.len() < 2 {
+        return Vec::new();
+    }
+    let columns = |first| [first].into_iter().chain(forks.iter().map(|fork| &*fork.side.name)).collect::<Vec<&str>>();
+    let row = |name: &str, figure: &dyn Fn(&Fork) -> usize| {
+        [Cell::text(name)].into_iter().chain(forks.iter().map(|fork| Cell::Number(figure(fork)))).collect::<Vec<_>>()
+    };
+    let shared = |fork: &Fork| {
+        let sharers = comparison.sharers(fork);
+        fork.drift.commits.iter().filter(|verdict| verdict.status == Status::ForkOnly && !sharers(verdict).is_empty()).count()
+    };
+    let mut rows = vec![row("commits ahead", &|fork| fork.drift.ahead), row("commits behind", &|fork| fork.drift.behind)];
+    for status in Status::ALL.into_iter().filter(|&s| s != Status::Unknown || forks.iter().any(|fork| fork.drift.count(s) > 0)) {
+        rows.push(row(&format!("{} commits", label(status)), &|fork| fork.drift.count(status)));
+    }
+    rows.extend([
+        row("fork-only commits that another fork has too", &shared),
+        row("fork-only lines", &|fork| fork.drift.fork_only_lines()),
+        row("files in conflict", &|fork| fork.drift.conflicts.len()),
+        row("tests deleted or turned off", &|fork| fork.drift.deleted_tests.len() + fork.drift.disabled_tests.len()),
+    ]);
+
+    let mut folders: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (column, fork) in forks.iter().enumerate() {
+        for folder in fork.drift.folders.iter().filter(|folder| folder.fork_only_lines > 0) {
+            folders.entry(&folder.path).or_insert_with(|| vec![0; forks.len()])[column] = folder.fork_only_lines;
+        }
+    }
+    let mut folders: Vec<_> = folders.into_iter().collect();
+    folders.sort_by_key(|(_, lines)| std::cmp::Reverse(lines.iter().sum::<usize>()));
+    let folder = |(path, lines): (&str, Vec<usize>)| [super::sections::folder(path)].into_iter().chain(lines.into_iter().map(Cell::Number)).collect();
+    let lead = format!("Each fork against {}.", comparison.upstream.name);
+    let tables = [
+        Table::new("forks", "Side by side", lead, &columns("Measure")).with(rows),
+        Table::new("fork-folders", "Fork-only lines by folder", "", &columns("Folder")).with(folders.into_iter().map(folder)),
+    ];
+    tables.into_iter().filter(|table| !table.rows.is_empty()).collect()
+}
