@@ -151,7 +151,8 @@ impl<'a> Ledger<'a> {
             let edit = &work.fork[index];
             for hunk in &edit.patch.hunks {
                 for (offset, at) in hunk.added.clone().enumerate() {
-                    let laid_out = || LineId::new(index, hunk.removed.start + offset * hunk.removed.len() / hunk.added.len());
+                    let laid_out =
+                        || LineId::new(index, hunk.removed.start + offset * hunk.removed.len() / hunk.added.len());
                     let moved = if hunk.is_layout { Some(laid_out()) } else { movable.take(&edit.patch.added[at]) };
                     let (source, origin) = self.trace(LineId::new(index, at), moved);
                     self.records[index].added.push(Added { source, survives: false });
@@ -164,7 +165,12 @@ impl<'a> Ledger<'a> {
     }
 
     /// Takes the edit's old version out of `state`, and gives the lines that stay.
-    fn remove_lines(&mut self, index: usize, state: &mut State, movable: &mut Lookalikes<LineId>) -> Vec<(usize, LineId)> {
+    fn remove_lines(
+        &mut self,
+        index: usize,
+        state: &mut State,
+        movable: &mut Lookalikes<LineId>,
+    ) -> Vec<(usize, LineId)> {
         let edit = &self.work.fork[index];
         let (patch, removed) = (&edit.patch, &mut self.records[index].removed);
         for hunk in &patch.hunks {
@@ -222,7 +228,8 @@ impl<'a> Ledger<'a> {
             let edit = &work.fork[id.edit()];
             let has_nothing = |commit| self.standing.get(&commit).is_none_or(|&lines| lines <= 0);
             // After a plain revert, the commit that brings the work back is its author.
-            if !(has_nothing(edit.commit) && origin.is_some_and(|origin| has_nothing(work.fork[origin.edit()].commit))) {
+            if !(has_nothing(edit.commit) && origin.is_some_and(|origin| has_nothing(work.fork[origin.edit()].commit)))
+            {
                 self.removals.entry(edit.family).or_default().insert(&edit.patch.removed[id.index()], id);
             }
         }

@@ -56,14 +56,23 @@ pub fn measure(workspace: &Workspace, upstream: &Commit, fork: &Commit, options:
     Ok(drift)
 }
 
-fn compare_histories(workspace: &Workspace, graph: &Graph, merge_base: &Commit, options: &Options, drift: &mut Drift) -> Result<()> {
+fn compare_histories(
+    workspace: &Workspace,
+    graph: &Graph,
+    merge_base: &Commit,
+    options: &Options,
+    drift: &mut Drift,
+) -> Result<()> {
     let repository = workspace.repository();
     drift.ahead = graph.own().count();
     drift.behind = graph.in_upstream.without(&graph.in_fork).count();
     let listed = [&drift.fork.commit, &drift.upstream.commit, merge_base].map(|commit| repository.files(commit));
     let [Ok(fork), Ok(upstream), Ok(merge_base)] = listed else {
-        drift.commits = graph.own().filter(|&own| !graph.is_merge(own)).map(|own| Verdict::unknown(&graph.commits[own])).collect();
-        drift.lacks(format!("the repository lacks old folders, so no commit is judged and only the files are compared; {FETCH_ALL}"));
+        drift.commits =
+            graph.own().filter(|&own| !graph.is_merge(own)).map(|own| Verdict::unknown(&graph.commits[own])).collect();
+        drift.lacks(format!(
+            "the repository lacks old folders, so no commit is judged and only the files are compared; {FETCH_ALL}"
+        ));
         return trees::compare(repository, options, drift);
     };
     let tips = Tips { fork, upstream, merge_base };
@@ -71,7 +80,8 @@ fn compare_histories(workspace: &Workspace, graph: &Graph, merge_base: &Commit, 
     let work = Work::read(repository, graph, &tips, &cut_off, options)?;
     if options.is_filtered() {
         drift.ahead = graph.own().filter(|own| work.in_scope.contains(own)).count();
-        drift.behind = graph.in_upstream.without(&graph.in_fork).filter(|theirs| work.in_scope.contains(theirs)).count();
+        drift.behind =
+            graph.in_upstream.without(&graph.in_fork).filter(|theirs| work.in_scope.contains(theirs)).count();
     }
     note_gaps(graph, &work, &cut_off, options, drift);
 
@@ -83,8 +93,12 @@ fn compare_histories(workspace: &Workspace, graph: &Graph, merge_base: &Commit, 
     let verdicts = verdict::judge(&study);
     let lines = surviving::Lines::of(&study, &verdicts);
     drift.files = lines.by_file();
-    drift.history = options.history.then(|| months.iter().map(|(fork, upstream)| lines.at(fork, upstream.as_ref())).collect());
-    drift.commits = verdicts.iter().map(|(commit, verdict)| Verdict { fork_only_lines: lines.of_commit(*commit), ..verdict.clone() }).collect();
+    drift.history =
+        options.history.then(|| months.iter().map(|(fork, upstream)| lines.at(fork, upstream.as_ref())).collect());
+    drift.commits = verdicts
+        .iter()
+        .map(|(commit, verdict)| Verdict { fork_only_lines: lines.of_commit(*commit), ..verdict.clone() })
+        .collect();
     advice::give(workspace, &study, &verdicts, &lines, drift)
 }
 
@@ -107,7 +121,8 @@ fn months(repository: &Repository, graph: &Graph, drift: &Drift) -> Result<Vec<(
     let (ours, theirs) = (timeline(&drift.fork)?, timeline(&drift.upstream)?);
     let until = |points: &[Point], label: &str| points.iter().rfind(|point| *point.label <= *label).cloned();
     let start = ours.first().map(|point| &point.label);
-    let labels: BTreeSet<&String> = ours.iter().chain(&theirs).map(|point| &point.label).filter(|l| Some(*l) >= start).collect();
+    let labels: BTreeSet<&String> =
+        ours.iter().chain(&theirs).map(|point| &point.label).filter(|l| Some(*l) >= start).collect();
     let month = |label: &String| {
         let (fork, upstream) = (until(&ours, label)?, until(&theirs, label));
         let date = upstream.as_ref().map_or(fork.date, |upstream| upstream.date.max(fork.date));
@@ -118,15 +133,22 @@ fn months(repository: &Repository, graph: &Graph, drift: &Drift) -> Result<Vec<(
 
 fn note_gaps(graph: &Graph, work: &Work, cut_off: &[usize], options: &Options, drift: &mut Drift) {
     if !cut_off.is_empty() {
-        drift.lacks(format!("this shallow clone hides a part of the history, so the counts may be too low; {UNSHALLOW}"));
+        drift.lacks(format!(
+            "this shallow clone hides a part of the history, so the counts may be too low; {UNSHALLOW}"
+        ));
     }
     let unreadable = work.unreadable.iter().filter(|commit| !cut_off.contains(commit));
     if let Some(first) = unreadable.clone().min() {
         let (first, count) = (&graph.commits[*first].id, unreadable.count());
-        drift.lacks(format!("the repository lacks folders of some commits ({count}, such as {first:.10}); {FETCH_ALL}"));
+        drift
+            .lacks(format!("the repository lacks folders of some commits ({count}, such as {first:.10}); {FETCH_ALL}"));
     }
     let missing = |edits: &[content::Edit]| -> BTreeSet<String> {
-        edits.iter().filter(|edit| edit.is_missing() && options.includes(&edit.path)).map(|edit| edit.path.clone()).collect()
+        edits
+            .iter()
+            .filter(|edit| edit.is_missing() && options.includes(&edit.path))
+            .map(|edit| edit.path.clone())
+            .collect()
     };
     let (ours, theirs) = (missing(&work.fork), missing(&work.upstream));
     drift.is_complete &= ours.is_empty();

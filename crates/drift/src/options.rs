@@ -46,7 +46,8 @@ impl Options<'_> {
 
 /// `path` under the move of the deepest folder that holds it.
 fn moved<'a>(path: &str, moves: impl Iterator<Item = (&'a str, &'a str)>) -> Option<String> {
-    let (from, to) = moves.filter(|(from, _)| path == *from || is_under(path, from)).max_by_key(|(from, _)| from.len())?;
+    let (from, to) =
+        moves.filter(|(from, _)| path == *from || is_under(path, from)).max_by_key(|(from, _)| from.len())?;
     let parts = [to, path[from.len()..].trim_start_matches('/')];
     Some(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/"))
 }

@@ -180,7 +180,8 @@ impl Drift {
 
     /// Makes paths relative to `folder`, which holds them all.
     pub fn enter(&mut self, folder: &str) {
-        let shares = self.files.iter_mut().chain(&mut self.folders).chain(&mut self.untested).map(|share| &mut share.path);
+        let shares =
+            self.files.iter_mut().chain(&mut self.folders).chain(&mut self.untested).map(|share| &mut share.path);
         let lists = [&mut self.conflicts, &mut self.deleted_tests, &mut self.disabled_tests, &mut self.missing_files];
         let suggested = self.suggestions.iter_mut().flat_map(|suggestion| &mut suggestion.paths);
         let compared = self.trees.iter_mut().flat_map(|trees| &mut trees.differences).flat_map(|file| &mut file.path);
@@ -199,7 +200,10 @@ impl Drift {
     pub(crate) fn lacks_files(&mut self, paths: Vec<String>) {
         if let Some(first) = paths.first() {
             let more = if paths.len() > 1 { format!(" and {} more", paths.len() - 1) } else { String::new() };
-            self.problems.push(format!("the repository lacks versions of {first}{more}, whose lines are not counted; {}", crate::FETCH_ALL));
+            self.problems.push(format!(
+                "the repository lacks versions of {first}{more}, whose lines are not counted; {}",
+                crate::FETCH_ALL
+            ));
         }
         self.missing_files = paths;
     }

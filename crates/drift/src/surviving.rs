@@ -27,7 +27,8 @@ impl<'a> Lines<'a> {
     pub fn of(study: &'a Study, verdicts: &'a Verdicts) -> Self {
         let mut lines = Self { study, verdicts, fork_only: BTreeMap::new(), by_commit: FxHashMap::default() };
         for (path, written) in lines.written(&study.ledger.tip) {
-            let own: Vec<LineId> = written.into_iter().filter(|&id| !lines.is_in(id, &study.graph.in_upstream)).collect();
+            let own: Vec<LineId> =
+                written.into_iter().filter(|&id| !lines.is_in(id, &study.graph.in_upstream)).collect();
             own.iter().for_each(|id| *lines.by_commit.entry(study.work.fork[id.edit()].commit).or_default() += 1);
             lines.fork_only.extend((!own.is_empty()).then_some((path, own)));
         }
@@ -52,7 +53,9 @@ impl<'a> Lines<'a> {
         let verdict = self.verdicts.get(&edit.commit).filter(|verdict| verdict.status == Status::Upstreamed);
         let main = verdict.and_then(|verdict| graph.place(&verdict.evidence.first()?.id));
         match Matched::line(self.study.matched, id) {
-            Some(found) => found.edit.map(|theirs| work.upstream[theirs].commit).or(main).is_none_or(|c| upstream.contains(c)),
+            Some(found) => {
+                found.edit.map(|theirs| work.upstream[theirs].commit).or(main).is_none_or(|c| upstream.contains(c))
+            }
             None if edit.patch.added[id.index()].is_significant() => false,
             None => verdict.is_some() && main.is_none_or(|main| upstream.contains(main)),
         }
@@ -80,7 +83,8 @@ impl<'a> Lines<'a> {
         let (ours, theirs) = (graph.reach(&fork.commit), upstream.map(|tip| graph.reach(tip)).unwrap_or_default());
         let state = graph.place(&fork.commit).and_then(|commit| self.study.ledger.snapshots.get(&commit));
         let files = state.map(|state| self.written(state)).unwrap_or_default().into_iter();
-        let files: Vec<usize> = files.map(|(_, lines)| lines.iter().filter(|&&id| !self.is_in(id, &theirs)).count()).collect();
+        let files: Vec<usize> =
+            files.map(|(_, lines)| lines.iter().filter(|&&id| !self.is_in(id, &theirs)).count()).collect();
         let counts = |commit: &usize| !self.study.options.is_filtered() || work.in_scope.contains(commit);
         Month {
             label: fork.label.clone(),
@@ -100,7 +104,8 @@ pub fn by_folder(files: &[Share], depth: usize) -> Vec<Share> {
     for file in files {
         let folder = path::parent(&file.path);
         let end = folder.match_indices('/').nth(depth.saturating_sub(1)).map_or(folder.len(), |(at, _)| at);
-        let share = folders.entry(&folder[..end]).or_insert_with_key(|&path| Share { path: path.into(), ..Share::default() });
+        let share =
+            folders.entry(&folder[..end]).or_insert_with_key(|&path| Share { path: path.into(), ..Share::default() });
         share.files += file.files;
         share.fork_only_lines += file.fork_only_lines;
         share.upstreamed_lines += file.upstreamed_lines;

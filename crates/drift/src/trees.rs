@@ -26,7 +26,8 @@ pub fn compare(repository: &Repository, options: &Options, drift: &mut Drift) ->
     load_patches(repository, &mut edits, &|_, _| true)?;
     edits.sort_by(|a, b| a.path.cmp(&b.path));
 
-    let mut trees = Trees { same: fork.len() - edits.iter().filter(|edit| edit.new.is_some()).count(), differences: Vec::new() };
+    let mut trees =
+        Trees { same: fork.len() - edits.iter().filter(|edit| edit.new.is_some()).count(), differences: Vec::new() };
     for edit in &edits {
         let (fork_only_lines, upstream_only_lines) = lines_apart(&edit.patch);
         trees.differences.push(Difference {

@@ -76,10 +76,17 @@ impl Net {
 
 impl Work {
     /// `cut_off` holds the commits whose parents a shallow clone left out.
-    pub fn read(repository: &Repository, graph: &Graph, tips: &Tips, cut_off: &[usize], options: &Options) -> Result<Self> {
+    pub fn read(
+        repository: &Repository,
+        graph: &Graph,
+        tips: &Tips,
+        cut_off: &[usize],
+        options: &Options,
+    ) -> Result<Self> {
         let mut reader = Reader { repository, graph, unreadable: cut_off.iter().copied().collect() };
         let (merges, plain): (Vec<usize>, Vec<usize>) = graph.own().partition(|&commit| graph.is_merge(commit));
-        let theirs: Vec<usize> = graph.in_upstream.without(&Default::default()).filter(|&c| !graph.is_merge(c)).collect();
+        let theirs: Vec<usize> =
+            graph.in_upstream.without(&Default::default()).filter(|&c| !graph.is_merge(c)).collect();
         let mut fork = reader.edits(&plain)?;
         let mut upstream = reader.edits(&theirs)?;
         let resolved = reader.changes(&merges, usize::MAX)?;
@@ -102,7 +109,8 @@ impl Work {
             .map(|(commit, change)| ((*commit, change.path.as_str()), change))
             .collect();
         let mut merged = reader.edits(&merges)?;
-        let touched: FxHashSet<&str> = fork.iter().map(|edit| &*edit.path).chain(resolved.keys().map(|key| key.1)).collect();
+        let touched: FxHashSet<&str> =
+            fork.iter().map(|edit| &*edit.path).chain(resolved.keys().map(|key| key.1)).collect();
         merged.retain(|edit| touched.contains(edit.path.as_str()));
         for edits in [&mut fork, &mut upstream, &mut net] {
             pair_renames(repository, edits)?;
@@ -116,7 +124,11 @@ impl Work {
         let mut other_parents: FxHashMap<usize, Vec<Edit>> = fork.iter().enumerate().filter_map(further).collect();
 
         assign_families([&mut fork, &mut upstream, &mut net], options);
-        load_patches(repository, fork.iter_mut().chain(other_parents.values_mut().flatten()).chain(&mut net), &|_, _| true)?;
+        load_patches(
+            repository,
+            fork.iter_mut().chain(other_parents.values_mut().flatten()).chain(&mut net),
+            &|_, _| true,
+        )?;
         load_upstream_patches(repository, &fork, &mut upstream)?;
         Ok(Self { fork, other_parents, upstream, net: Net::of(net), unreadable: reader.unreadable, in_scope })
     }
@@ -166,7 +178,8 @@ impl Reader<'_> {
     fn changes(&mut self, commits: &[usize], parents: usize) -> Result<Vec<(usize, Change)>> {
         let commits: Vec<usize> = commits.iter().copied().filter(|commit| !self.unreadable.contains(commit)).collect();
         let logged = commits.iter().map(|&commit| &self.graph.commits[commit]);
-        let comparisons: Vec<Comparison> = logged.map(|c| (&c.id, &c.parents[..parents.min(c.parents.len())])).collect();
+        let comparisons: Vec<Comparison> =
+            logged.map(|c| (&c.id, &c.parents[..parents.min(c.parents.len())])).collect();
         let mut all = Vec::new();
         for (commit, changes) in commits.into_iter().zip(self.repository.changes(&comparisons)?) {
             match changes {

@@ -80,7 +80,8 @@ impl Repository {
             let [mode, _, id] = fields.split(' ').collect::<Vec<_>>()[..] else { return None };
             Some((path.to_owned(), File::parse(mode, id)?))
         };
-        let (files, succeeded) = git::converse(command, "", |out| Ok(records(out).filter_map(|r| parse(&r)).collect()))?;
+        let (files, succeeded) =
+            git::converse(command, "", |out| Ok(records(out).filter_map(|r| parse(&r)).collect()))?;
         ensure!(succeeded, "git cannot read the folders of {commit:.12}");
         Ok(files)
     }

@@ -29,7 +29,12 @@ impl Repository {
 
     fn logged<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Result<Vec<Logged>> {
         let mut command = self.git();
-        command.args(["rev-list", "--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%P%x00%at%x00%ct%x00%an%x00%s"]);
+        command.args([
+            "rev-list",
+            "--no-commit-header",
+            "--encoding=UTF-8",
+            "--format=%H%x00%P%x00%at%x00%ct%x00%an%x00%s",
+        ]);
         let listing = git::output(command.args(arguments).arg("--"))?;
         Ok(String::from_utf8_lossy(&listing).split('\n').filter_map(parse).collect())
     }

@@ -26,7 +26,15 @@ impl Workspace<'_> {
 
     fn merge(&self, ours: &Commit, theirs: &Commit) -> Result<Merged> {
         let mut command = self.repository().git();
-        command.args(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours.as_str(), theirs.as_str()]);
+        command.args([
+            "merge-tree",
+            "--write-tree",
+            "--name-only",
+            "--no-messages",
+            "-z",
+            ours.as_str(),
+            theirs.as_str(),
+        ]);
         let output = command.output().map_err(git::cannot_start)?;
         let listing = String::from_utf8_lossy(&output.stdout);
         let mut fields = listing.split_terminator('\0');

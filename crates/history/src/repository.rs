@@ -81,7 +81,11 @@ impl Repository {
         let mut command = git::command(&self.top);
         command.args(self.clone.iter().flat_map(|_| ["--git-dir", clone::GIT_DIR]));
         if self.is_isolated {
-            command.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_ATTR_NOSYSTEM", "1")]);
+            command.envs([
+                ("GIT_CONFIG_GLOBAL", "/dev/null"),
+                ("GIT_CONFIG_NOSYSTEM", "1"),
+                ("GIT_ATTR_NOSYSTEM", "1"),
+            ]);
             command.args(["-c", "core.attributesFile=/dev/null", "-c", "core.excludesFile=/dev/null"]);
         }
         command

@@ -39,7 +39,8 @@ impl<'a> Workspace<'a> {
 
         // A history that one lender cuts short may go on in another.
         let lists = place("shallow")?.into_iter().filter_map(|file| fs::read_to_string(file).ok()).collect::<String>();
-        let ends: String = lists.lines().filter(|end| !workspace.has_parents(end)).flat_map(|end| [end, "\n"]).collect();
+        let ends: String =
+            lists.lines().filter(|end| !workspace.has_parents(end)).flat_map(|end| [end, "\n"]).collect();
         if !ends.is_empty() {
             write("shallow", &ends)?;
         }

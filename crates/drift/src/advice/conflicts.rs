@@ -19,13 +19,22 @@ pub fn estimate(repository: &Repository, study: &Study) -> Result<Vec<String>> {
     for edits in [&mut ours, &mut theirs] {
         edits.sort_by(|a, b| a.path.cmp(&b.path));
     }
-    Ok(ours.iter().zip(&theirs).filter(|(ours, theirs)| collide(ours, theirs)).map(|(ours, _)| ours.path.clone()).collect())
+    Ok(ours
+        .iter()
+        .zip(&theirs)
+        .filter(|(ours, theirs)| collide(ours, theirs))
+        .map(|(ours, _)| ours.path.clone())
+        .collect())
 }
 
 fn collide(ours: &Edit, theirs: &Edit) -> bool {
-    let touch = |a: &Hunk, b: &Hunk| a.old_start <= b.old_start + b.removed.len() && b.old_start <= a.old_start + a.removed.len();
+    let touch = |a: &Hunk, b: &Hunk| {
+        a.old_start <= b.old_start + b.removed.len() && b.old_start <= a.old_start + a.removed.len()
+    };
     let differ = |a: &Hunk, b: &Hunk| {
-        let spelling = |edit: &Edit, hunk: &Hunk| edit.patch.added[hunk.added.clone()].iter().map(|line| line.spelling).collect::<Vec<_>>();
+        let spelling = |edit: &Edit, hunk: &Hunk| {
+            edit.patch.added[hunk.added.clone()].iter().map(|line| line.spelling).collect::<Vec<_>>()
+        };
         (a.old_start, a.removed.len(), spelling(ours, a)) != (b.old_start, b.removed.len(), spelling(theirs, b))
     };
     [ours, theirs].iter().any(|edit| edit.is_opaque() || edit.new.is_none())

@@ -23,13 +23,23 @@ fn parts(test: &str) -> (&str, &str) {
 }
 
 /// `edits` lead from `base`, or else from upstream, to the fork.
-pub fn find(repository: &Repository, base: Option<&Commit>, fork: &Commit, upstream: &Commit, edits: &[Edit], options: &Options) -> Result<Lost> {
+pub fn find(
+    repository: &Repository,
+    base: Option<&Commit>,
+    fork: &Commit,
+    upstream: &Commit,
+    edits: &[Edit],
+    options: &Options,
+) -> Result<Lost> {
     if edits.is_empty() {
         return Ok(Lost::default());
     }
-    let read = |commit, wanted: &(dyn Fn(&str) -> bool + Sync)| anyhow::Ok(tests_of(&Revision::of(repository, commit)?, &options.targets, wanted));
+    let read = |commit, wanted: &(dyn Fn(&str) -> bool + Sync)| {
+        anyhow::Ok(tests_of(&Revision::of(repository, commit)?, &options.targets, wanted))
+    };
     // A file that cannot be read has lost no test.
-    let missing: FxHashSet<&str> = edits.iter().filter(|edit| edit.is_missing()).flat_map(|edit| [edit.old_path(), &edit.path]).collect();
+    let missing: FxHashSet<&str> =
+        edits.iter().filter(|edit| edit.is_missing()).flat_map(|edit| [edit.old_path(), &edit.path]).collect();
     let is_mapped = base.is_none() && !options.mappings.is_empty();
     let is_asked = |path: &str| options.includes(path) && !missing.contains(path);
     let mut now = read(fork, &|path| !missing.contains(path) && (!is_mapped || options.upstream_path(path).is_some()))?;
@@ -37,7 +47,8 @@ pub fn find(repository: &Repository, base: Option<&Commit>, fork: &Commit, upstr
     let as_ours = |path: &str| if is_mapped { options.fork_path(path) } else { Some(path.to_owned()) };
     let before = read(base.unwrap_or(upstream), &|path| as_ours(path).is_some_and(|path| is_asked(&path)))?;
 
-    let renamed: FxHashMap<&str, &str> = edits.iter().filter_map(|edit| Some((edit.from.as_deref()?, &*edit.path))).collect();
+    let renamed: FxHashMap<&str, &str> =
+        edits.iter().filter_map(|edit| Some((edit.from.as_deref()?, &*edit.path))).collect();
     let follow = |tests: BTreeSet<String>| -> BTreeSet<String> {
         let moved = |test: &String| {
             let path = as_ours(parts(test).0)?;
@@ -48,7 +59,8 @@ pub fn find(repository: &Repository, base: Option<&Commit>, fork: &Commit, upstr
     let mut lost = changes(&Tests { all: follow(before.all), off: follow(before.off) }, &now);
     if base.is_some() && !(lost.deleted.is_empty() && lost.disabled.is_empty()) {
         // What upstream has dropped or turned off too is no drift. It may have moved the file.
-        let files: FxHashSet<&str> = lost.deleted.iter().chain(&lost.disabled).map(|test| file_name(parts(test).0)).collect();
+        let files: FxHashSet<&str> =
+            lost.deleted.iter().chain(&lost.disabled).map(|test| file_name(parts(test).0)).collect();
         let theirs = read(upstream, &|path| files.contains(file_name(path)))?;
         let short = |test: &String| format!("{}::{}", file_name(parts(test).0), parts(test).1);
         let [all, off] = [&theirs.all, &theirs.off].map(|tests| tests.iter().map(short).collect::<FxHashSet<String>>());

@@ -1,8 +1,8 @@
 //! What it would cost to converge, and where to start.
 
 mod conflicts;
-mod suggestions;
 mod lost_tests;
+mod suggestions;
 mod untested;
 
 use anyhow::Result;
@@ -14,10 +14,16 @@ use crate::verdict::Verdicts;
 use crate::{Drift, Options, Study};
 
 pub fn give(workspace: &Workspace, study: &Study, verdicts: &Verdicts, lines: &Lines, drift: &mut Drift) -> Result<()> {
-    let (repository, upstream, fork) = (workspace.repository(), drift.upstream.commit.clone(), drift.fork.commit.clone());
+    let (repository, upstream, fork) =
+        (workspace.repository(), drift.upstream.commit.clone(), drift.fork.commit.clone());
     let base = drift.merge_base.as_ref().map(|base| &base.commit);
     let ((merged, suggestions), tests) = rayon::join(
-        || rayon::join(|| workspace.conflicts(&fork, &upstream), || suggestions::choose(workspace, study, verdicts, lines, &upstream)),
+        || {
+            rayon::join(
+                || workspace.conflicts(&fork, &upstream),
+                || suggestions::choose(workspace, study, verdicts, lines, &upstream),
+            )
+        },
         || lost_tests::find(repository, base, &fork, &upstream, &study.work.net.edits, study.options),
     );
     drift.suggestions = suggestions?;

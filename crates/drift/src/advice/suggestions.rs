@@ -21,24 +21,45 @@ const MOST_FILES: usize = 10;
 const MOST_TRIALS: usize = 40;
 const SHORTEST_NAME: usize = 3;
 
-pub fn choose(workspace: &Workspace, study: &Study, verdicts: &Verdicts, lines: &Lines, upstream: &Commit) -> Result<Vec<Suggestion>> {
+pub fn choose(
+    workspace: &Workspace,
+    study: &Study,
+    verdicts: &Verdicts,
+    lines: &Lines,
+    upstream: &Commit,
+) -> Result<Vec<Suggestion>> {
     let is_open = |commit: &usize| {
         let verdict = &verdicts[commit];
-        verdict.status == Status::ForkOnly && verdict.is_certain && verdict.changes.fork_only > 0 && verdict.changes.gone == 0
+        verdict.status == Status::ForkOnly
+            && verdict.is_certain
+            && verdict.changes.fork_only > 0
+            && verdict.changes.gone == 0
     };
     let renamed = study.work.upstream.iter().filter(|edit| edit.from.is_some()).map(|edit| edit.family).collect();
-    let mut small: Vec<(usize, Suggestion)> = verdicts.keys().copied().filter(is_open).filter_map(|commit| Some((commit, describe(study, commit, &renamed)?))).collect();
+    let mut small: Vec<(usize, Suggestion)> = verdicts
+        .keys()
+        .copied()
+        .filter(is_open)
+        .filter_map(|commit| Some((commit, describe(study, commit, &renamed)?)))
+        .collect();
     let dependent = dependent(workspace, study, lines, &small)?;
     small.retain(|(commit, _)| !dependent.contains(commit));
     // Upstream has most use for code, and takes it sooner with a test.
-    small.sort_by_key(|(_, one)| Reverse((one.paths.iter().any(|path| is_code(path)), one.has_test, Reverse(one.added_lines + one.removed_lines))));
+    small.sort_by_key(|(_, one)| {
+        Reverse((
+            one.paths.iter().any(|path| is_code(path)),
+            one.has_test,
+            Reverse(one.added_lines + one.removed_lines),
+        ))
+    });
     let mut seen = FxHashSet::default();
     small.retain(|(commit, _)| seen.insert(verdicts[commit].fingerprint));
     small.truncate(MOST_TRIALS);
 
     let mut chosen = Vec::new();
     for batch in small.chunks(MOST_SUGGESTIONS) {
-        let applies = |(_, one): &&(usize, Suggestion)| workspace.picks_cleanly(&one.commit.id, upstream).unwrap_or(false);
+        let applies =
+            |(_, one): &&(usize, Suggestion)| workspace.picks_cleanly(&one.commit.id, upstream).unwrap_or(false);
         chosen.par_extend(batch.par_iter().filter(applies).map(|(_, one)| one.clone()));
         if chosen.len() >= MOST_SUGGESTIONS {
             break;
@@ -55,7 +76,8 @@ fn describe(study: &Study, commit: usize, renamed: &FxHashSet<Family>) -> Option
     let removed_lines = edits.iter().map(|edit| edit.patch.removed.len()).sum();
     let is_small = added_lines + removed_lines <= MOST_LINES && edits.len() <= MOST_FILES;
     let is_plain = edits.iter().all(|edit| {
-        let has_a_place = edit.old.is_none() || study.tips.upstream.contains_key(edit.old_path()) || renamed.contains(&edit.family);
+        let has_a_place =
+            edit.old.is_none() || study.tips.upstream.contains_key(edit.old_path()) || renamed.contains(&edit.family);
         has_a_place && (!edit.is_opaque() || edit.new.is_some_and(|new| new.id.is_of_nothing()))
     });
     (is_small && is_plain).then(|| Suggestion {
@@ -69,12 +91,20 @@ fn describe(study: &Study, commit: usize, renamed: &FxHashSet<Family>) -> Option
 
 /// The names in the code of `text`.
 pub fn names(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.lines().filter(|line| !is_comment(line)).flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
+    let words = text
+        .lines()
+        .filter(|line| !is_comment(line))
+        .flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
     words.filter(|word| word.len() >= SHORTEST_NAME && !word.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// Those of `candidates` that use a name which an earlier fork-only commit brought in, and which upstream lacks.
-fn dependent(workspace: &Workspace, study: &Study, lines: &Lines, candidates: &[(usize, Suggestion)]) -> Result<FxHashSet<usize>> {
+fn dependent(
+    workspace: &Workspace,
+    study: &Study,
+    lines: &Lines,
+    candidates: &[(usize, Suggestion)],
+) -> Result<FxHashSet<usize>> {
     let edits = &study.work.fork;
     let own: FxHashSet<usize> = lines.fork_only.values().flatten().map(|id| id.edit()).collect();
     let mut first_use: FxHashMap<&str, usize> = FxHashMap::default();
@@ -94,7 +124,13 @@ fn dependent(workspace: &Workspace, study: &Study, lines: &Lines, candidates: &[
         return Ok(FxHashSet::default());
     }
     let ids = sample(&study.tips.upstream, candidates.iter().flat_map(|(_, one)| &one.paths).map(String::as_str));
-    let known = each_text(workspace.repository(), &ids, |text| names(text).filter_map(|name| wanted.get(name).copied()).collect::<FxHashSet<&str>>())?;
+    let known = each_text(workspace.repository(), &ids, |text| {
+        names(text).filter_map(|name| wanted.get(name).copied()).collect::<FxHashSet<&str>>()
+    })?;
     let known: FxHashSet<&str> = known.into_iter().flatten().collect();
-    Ok(borrowed.into_iter().filter(|(_, names)| names.iter().any(|name| !known.contains(name))).map(|(commit, _)| commit).collect())
+    Ok(borrowed
+        .into_iter()
+        .filter(|(_, names)| names.iter().any(|name| !known.contains(name)))
+        .map(|(commit, _)| commit)
+        .collect())
 }

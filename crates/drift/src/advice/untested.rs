@@ -9,14 +9,26 @@ use crate::surviving::Lines;
 use crate::{Share, Study};
 
 const CODE_EXTENSIONS: [&str; 22] = [
-    "c", "cc", "cl", "cpp", "cu", "cuh", "cxx", "f", "f90", "go", "h", "hh", "hip", "hpp", "hxx", "inc", "java", "jl", "py",
-    "pyx", "rs", "td",
+    "c", "cc", "cl", "cpp", "cu", "cuh", "cxx", "f", "f90", "go", "h", "hh", "hip", "hpp", "hxx", "inc", "java", "jl",
+    "py", "pyx", "rs", "td",
 ];
 const TEST_WORDS: [&str; 6] = ["test", "tests", "unittest", "unittests", "testsuite", "e2e"];
 /// Code that no one expects a test of.
 const SIDE_WORDS: [&str; 14] = [
-    "bench", "benchmark", "benchmarks", "build", "ci", "demo", "doc", "docs", "example", "examples", "github", "scripts",
-    "setup", "tools",
+    "bench",
+    "benchmark",
+    "benchmarks",
+    "build",
+    "ci",
+    "demo",
+    "doc",
+    "docs",
+    "example",
+    "examples",
+    "github",
+    "scripts",
+    "setup",
+    "tools",
 ];
 
 fn says(path: &str, known: &[&str]) -> bool {
@@ -41,9 +53,13 @@ pub fn is_code(path: &str) -> bool {
 
 /// Whether the edit writes more of a test than a way to skip it.
 pub fn adds_to_a_test(edit: &Edit) -> bool {
-    let is_about_skipping = |text: &str| words(text).any(|word| ["skip", "skipif", "xfail"].iter().any(|skip| word.eq_ignore_ascii_case(skip)));
+    let is_about_skipping = |text: &str| {
+        words(text).any(|word| ["skip", "skipif", "xfail"].iter().any(|skip| word.eq_ignore_ascii_case(skip)))
+    };
     let is_test_code = |(line, text): (&Line, &str)| {
-        line.is_significant() && !is_about_skipping(text) && !["if ", "import ", "from ", "#", "//"].iter().any(|start| text.trim_start().starts_with(start))
+        line.is_significant()
+            && !is_about_skipping(text)
+            && !["if ", "import ", "from ", "#", "//"].iter().any(|start| text.trim_start().starts_with(start))
     };
     is_test(&edit.path) && edit.patch.added.iter().zip(edit.patch.text.split('\n')).any(is_test_code)
 }
@@ -51,7 +67,11 @@ pub fn adds_to_a_test(edit: &Edit) -> bool {
 /// The files of which no test that the fork wrote speaks, and whose lines came mostly in commits with no test.
 pub fn in_history(study: &Study, lines: &Lines, files: &[Share]) -> Vec<Share> {
     let edits = &study.work.fork;
-    let tested: FxHashSet<usize> = edits.iter().filter(|edit| !study.graph.is_merge(edit.commit) && adds_to_a_test(edit)).map(|edit| edit.commit).collect();
+    let tested: FxHashSet<usize> = edits
+        .iter()
+        .filter(|edit| !study.graph.is_merge(edit.commit) && adds_to_a_test(edit))
+        .map(|edit| edit.commit)
+        .collect();
     let came_with_tests = |file: &Share| {
         let own = lines.fork_only[file.path.as_str()].iter();
         own.filter(|id| tested.contains(&edits[id.edit()].commit)).count() * 2 >= file.fork_only_lines
@@ -67,7 +87,9 @@ pub fn in_trees(edits: &[Edit], files: &[Share]) -> Vec<Share> {
         named.insert(subject.collect::<String>().to_ascii_lowercase());
         named.extend(super::suggestions::names(&edit.patch.text).map(plain));
     }
-    let is_untested = |file: &&Share| file.fork_only_lines > 0 && is_code(&file.path) && !named.contains(&plain(stem_and_extension(&file.path).0));
+    let is_untested = |file: &&Share| {
+        file.fork_only_lines > 0 && is_code(&file.path) && !named.contains(&plain(stem_and_extension(&file.path).0))
+    };
     files.iter().filter(is_untested).cloned().collect()
 }
 
@@ -81,7 +103,9 @@ mod tests {
 
     #[test]
     fn tells_tests_and_code_by_their_path() {
-        assert!(["tests/a.py", "a/ops_test.cc", "unittests/A.cpp", "a/QueueTest.cpp", "test_a.py"].into_iter().all(is_test));
+        assert!(
+            ["tests/a.py", "a/ops_test.cc", "unittests/A.cpp", "a/QueueTest.cpp", "test_a.py"].into_iter().all(is_test)
+        );
         assert!(["src/latest.c", "a/contest/k.cu", "a/build_info.py"].into_iter().all(is_code));
         assert!(!["setup.py", "docs/conf.py", "tests/a.py", "README.md", ".github/a.py"].into_iter().any(is_code));
     }

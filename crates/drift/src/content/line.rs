@@ -5,8 +5,28 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// Lines that say only this stand everywhere, and prove nothing.
 const COMMON_WORDS: [&str; 22] = [
-    "break", "continue", "default", "do", "done", "else", "end", "endif", "endforeach", "endfunction", "esac", "fi",
-    "finally", "namespace", "pass", "pragmaonce", "private", "protected", "public", "return", "then", "try",
+    "break",
+    "continue",
+    "default",
+    "do",
+    "done",
+    "else",
+    "end",
+    "endif",
+    "endforeach",
+    "endfunction",
+    "esac",
+    "fi",
+    "finally",
+    "namespace",
+    "pass",
+    "pragmaonce",
+    "private",
+    "protected",
+    "public",
+    "return",
+    "then",
+    "try",
 ];
 const LONGEST_COMMON_WORD: usize = 11;
 
@@ -85,7 +105,9 @@ fn weigh(squeezed: &[u8]) -> Weight {
 pub fn is_comment(line: &str) -> bool {
     let line = line.trim();
     let is_hash = line.strip_prefix('#').is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_lowercase()));
-    is_hash || line == "*" || ["//", "/*", "* ", "*/", "**", "-- ", "<!--", ";;"].iter().any(|mark| line.starts_with(mark))
+    is_hash
+        || line == "*"
+        || ["//", "/*", "* ", "*/", "**", "-- ", "<!--", ";;"].iter().any(|mark| line.starts_with(mark))
 }
 
 /// Where the comment that opens `text` ends, if it is a licence notice; else 0.

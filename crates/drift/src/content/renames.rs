@@ -94,7 +94,10 @@ fn pair_similar(edits: &mut [Edit], contents: &FxHashMap<BlobId, Vec<u64>>) {
         let name = file_name(&edits[to].path);
         let mut votes: FxHashMap<usize, usize> = FxHashMap::default();
         let lists = keys.iter().filter_map(|key| holders.get(key)).chain(namesakes.get(name));
-        lists.filter(|list| list.len() <= MOST_HOLDERS).flatten().for_each(|place| *votes.entry(*place).or_default() += 1);
+        lists
+            .filter(|list| list.len() <= MOST_HOLDERS)
+            .flatten()
+            .for_each(|place| *votes.entry(*place).or_default() += 1);
         let mut votes: Vec<_> = votes.into_iter().collect();
         votes.sort_unstable_by_key(|&(place, votes)| (Reverse(votes), place));
         let own: FxHashSet<u64> = keys.iter().copied().collect();

@@ -133,7 +133,8 @@ impl<'a> Index<'a> {
         }
         pairs.sort_unstable();
         pairs.dedup();
-        let gained: Vec<(Family, Vec<usize>)> = pairs.iter().map(|(ours, theirs)| (*ours, self.homes[theirs].clone())).collect();
+        let gained: Vec<(Family, Vec<usize>)> =
+            pairs.iter().map(|(ours, theirs)| (*ours, self.homes[theirs].clone())).collect();
         for (family, edits) in gained {
             self.homes.entry(family).or_default().extend(edits);
         }

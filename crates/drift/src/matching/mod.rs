@@ -63,7 +63,9 @@ pub fn find(repository: &Repository, graph: &Graph, work: &Work, ledger: &Ledger
     credit_equal_files(&index, ledger, &mut all);
     credit_shared_lines(repository, work, ledger, tips, &mut all)?;
     credit_first_writers(ledger, &mut all);
-    all.par_iter_mut().zip(&work.fork).for_each(|(matched, edit)| credit_trivial_lines(&edit.patch, &mut matched.added));
+    all.par_iter_mut()
+        .zip(&work.fork)
+        .for_each(|(matched, edit)| credit_trivial_lines(&edit.patch, &mut matched.added));
     Ok(all)
 }
 
@@ -84,7 +86,13 @@ fn credit_equal_files(index: &Index, ledger: &Ledger, all: &mut [Matched]) {
 }
 
 /// What stands in upstream's own files is upstream's, even if no commit that was read shows how it came there.
-fn credit_shared_lines(repository: &Repository, work: &Work, ledger: &Ledger, tips: &Tips, all: &mut [Matched]) -> Result<()> {
+fn credit_shared_lines(
+    repository: &Repository,
+    work: &Work,
+    ledger: &Ledger,
+    tips: &Tips,
+    all: &mut [Matched],
+) -> Result<()> {
     let has_lines_to_find = |path: &str| {
         ledger.tip.get(path).is_some_and(|file| file.lines.iter().any(|&(_, id)| Matched::line(all, id).is_none()))
     };
@@ -125,9 +133,9 @@ fn credit_first_writers(ledger: &Ledger, all: &mut [Matched]) {
 /// A bracket goes with the line before it, or else with the one after it.
 fn credit_trivial_lines(patch: &Patch, found: &mut [Option<Found>]) {
     if found.is_empty() {
- return;
- }
- for hunk in &patch.hunks {
+        return;
+    }
+    for hunk in &patch.hunks {
         let Some(mut leader) = hunk.added.clone().find(|&at| patch.added[at].is_significant()) else { continue };
         for at in hunk.added.clone() {
             if patch.added[at].is_significant() {

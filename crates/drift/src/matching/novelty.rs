@@ -27,20 +27,24 @@ pub fn of(repository: &Repository, index: &Index, ledger: &Ledger) -> Result<Vec
     let edits = &index.work.fork;
     // Without the old files more lines pass for new, which is no reason to stop.
     let old_files = repository.files(&index.graph.root).unwrap_or_default();
-    let ids = if index.adders.is_empty() { Vec::new() } else { sample(&old_files, edits.iter().map(|edit| &*edit.path)) };
-    let old = each_text(repository, &ids, |text| keys(text).filter(|key| index.fork_adds.contains(key)).collect::<Vec<_>>())?;
+    let ids =
+        if index.adders.is_empty() { Vec::new() } else { sample(&old_files, edits.iter().map(|edit| &*edit.path)) };
+    let old =
+        each_text(repository, &ids, |text| keys(text).filter(|key| index.fork_adds.contains(key)).collect::<Vec<_>>())?;
     let old: FxHashSet<u64> = old.into_iter().flatten().collect();
 
     // The commit that first wrote each line, and how many copies survive.
     let mut written: FxHashMap<u64, (usize, usize)> = FxHashMap::default();
     for (edit, record) in edits.iter().zip(&ledger.records) {
-        for (line, added) in edit.patch.added.iter().zip(&record.added).filter(|(_, added)| added.source == Source::New) {
+        for (line, added) in edit.patch.added.iter().zip(&record.added).filter(|(_, added)| added.source == Source::New)
+        {
             written.entry(line.key).or_insert((edit.commit, 0)).1 += usize::from(added.survives);
         }
     }
     let judge = |commit: usize, line: &Line, added: &Added| {
         let adders = index.adders.get(&line.key).map_or(&[][..], Vec::as_slice);
-        let was_upstreams = || adders.iter().any(|&theirs| index.graph.precedes(index.work.upstream[theirs].commit, commit));
+        let was_upstreams =
+            || adders.iter().any(|&theirs| index.graph.precedes(index.work.upstream[theirs].commit, commit));
         match written.get(&line.key).filter(|_| line.is_significant() && !old.contains(&line.key)) {
             None => Novelty::Common,
             _ if adders.len() > MOST_ADDERS || was_upstreams() => Novelty::Common,

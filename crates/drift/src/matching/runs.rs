@@ -41,7 +41,8 @@ impl<'a> Needles<'a> {
         let mut by_key: FxHashMap<u64, Vec<_>> = FxHashMap::default();
         let mut previous: Option<usize> = None;
         for (at, line) in significant(lines) {
-            let neighbour = previous.filter(|&before| lines[before].tag() == line.before && lines[before].after == line.tag());
+            let neighbour =
+                previous.filter(|&before| lines[before].tag() == line.before && lines[before].after == line.tag());
             by_key.entry(line.key).or_default().push((at, neighbour));
             previous = Some(at);
         }
@@ -62,7 +63,8 @@ impl<'a> Needles<'a> {
             let start = if copies.len() > MOST_COPIES { self.resume(copies, line, &open) } else { 0 };
             let mut reached = Vec::new();
             for &(ours, neighbour) in copies[start..].iter().take(MOST_COPIES) {
-                let follows = |(last, _): &&(usize, usize)| Some(*last) == neighbour && self.lines[ours].before == line.before;
+                let follows =
+                    |(last, _): &&(usize, usize)| Some(*last) == neighbour && self.lines[ours].before == line.before;
                 let run = open.iter().find(follows).map_or(runs.len(), |(_, run)| *run);
                 runs.resize_with(runs.len().max(run + 1), Vec::new);
                 runs[run].push((ours, at));
@@ -111,7 +113,8 @@ impl<'a> Openings<'a> {
             let candidates = opening(theirs.flat(), at).and_then(|opening| self.by_opening.get(opening));
             for &ours in candidates.into_iter().flatten().take(MOST_COPIES * 4) {
                 let is_broken_elsewhere = self.patch.added[ours].key != line.key;
-                let ends = is_broken_elsewhere.then(|| common_end(self.patch.flat(), ours, theirs.flat(), at)).flatten();
+                let ends =
+                    is_broken_elsewhere.then(|| common_end(self.patch.flat(), ours, theirs.flat(), at)).flatten();
                 let Some((our_end, their_end)) = ends else { continue };
                 let lines = (ours..our_end).filter(|&line| self.patch.added[line].is_significant());
                 let mut pairs: Vec<_> = lines.map(|line| (line, at)).collect();

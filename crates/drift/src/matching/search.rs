@@ -70,7 +70,8 @@ impl Search<'_> {
             let theirs = self.edit(theirs);
             let Some(new) = ours.new else { return theirs.new.is_none() };
             let is_named = theirs.path == ours.path && (theirs.old.is_none() || theirs.from.is_some());
-            let has_mode = theirs.new.is_some_and(|file| file.mode == new.mode) && (theirs.old.is_none() || theirs.changes_mode());
+            let has_mode =
+                theirs.new.is_some_and(|file| file.mode == new.mode) && (theirs.old.is_none() || theirs.changes_mode());
             !ours.is_opaque() && (ours.from.is_none() || is_named) && (!ours.changes_mode() || has_mode)
         })
     }
@@ -87,13 +88,18 @@ impl Search<'_> {
         let needles = Needles::of(&self.ours.patch.added);
         let size = significant(&self.ours.patch.added).count();
         let runs = |theirs: usize| needles.runs(&self.edit(theirs).patch.added, |_| true);
-        let at_home = self.home.iter().map(|&theirs| (theirs, pair_off(runs(theirs), size, |run| self.is_sure_at_home(run))));
+        let at_home =
+            self.home.iter().map(|&theirs| (theirs, pair_off(runs(theirs), size, |run| self.is_sure_at_home(run))));
         let elsewhere = self.index.elsewhere(self.ours, self.novelty).into_iter().map(|(theirs, new_lines)| {
             let is_namesake = file_name(&self.edit(theirs).path) == file_name(&self.ours.path);
             let is_sure = |run: &Run| {
-                let is_whole_file = self.ours.old.is_none() && self.edit(theirs).old.is_none() && run.pairs.len() == size;
+                let is_whole_file =
+                    self.ours.old.is_none() && self.edit(theirs).old.is_none() && run.pairs.len() == size;
                 self.has(run, |novelty| novelty != Novelty::Common)
-                    && (new_lines >= MANY_NEW_LINES || run.inner_anchors > 0 || is_whole_file || is_namesake && run.anchors > 0)
+                    && (new_lines >= MANY_NEW_LINES
+                        || run.inner_anchors > 0
+                        || is_whole_file
+                        || is_namesake && run.anchors > 0)
             };
             (theirs, pair_off(runs(theirs), size, is_sure))
         });
@@ -123,7 +129,9 @@ impl Search<'_> {
         let size = significant(lines).count();
         let Some((theirs, _)) = taken.into_iter().find(|(_, taken)| taken * 3 >= size * 2) else { return };
         let mut foreign = Lookalikes::default();
-        for (_, line) in significant(&self.edit(theirs).patch.added).filter(|(_, line)| !self.index.fork_adds.contains(&line.key)) {
+        for (_, line) in
+            significant(&self.edit(theirs).patch.added).filter(|(_, line)| !self.index.fork_adds.contains(&line.key))
+        {
             foreign.insert(&Line { key: 0, ..*line }, ());
         }
         for (at, line) in significant(lines) {
@@ -172,7 +180,10 @@ impl Search<'_> {
         for &theirs in self.home.iter().filter(|&&theirs| self.edit(theirs).new.is_some()) {
             for line in lines(&self.edit(theirs).patch).iter().filter(|line| spellings.contains(&line.spelling)) {
                 for at in open.remove(&line.signature()).into_iter().flatten() {
-                    found[at] = Some(Found { edit: found[at].map_or(Some(theirs), |found| found.edit), likeness: Likeness::Exact });
+                    found[at] = Some(Found {
+                        edit: found[at].map_or(Some(theirs), |found| found.edit),
+                        likeness: Likeness::Exact,
+                    });
                 }
             }
         }
@@ -181,7 +192,9 @@ impl Search<'_> {
     /// Each line goes to the edit with the same subject, or else to the one that has most of ours, or the first.
     fn accept(&self, mut offers: Vec<Offer>, found: &mut [Option<Found>], likeness: Likeness) {
         offers.retain(|(_, pairs)| !pairs.is_empty());
-        offers.sort_by_key(|(theirs, pairs)| (!self.index.has_same_subject(self.ours, *theirs), Reverse(pairs.len()), *theirs));
+        offers.sort_by_key(|(theirs, pairs)| {
+            (!self.index.has_same_subject(self.ours, *theirs), Reverse(pairs.len()), *theirs)
+        });
         for (theirs, pairs) in offers {
             for (ours, _) in pairs {
                 found[ours].get_or_insert(Found { edit: Some(theirs), likeness });

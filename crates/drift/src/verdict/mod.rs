@@ -45,10 +45,16 @@ pub fn judge(study: &Study) -> Verdicts {
         let (tally, mut verdict) = (&case.tally, Verdict::unknown(&graph.commits[case.commit]));
         verdict.status = match reverts.get(&case.commit) {
             _ if work.unreadable.contains(&case.commit) => Status::Unknown,
-            Some(_) if tally.changes.upstream * 10 < (tally.total() + tally.takes_back.values().sum::<usize>()).max(1) * 9 => Status::Undone,
+            Some(_)
+                if tally.changes.upstream * 10
+                    < (tally.total() + tally.takes_back.values().sum::<usize>()).max(1) * 9 =>
+            {
+                Status::Undone
+            }
             _ => status(tally),
         };
-        let is_doubted = !work.unreadable.is_empty() || case.edits.iter().any(|&edit| doubted.contains(&work.fork[edit].family));
+        let is_doubted =
+            !work.unreadable.is_empty() || case.edits.iter().any(|&edit| doubted.contains(&work.fork[edit].family));
         let is_proved = verdict.status == Status::Upstreamed || reverts.contains_key(&case.commit);
         verdict.is_certain = is_proved && tally.missing == 0 || !is_doubted;
         (verdict.changes, verdict.files) = (tally.changes, case.edits.len());
@@ -104,7 +110,10 @@ fn cite(study: &Study, cases: &[Case], verdicts: &mut Verdicts) {
     let is_upstream = |case: &&Case| verdicts[&case.commit].status <= Status::PartlyUpstreamed;
     let ranked = |case: &Case| {
         let mut commits: BTreeMap<usize, usize> = BTreeMap::new();
-        case.tally.evidence.iter().for_each(|(&edit, lines)| *commits.entry(work.upstream[edit].commit).or_default() += lines);
+        case.tally
+            .evidence
+            .iter()
+            .for_each(|(&edit, lines)| *commits.entry(work.upstream[edit].commit).or_default() += lines);
         let mut commits: Vec<(usize, usize)> = commits.into_iter().collect();
         commits.sort_by_key(|(_, lines)| Reverse(*lines));
         commits.into_iter().map(|(commit, _)| commit).take(MOST_EVIDENCE).collect::<Vec<usize>>()
@@ -132,13 +141,18 @@ fn follow_amendments(cases: &[Case], reverts: &FxHashMap<usize, usize>, verdicts
         let case = cases.binary_search_by_key(commit, |case| case.commit).map(|at| &cases[at].tally);
         case.is_ok_and(|tally| tally.changes.fork_only + tally.kept > 0) && !reverts.contains_key(commit)
     };
-    for case in cases.iter().filter(|case| case.tally.total() + case.tally.missing == 0 && !reverts.contains_key(&case.commit)) {
+    for case in
+        cases.iter().filter(|case| case.tally.total() + case.tally.missing == 0 && !reverts.contains_key(&case.commit))
+    {
         let trimmed = case.tally.takes_back.iter().filter(|(commit, _)| has_something_left(commit));
-        let Some(trimmed) = trimmed.max_by_key(|(_, lines)| **lines).map(|(commit, _)| verdicts[commit].clone()) else { continue };
+        let Some(trimmed) = trimmed.max_by_key(|(_, lines)| **lines).map(|(commit, _)| verdicts[commit].clone()) else {
+            continue;
+        };
         let Some(verdict) = verdicts.get_mut(&case.commit) else { continue };
         // If upstream has what was trimmed, it lacks the trimming.
         if trimmed.status == Status::Upstreamed && !case.tally.takes_back_upstreams {
-            (verdict.status, verdict.route, verdict.evidence) = (Status::Upstreamed, Some(Route::Squashed), trimmed.evidence);
+            (verdict.status, verdict.route, verdict.evidence) =
+                (Status::Upstreamed, Some(Route::Squashed), trimmed.evidence);
         } else {
             verdict.status = Status::ForkOnly;
         }
@@ -149,7 +163,9 @@ fn follow_amendments(cases: &[Case], reverts: &FxHashMap<usize, usize>, verdicts
 fn follow_twins(reverts: &FxHashMap<usize, usize>, verdicts: &mut Verdicts) {
     let standing = verdicts.values().filter(|verdict| verdict.status < Status::Undone);
     let standing: FxHashMap<u64, Verdict> = standing.map(|verdict| (verdict.fingerprint, verdict.clone())).collect();
-    for (_, verdict) in verdicts.iter_mut().filter(|(commit, v)| v.status == Status::Undone && !reverts.contains_key(commit)) {
+    for (_, verdict) in
+        verdicts.iter_mut().filter(|(commit, v)| v.status == Status::Undone && !reverts.contains_key(commit))
+    {
         if let Some(twin) = standing.get(&verdict.fingerprint) {
             *verdict = Verdict { commit: verdict.commit.clone(), ..twin.clone() };
         }
@@ -160,7 +176,8 @@ fn explain_undone(study: &Study, cases: &[Case], reverts: &FxHashMap<usize, usiz
     let edits = &study.work.fork;
     let mut removers: FxHashMap<usize, BTreeMap<usize, usize>> = FxHashMap::default();
     for (edit, record) in edits.iter().zip(&study.ledger.records) {
-        let gone = record.removed.iter().filter(|removed| removed.fate == Fate::Gone).filter_map(|removed| removed.origin);
+        let gone =
+            record.removed.iter().filter(|removed| removed.fate == Fate::Gone).filter_map(|removed| removed.origin);
         for origin in gone.map(|origin| study.ledger.first_written(origin).unwrap_or(origin)) {
             *removers.entry(edits[origin.edit()].commit).or_default().entry(edit.commit).or_default() += 1;
         }
@@ -170,14 +187,18 @@ fn explain_undone(study: &Study, cases: &[Case], reverts: &FxHashMap<usize, usiz
             removers.entry(earlier).or_default().entry(case.commit).or_insert(*lines);
         }
     }
-    let most = |counts: &BTreeMap<usize, usize>| counts.iter().max_by_key(|(_, lines)| **lines).map(|(commit, _)| *commit);
+    let most =
+        |counts: &BTreeMap<usize, usize>| counts.iter().max_by_key(|(_, lines)| **lines).map(|(commit, _)| *commit);
     for case in cases {
-        let Some(verdict) = verdicts.get_mut(&case.commit).filter(|verdict| verdict.status == Status::Undone) else { continue };
+        let Some(verdict) = verdicts.get_mut(&case.commit).filter(|verdict| verdict.status == Status::Undone) else {
+            continue;
+        };
         let (undone_by, undoes) = match reverts.get(&case.commit) {
             Some(&other) if other > case.commit => (Some(other), None),
             Some(&other) => (None, Some(other)),
             None => (removers.get(&case.commit).and_then(most), most(&case.tally.takes_back)),
         };
-        [verdict.undone_by, verdict.undoes] = [undone_by, undoes].map(|commit| Some(study.graph.commits[commit?].id.clone()));
+        [verdict.undone_by, verdict.undoes] =
+            [undone_by, undoes].map(|commit| Some(study.graph.commits[commit?].id.clone()));
     }
 }

@@ -159,7 +159,9 @@ fn file_change_survives(study: &Study, edit: &Edit) -> bool {
     study.work.net.edits_of(edit.family).any(|net| match (edit.new, net.new) {
         (None, None) => true,
         (Some(ours), Some(now)) if edit.is_opaque() => ours.id == now.id,
-        (Some(ours), Some(now)) if edit.changes_mode() => ours.mode == now.mode && (net.old.is_none() || net.changes_mode()),
+        (Some(ours), Some(now)) if edit.changes_mode() => {
+            ours.mode == now.mode && (net.old.is_none() || net.changes_mode())
+        }
         (Some(_), Some(_)) => net.path == edit.path && (net.old.is_none() || net.from.is_some()),
         _ => false,
     })

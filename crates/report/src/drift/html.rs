@@ -40,7 +40,8 @@ struct Part<'a> {
 pub fn write(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
     let names: Vec<String> = comparison.forks.iter().map(|fork| fork.side.name.clone()).collect();
     let title = visible(&format!("{} against {}", listed(&names), comparison.upstream.name)).into_owned();
-    let forks: Vec<Part> = comparison.forks.iter().zip(1..).map(|(fork, number)| part(comparison, fork, number)).collect();
+    let forks: Vec<Part> =
+        comparison.forks.iter().zip(1..).map(|(fork, number)| part(comparison, fork, number)).collect();
     let links: Vec<(String, String)> = match &forks[..] {
         [only] => {
             let shown = |id: &str| only.findings.iter().any(|table| table.id == id);
@@ -50,7 +51,11 @@ pub fn write(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
                 ("Conflicts", "conflicts", shown("conflicts")),
                 ("Commits", "commits", !only.commits.is_empty()),
             ];
-            places.iter().filter(|place| place.2).map(|(text, id, _)| (text.to_string(), format!("#{}-{id}", only.anchor))).collect()
+            places
+                .iter()
+                .filter(|place| place.2)
+                .map(|(text, id, _)| (text.to_string(), format!("#{}-{id}", only.anchor)))
+                .collect()
         }
         several => several.iter().map(|part| (visible(part.name).into_owned(), format!("#{}", part.anchor))).collect(),
     };
@@ -77,14 +82,18 @@ fn part<'a>(comparison: &Comparison, fork: &'a Fork, number: usize) -> Part<'a> 
 
 fn charts(drift: &Drift) -> Vec<String> {
     let (labels, _) = sections::curve(drift, |_| 0);
-    let series = |name, tone, figure: fn(&Month) -> usize| Series { name, tone, values: sections::curve(drift, figure).1 };
+    let series =
+        |name, tone, figure: fn(&Month) -> usize| Series { name, tone, values: sections::curve(drift, figure).1 };
     let draw = |title, series: &[Series]| Chart { title, labels: &labels, series, unit: Unit::Count }.curves();
     if labels.is_empty() {
         return Vec::new();
     }
     vec![
         draw("Fork-only lines", &[series("Fork-only lines", Tone::Bad, |month| month.fork_only_lines)]),
-        draw("Commits", &[series("Ahead", Tone::Bad, |month| month.ahead), series("Behind", Tone::Neutral, |month| month.behind)]),
+        draw(
+            "Commits",
+            &[series("Ahead", Tone::Bad, |month| month.ahead), series("Behind", Tone::Neutral, |month| month.behind)],
+        ),
     ]
 }
 

@@ -27,7 +27,8 @@ fn write_fork(comparison: &Comparison, fork: &Fork, limit: usize, out: &mut dyn 
     writeln!(out, "**{}.** {}\n", overview::headline(drift), overview::sentence(drift))?;
     writeln!(out, "{}\n", prose(&overview::method(comparison, fork)))?;
     let statuses = overview::statuses(drift).into_iter();
-    let statuses = statuses.map(|(status, commits, meaning)| vec![Cell::Number(commits), Cell::text(label(status)), Cell::text(meaning)]);
+    let statuses = statuses
+        .map(|(status, commits, meaning)| vec![Cell::Number(commits), Cell::text(label(status)), Cell::text(meaning)]);
     write_table(&Table::new("statuses", "", "", &["Commits", "Status", "Meaning"]).with(statuses), limit, out)?;
     for problem in &drift.problems {
         writeln!(out, "> Warning: {}.\n", prose(problem))?;
@@ -57,7 +58,11 @@ fn write_table(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<(
     }
     let mut line = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
     line(table.columns.iter().map(|column| prose(column)).collect())?;
-    line((0..table.columns.len()).map(|column| if table.is_numeric(column) { "---:" } else { "---" }.to_owned()).collect())?;
+    line(
+        (0..table.columns.len())
+            .map(|column| if table.is_numeric(column) { "---:" } else { "---" }.to_owned())
+            .collect(),
+    )?;
     rows.iter().try_for_each(|row| line(row.iter().map(cell).collect()))?;
     if rest > 0 { writeln!(out, "\nAnd {} more.\n", grouped(rest)) } else { writeln!(out) }
 }

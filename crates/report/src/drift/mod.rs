@@ -40,7 +40,8 @@ pub struct Fork {
 
 /// What could not be read, a line each.
 pub fn warnings(comparison: &Comparison) -> impl Iterator<Item = String> {
-    let problems = comparison.forks.iter().flat_map(|fork| fork.drift.problems.iter().map(move |problem| (fork, problem)));
+    let problems =
+        comparison.forks.iter().flat_map(|fork| fork.drift.problems.iter().map(move |problem| (fork, problem)));
     problems.map(|(fork, problem)| inert(&format!("{}: {problem}", fork.side.name)).into_owned())
 }
 
@@ -49,8 +50,12 @@ pub fn gate_failures(comparison: &Comparison) -> impl Iterator<Item = String> {
     comparison.forks.iter().filter_map(|Fork { side, drift }| {
         let (most, name) = (comparison.max_fork_lines?, inert(&side.name));
         match drift.fork_only_lines() {
-            lines if lines > most => Some(format!("--max-fork-lines {most}: {name} has {}", count(lines, "fork-only line"))),
-            _ if !drift.is_complete => Some(format!("--max-fork-lines {most}: some lines of {name} could not be counted")),
+            lines if lines > most => {
+                Some(format!("--max-fork-lines {most}: {name} has {}", count(lines, "fork-only line")))
+            }
+            _ if !drift.is_complete => {
+                Some(format!("--max-fork-lines {most}: some lines of {name} could not be counted"))
+            }
             _ => None,
         }
     })
@@ -63,6 +68,8 @@ impl Comparison {
         let others = self.forks.iter().filter(|other| !std::ptr::eq(*other, fork));
         let changes = |other: &Fork| other.drift.commits.iter().filter(holds).map(|held| held.fingerprint).collect();
         let others: Vec<(&str, BTreeSet<u64>)> = others.map(|other| (&*other.side.name, changes(other))).collect();
-        move |verdict| others.iter().filter(|(_, held)| held.contains(&verdict.fingerprint)).map(|(name, _)| *name).collect()
+        move |verdict| {
+            others.iter().filter(|(_, held)| held.contains(&verdict.fingerprint)).map(|(name, _)| *name).collect()
+        }
     }
 }

@@ -21,7 +21,8 @@ pub fn position(name: &str, stamp: &Stamp) -> String {
 /// What was compared.
 pub fn method(comparison: &Comparison, fork: &Fork) -> String {
     let drift = &fork.drift;
-    let within = if comparison.paths.is_empty() { String::new() } else { format!(", in {}", listed(&comparison.paths)) };
+    let within =
+        if comparison.paths.is_empty() { String::new() } else { format!(", in {}", listed(&comparison.paths)) };
     let sides = [(&fork.side, &drift.fork), (&comparison.upstream, &drift.upstream)];
     let [ours, theirs] = sides.map(|(side, stamp)| position(&side.name, stamp));
     let base = match &drift.merge_base {
@@ -58,7 +59,9 @@ pub fn sentence(drift: &Drift) -> String {
         };
         let (changed, ours, theirs) = (with(true, true), with(true, false), with(false, true));
         let same = grouped(trees.same);
-        sentences.push(format!("Files: {same} the same, {changed} changed, {ours} only in the fork and {theirs} only upstream."));
+        sentences.push(format!(
+            "Files: {same} the same, {changed} changed, {ours} only in the fork and {theirs} only upstream."
+        ));
     } else {
         let would = if drift.has_merged { "would" } else { "would probably" };
         sentences.push(match drift.conflicts.len() {
@@ -79,19 +82,24 @@ pub fn statuses(drift: &Drift) -> Vec<(Status, usize, &'static str)> {
         Status::Unknown => "The repository lacks its contents",
     };
     let all = Status::ALL.into_iter().map(|status| (status, drift.count(status), meaning(status)));
-    all.filter(|&(status, commits, _)| !drift.commits.is_empty() && (status != Status::Unknown || commits > 0)).collect()
+    all.filter(|&(status, commits, _)| !drift.commits.is_empty() && (status != Status::Unknown || commits > 0))
+        .collect()
 }
 
 /// What to do next. Backticks mark code.
 pub fn next_step(drift: &Drift) -> Option<String> {
     match (drift.suggestions.first(), &drift.trees) {
-        (Some(first), _) => Some(format!("Start with `git cherry-pick {}` on a branch of upstream.", short(first.commit.id.as_str()))),
-        (None, Some(trees)) if trees.same == 0 && drift.fork_only_lines() > 0 => {
-            Some("No file is the same. If the fork keeps upstream's files in another folder, give `--map FORK=UPSTREAM`.".into())
+        (Some(first), _) => {
+            Some(format!("Start with `git cherry-pick {}` on a branch of upstream.", short(first.commit.id.as_str())))
         }
-        (None, None) if drift.fork_only_lines() > 0 => {
-            Some("No fork-only commit is small, stands alone and applies cleanly; take one folder at a time with `--path`.".into())
-        }
+        (None, Some(trees)) if trees.same == 0 && drift.fork_only_lines() > 0 => Some(
+            "No file is the same. If the fork keeps upstream's files in another folder, give `--map FORK=UPSTREAM`."
+                .into(),
+        ),
+        (None, None) if drift.fork_only_lines() > 0 => Some(
+            "No fork-only commit is small, stands alone and applies cleanly; take one folder at a time with `--path`."
+                .into(),
+        ),
         _ => None,
     }
 }
@@ -107,10 +115,17 @@ pub fn side_by_side(comparison: &Comparison) -> Vec<Table> {
     };
     let shared = |fork: &Fork| {
         let sharers = comparison.sharers(fork);
-        fork.drift.commits.iter().filter(|verdict| verdict.status == Status::ForkOnly && !sharers(verdict).is_empty()).count()
+        fork.drift
+            .commits
+            .iter()
+            .filter(|verdict| verdict.status == Status::ForkOnly && !sharers(verdict).is_empty())
+            .count()
     };
-    let mut rows = vec![row("commits ahead", &|fork| fork.drift.ahead), row("commits behind", &|fork| fork.drift.behind)];
-    for status in Status::ALL.into_iter().filter(|&s| s != Status::Unknown || forks.iter().any(|fork| fork.drift.count(s) > 0)) {
+    let mut rows =
+        vec![row("commits ahead", &|fork| fork.drift.ahead), row("commits behind", &|fork| fork.drift.behind)];
+    for status in
+        Status::ALL.into_iter().filter(|&s| s != Status::Unknown || forks.iter().any(|fork| fork.drift.count(s) > 0))
+    {
         rows.push(row(&format!("{} commits", label(status)), &|fork| fork.drift.count(status)));
     }
     rows.extend([
@@ -128,11 +143,14 @@ pub fn side_by_side(comparison: &Comparison) -> Vec<Table> {
     }
     let mut folders: Vec<_> = folders.into_iter().collect();
     folders.sort_by_key(|(_, lines)| std::cmp::Reverse(lines.iter().sum::<usize>()));
-    let folder = |(path, lines): (&str, Vec<usize>)| [super::sections::folder(path)].into_iter().chain(lines.into_iter().map(Cell::Number)).collect();
+    let folder = |(path, lines): (&str, Vec<usize>)| {
+        [super::sections::folder(path)].into_iter().chain(lines.into_iter().map(Cell::Number)).collect()
+    };
     let lead = format!("Each fork against {}.", comparison.upstream.name);
     let tables = [
         Table::new("forks", "Side by side", lead, &columns("Measure")).with(rows),
-        Table::new("fork-folders", "Fork-only lines by folder", "", &columns("Folder")).with(folders.into_iter().map(folder)),
+        Table::new("fork-folders", "Fork-only lines by folder", "", &columns("Folder"))
+            .with(folders.into_iter().map(folder)),
     ];
     tables.into_iter().filter(|table| !table.rows.is_empty()).collect()
 }

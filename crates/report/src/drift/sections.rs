@@ -54,14 +54,18 @@ fn suggestions(fork: &Fork) -> Table {
 fn folders(drift: &Drift) -> Table {
     let has_history = drift.trees.is_none();
     let row = |share: &Share| {
-        let ages = [share.median(), share.oldest()].map(|date| date.map_or("-".to_owned(), |date| age(drift.age(date))));
+        let ages =
+            [share.median(), share.oldest()].map(|date| date.map_or("-".to_owned(), |date| age(drift.age(date))));
         let history = [Cell::Number(share.upstreamed_lines)].into_iter().chain(ages.map(Cell::Figure));
         let lines = [folder(&share.path), Cell::Number(share.fork_only_lines), Cell::Number(share.files)];
         lines.into_iter().chain(history.filter(|_| has_history)).collect()
     };
     let columns = ["Folder", "Fork-only", "Files", "Upstreamed", "Median age", "Oldest"];
     let (lead, columns) = match has_history {
-        true => ("The lines that the fork wrote and still has. Files and ages are those of the fork-only ones.", &columns[..]),
+        true => (
+            "The lines that the fork wrote and still has. Files and ages are those of the fork-only ones.",
+            &columns[..],
+        ),
         false => ("The lines that upstream's files lack, whoever wrote them.", &columns[..3]),
     };
     Table::new("folders", "Surviving lines by folder", lead, columns).with(drift.folders.iter().map(row))
@@ -78,7 +82,12 @@ fn differences(drift: &Drift) -> Table {
             _ => "only upstream".to_owned(),
         };
         let path = file.path.clone().or_else(|| file.upstream_path.clone()).unwrap_or_default();
-        vec![Cell::Code(path), Cell::Number(file.fork_only_lines), Cell::Number(file.upstream_only_lines), Cell::Text(state)]
+        vec![
+            Cell::Code(path),
+            Cell::Number(file.fork_only_lines),
+            Cell::Number(file.upstream_only_lines),
+            Cell::Text(state),
+        ]
     };
     let columns = ["File", "Fork-only", "Upstream-only", "State"];
     Table::new("files", "Files that differ", "", &columns).with(files.into_iter().map(row))
@@ -97,15 +106,20 @@ fn conflicts(drift: &Drift) -> Table {
 
 fn untested(drift: &Drift) -> Table {
     let lead = "No test that the fork wrote came with these lines, or names their file.";
-    let rows = drift.untested.iter().map(|file| vec![Cell::Number(file.fork_only_lines), Cell::Code(file.path.clone())]);
+    let rows =
+        drift.untested.iter().map(|file| vec![Cell::Number(file.fork_only_lines), Cell::Code(file.path.clone())]);
     Table::new("untested", "Fork-only code with no test", lead, &["Fork-only", "File"]).with(rows)
 }
 
 fn lost_tests(drift: &Drift) -> Table {
     let (off, deleted) = (count(drift.disabled_tests.len(), "test"), grouped(drift.deleted_tests.len()));
-    let lead = format!("The fork turned off {off} on ROCm and deleted {deleted}, and upstream did not. `rocready skips` says where and why.");
+    let lead = format!(
+        "The fork turned off {off} on ROCm and deleted {deleted}, and upstream did not. `rocready skips` says where and why."
+    );
     let lists = [("off", &drift.disabled_tests), ("deleted", &drift.deleted_tests)];
-    let rows = lists.into_iter().flat_map(|(state, tests)| tests.iter().map(move |test| vec![Cell::text(state), Cell::Code(test.clone())]));
+    let rows = lists
+        .into_iter()
+        .flat_map(|(state, tests)| tests.iter().map(move |test| vec![Cell::text(state), Cell::Code(test.clone())]));
     Table::new("tests", "Lost tests", lead, &["State", "Test"]).with(rows)
 }
 
@@ -124,22 +138,31 @@ fn destinations(comparison: &Comparison, drift: &Drift) -> Table {
         vec![commit, Cell::Number(group.len()), Cell::text(route.map_or("", Route::name)), Cell::text(&main.subject)]
     };
     let lead = "The upstream commits that hold fork commits, whole or in part.";
-    Table::new("upstream", "Where work went upstream", lead, &["Commit", "Fork commits", "How", "Subject"]).with(groups.into_iter().map(row))
+    Table::new("upstream", "Where work went upstream", lead, &["Commit", "Fork commits", "How", "Subject"])
+        .with(groups.into_iter().map(row))
 }
 
 /// The commits of one status: the newest first, or those with most lines to send.
 pub fn commits(comparison: &Comparison, fork: &Fork, status: Status) -> Table {
-    let mut verdicts: Vec<&Verdict> = fork.drift.commits.iter().rev().filter(|verdict| verdict.status == status).collect();
+    let mut verdicts: Vec<&Verdict> =
+        fork.drift.commits.iter().rev().filter(|verdict| verdict.status == status).collect();
     if matches!(status, Status::ForkOnly | Status::PartlyUpstreamed) {
         verdicts.sort_by_key(|verdict| Reverse(verdict.fork_only_lines));
     }
     let sharers = comparison.sharers(fork);
-    let (has_evidence, has_lines) = (status <= Status::PartlyUpstreamed, matches!(status, Status::PartlyUpstreamed | Status::ForkOnly));
+    let (has_evidence, has_lines) =
+        (status <= Status::PartlyUpstreamed, matches!(status, Status::PartlyUpstreamed | Status::ForkOnly));
     let row = |verdict: &Verdict| {
-        let mut row = vec![Cell::commit(verdict.commit.id.as_str(), &fork.side), Cell::text(verdict.date().to_string())];
+        let mut row =
+            vec![Cell::commit(verdict.commit.id.as_str(), &fork.side), Cell::text(verdict.date().to_string())];
         row.extend(has_lines.then_some(Cell::Number(verdict.fork_only_lines)));
         if has_evidence {
-            row.push(verdict.evidence.first().map_or(Cell::text("-"), |main| Cell::commit(main.id.as_str(), &comparison.upstream)));
+            row.push(
+                verdict
+                    .evidence
+                    .first()
+                    .map_or(Cell::text("-"), |main| Cell::commit(main.id.as_str(), &comparison.upstream)),
+            );
             row.push(Cell::text(verdict.route.map_or("-", Route::name)));
         }
         if status == Status::Undone {
@@ -153,7 +176,15 @@ pub fn commits(comparison: &Comparison, fork: &Fork, status: Status) -> Table {
         row.push(Cell::Text(format!("{doubt}{also}{}", verdict.commit.subject)));
         row
     };
-    let columns = [("Commit", true), ("Date", true), ("Fork-only", has_lines), ("Upstream", has_evidence), ("How", has_evidence), ("Why", status == Status::Undone), ("Subject", true)];
+    let columns = [
+        ("Commit", true),
+        ("Date", true),
+        ("Fork-only", has_lines),
+        ("Upstream", has_evidence),
+        ("How", has_evidence),
+        ("Why", status == Status::Undone),
+        ("Subject", true),
+    ];
     let columns: Vec<&str> = columns.into_iter().filter(|(_, is_shown)| *is_shown).map(|(name, _)| name).collect();
     let title = label(status)[..1].to_uppercase() + &label(status)[1..] + " commits";
     Table::new(status.name(), title, "", &columns).with(verdicts.into_iter().map(row))
@@ -165,7 +196,8 @@ pub fn history(drift: &Drift) -> Table {
         let figures = [month.fork_only_lines, month.files, month.ahead, month.behind].map(Cell::Number);
         [Cell::text(&month.label)].into_iter().chain(figures).collect()
     });
-    Table::new("history", "Divergence by month", "", &["Month", "Fork-only lines", "Files", "Ahead", "Behind"]).with(rows)
+    Table::new("history", "Divergence by month", "", &["Month", "Fork-only lines", "Files", "Ahead", "Behind"])
+        .with(rows)
 }
 
 /// The months' names, and one figure of each.

@@ -15,7 +15,10 @@ pub enum Cell {
     Number(usize),
     /// A figure with its unit.
     Figure(String),
-    Commit { id: String, url: Option<String> },
+    Commit {
+        id: String,
+        url: Option<String>,
+    },
 }
 
 pub struct Table {

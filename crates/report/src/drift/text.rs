@@ -55,15 +55,26 @@ impl Printer<'_> {
         let drift = &fork.drift;
         writeln!(self.out, "{BOLD}{}{BOLD:#} against {}", inert(&fork.side.name), inert(&comparison.upstream.name))?;
         writeln!(self.out, "{DIM}{}{DIM:#}", paragraph("", &overview::method(comparison, fork)))?;
-        writeln!(self.out, "\n{BOLD}{}.{BOLD:#}\n{}", overview::headline(drift), paragraph("", &overview::sentence(drift)))?;
+        writeln!(
+            self.out,
+            "\n{BOLD}{}.{BOLD:#}\n{}",
+            overview::headline(drift),
+            paragraph("", &overview::sentence(drift))
+        )?;
         for (index, (status, commits, meaning)) in overview::statuses(drift).into_iter().enumerate() {
             let (gap, style) = (if index == 0 { "\n" } else { "" }, style(status));
-            writeln!(self.out, "{gap}{INDENT}{:>7}  {style}{:17}{style:#}  {DIM}{meaning}{DIM:#}", grouped(commits), label(status))?;
+            writeln!(
+                self.out,
+                "{gap}{INDENT}{:>7}  {style}{:17}{style:#}  {DIM}{meaning}{DIM:#}",
+                grouped(commits),
+                label(status)
+            )?;
         }
         for table in sections::findings(comparison, fork) {
             self.table(&table, SHOWN_ROWS)?;
         }
-        for status in [Status::ForkOnly, Status::PartlyUpstreamed, Status::Unknown, Status::Upstreamed, Status::Undone] {
+        for status in [Status::ForkOnly, Status::PartlyUpstreamed, Status::Unknown, Status::Upstreamed, Status::Undone]
+        {
             if self.all || !matches!(status, Status::Upstreamed | Status::Undone) {
                 self.table(&sections::commits(comparison, fork, status), SHOWN_ROWS)?;
             } else {
@@ -72,7 +83,11 @@ impl Printer<'_> {
         }
         let (labels, lines) = sections::curve(drift, |month| month.fork_only_lines);
         if labels.len() > 1 {
-            writeln!(self.out, "\n{BOLD}Fork-only lines{BOLD:#}\n{}", columns(&labels, &lines, Unit::Count).trim_end())?;
+            writeln!(
+                self.out,
+                "\n{BOLD}Fork-only lines{BOLD:#}\n{}",
+                columns(&labels, &lines, Unit::Count).trim_end()
+            )?;
         }
         self.table(&sections::history(drift), SHOWN_MONTHS)?;
         if !drift.problems.is_empty() {
@@ -93,8 +108,11 @@ impl Printer<'_> {
         }
         let texts = rows.iter().map(|row| row.iter().map(Cell::plain).collect());
         let texts = [table.columns.clone()].into_iter().chain(texts);
-        let texts: Vec<Vec<String>> = texts.map(|row: Vec<String>| row.iter().map(|text| inert(text).into_owned()).collect()).collect();
-        let width = |column: usize| texts.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(MAX_COLUMN_WIDTH);
+        let texts: Vec<Vec<String>> =
+            texts.map(|row: Vec<String>| row.iter().map(|text| inert(text).into_owned()).collect()).collect();
+        let width = |column: usize| {
+            texts.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(MAX_COLUMN_WIDTH)
+        };
         let widths: Vec<usize> = (0..table.columns.len()).map(width).collect();
         for (index, row) in texts.iter().enumerate() {
             let mut line = INDENT.to_owned();
@@ -102,7 +120,9 @@ impl Printer<'_> {
                 let room = WIDTH.saturating_sub(line.chars().count()).max(SHORTEST_SUBJECT);
                 line += &match () {
                     () if table.is_numeric(column) => format!("{text:>width$}  "),
-                    () if table.columns[column] == "Subject" && !self.all && text.chars().count() > room => format!("{text:.0$}...", room - 3),
+                    () if table.columns[column] == "Subject" && !self.all && text.chars().count() > room => {
+                        format!("{text:.0$}...", room - 3)
+                    }
                     () => format!("{text:width$}  "),
                 };
             }

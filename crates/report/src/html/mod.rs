@@ -2,13 +2,13 @@
 
 mod badge;
 mod findings;
-mod forge;
+pub(crate) mod forge;
 pub mod leaderboard;
 mod overview;
 mod page;
 pub mod scan;
 pub mod serve;
-mod text;
+pub(crate) mod text;
 
 pub use badge::badge;
 pub use page::{Link, Page};

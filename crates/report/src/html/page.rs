@@ -11,6 +11,7 @@ const STYLE: &str = concat!(
     include_str!("../../templates/style/base.css"),
     include_str!("../../templates/style/parts.css"),
     include_str!("../../templates/style/report.css"),
+    include_str!("../../templates/style/drift.css"),
     include_str!("../../templates/style/findings.css"),
     include_str!("../../templates/style/leaderboard.css"),
     include_str!("../../templates/style/chart.css"),

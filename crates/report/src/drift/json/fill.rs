@@ -53,7 +53,11 @@ impl<'a> Commit<'a> {
             author: &verdict.commit.author,
             date: verdict.date().to_string(),
             upstream_commit: verdict.evidence.first().map(|main| main.id.as_str()),
-            evidence: verdict.evidence.iter().map(|one| Evidence { id: one.id.as_str(), subject: &one.subject }).collect(),
+            evidence: verdict
+                .evidence
+                .iter()
+                .map(|one| Evidence { id: one.id.as_str(), subject: &one.subject })
+                .collect(),
             how: verdict.route.map(drift::Route::name),
             undone_by: verdict.undone_by.as_ref().map(|other| other.as_str()),
             undoes: verdict.undoes.as_ref().map(|other| other.as_str()),

@@ -215,4 +215,3 @@ struct Month<'a> {
 struct Problem<'a> {
     message: &'a str,
 }
-

@@ -18,7 +18,8 @@ use crate::output::{Output, note};
 use crate::project::{Platforms, on_workers};
 use crate::settings::Settings;
 
-const EXAMPLES: &str = "A SIDE is a revision of the repository at PATH, or a folder or git URL with an optional #REVISION.
+const EXAMPLES: &str =
+    "A SIDE is a revision of the repository at PATH, or a folder or git URL with an optional #REVISION.
 
 Examples:
   rocready drift --upstream upstream/main
@@ -86,7 +87,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         report::warnings(&comparison).for_each(|warning| note(format_args!("warning: {warning}")));
     }
     let failures: Vec<String> = report::gate_failures(&comparison).collect();
-    failures.iter().for_each(|failure| note(format_args!("failed: {failure}")));
+    failures.iter().for_each(|failure| note(format_args!("failed {failure}")));
     Ok(if failures.is_empty() { Outcome::Done } else { Outcome::GateFailed })
 }
 
@@ -120,9 +121,15 @@ fn compare(arguments: &Arguments) -> Result<Comparison> {
     let mut measured = Vec::new();
     for (fork, commit) in forks.into_iter().zip(&fork_commits) {
         let drift = on_workers(|| rocready_drift::measure(&workspace, &upstream_commit, commit, &options))?;
-        let mut drift = drift.with_context(|| format!("cannot compare {} with {}", fork.side.name, upstream.side.name))?;
+        let mut drift =
+            drift.with_context(|| format!("cannot compare {} with {}", fork.side.name, upstream.side.name))?;
         drift.enter(sources.prefix());
         measured.push(Fork { side: fork.side, drift });
     }
-    Ok(Comparison { upstream: upstream.side, forks: measured, paths: scope.shown(), max_fork_lines: arguments.max_fork_lines })
+    Ok(Comparison {
+        upstream: upstream.side,
+        forks: measured,
+        paths: scope.shown(),
+        max_fork_lines: arguments.max_fork_lines,
+    })
 }

@@ -35,9 +35,11 @@ pub struct Scope {
 impl Scope {
     pub fn new(filters: &Filters, prefix: &str) -> Result<Self> {
         let within = |flag: &str, folder: &str, text: &str| {
-            path::join(folder, text).with_context(|| format!("{flag} {}: give a path inside the repository", text.escape_debug()))
+            path::join(folder, text)
+                .with_context(|| format!("{flag} {}: give a path inside the repository", text.escape_debug()))
         };
-        let mut paths: Vec<String> = filters.paths.iter().map(|text| within("--path", prefix, text)).collect::<Result<_>>()?;
+        let mut paths: Vec<String> =
+            filters.paths.iter().map(|text| within("--path", prefix, text)).collect::<Result<_>>()?;
         if paths.is_empty() {
             paths.push(prefix.to_owned());
         }
@@ -55,7 +57,11 @@ impl Scope {
         let is_in_a_fork = |path: &str| path.is_empty() || forks.iter().any(|fork| repository.has_path(fork, path));
         for path in &self.paths {
             let is_known = is_in_a_fork(path) || repository.has_path(upstream, path);
-            ensure!(is_known, "neither side has `{}`; give a folder or file, from the top of the fork", path.escape_debug());
+            ensure!(
+                is_known,
+                "neither side has `{}`; give a folder or file, from the top of the fork",
+                path.escape_debug()
+            );
         }
         for Mapping { fork, upstream: theirs } in &self.mappings {
             ensure!(is_in_a_fork(fork), "--map: the fork has no `{}`; give FORK=UPSTREAM", fork.escape_debug());

@@ -24,7 +24,9 @@ impl Opened {
     pub fn commit(&self, workspace: &Workspace) -> Result<Commit> {
         match &self.contents {
             Contents::Commit(commit) => Ok(commit.clone()),
-            Contents::Folder(folder) => workspace.snapshot(folder).with_context(|| format!("cannot read {}", folder.display())),
+            Contents::Folder(folder) => {
+                workspace.snapshot(folder).with_context(|| format!("cannot read {}", folder.display()))
+            }
         }
     }
 }
@@ -73,7 +75,10 @@ impl Sources {
             let Some(repository) = Repository::at(Path::new(place))? else {
                 let is_plain = revision.is_none() && as_of.is_none();
                 ensure!(is_plain, "{place} is not the top of a git repository, so it has no revisions or dates");
-                return Ok(Opened { side: Side { name: name.to_owned(), url: None }, contents: Contents::Folder(place.into()) });
+                return Ok(Opened {
+                    side: Side { name: name.to_owned(), url: None },
+                    contents: Contents::Folder(place.into()),
+                });
             };
             self.folders.push(repository);
             let repository = &self.folders[self.folders.len() - 1];
@@ -88,7 +93,9 @@ impl Sources {
         let mut commit = repository.resolve(revision.unwrap_or("HEAD"))?;
         if let Some(day) = as_of {
             let then = repository.as_of(&commit, day.timestamp() + SECONDS_PER_DAY - 1)?;
-            commit = then.with_context(|| format!("{shown} has no commit by {day}; give a later --as-of, or fetch more history"))?;
+            commit = then.with_context(|| {
+                format!("{shown} has no commit by {day}; give a later --as-of, or fetch more history")
+            })?;
         }
         Ok(Opened { side: Side { name: shown, url: public }, contents: Contents::Commit(commit) })
     }
