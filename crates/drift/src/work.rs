@@ -38,20 +38,15 @@ pub struct Net {
     pub edits: Vec<Edit>,
     places: FxHashMap<Family, Vec<usize>>,
     added: FxHashMap<Family, Lookalikes<()>>,
-    removed: FxHashMap<Family, Lookalikes<()>>,
-    removed_keys: FxHashSet<(Family, u64)>,
-}
+    }
 
 impl Net {
     fn of(edits: Vec<Edit>) -> Self {
         let mut net = Self::default();
         for (place, edit) in edits.iter().enumerate() {
             net.places.entry(edit.family).or_default().push(place);
-            for (lines, known) in [(&edit.patch.added, &mut net.added), (&edit.patch.removed, &mut net.removed)] {
-                let known = known.entry(edit.family).or_default();
-                lines.iter().for_each(|line| known.insert(line, ()));
-            }
-            net.removed_keys.extend(edit.patch.removed.iter().map(|line| (edit.family, line.key)));
+            let known = net.added.entry(edit.family).or_default();
+            edit.patch.added.iter().for_each(|line| known.insert(line, ()));
         }
         Self { edits, ..net }
     }
@@ -64,15 +59,7 @@ impl Net {
         self.added.get(&family).is_some_and(|lines| lines.has_had(line))
     }
 
-    pub fn removes(&self, family: Family, line: &Line) -> bool {
-        self.removed.get(&family).is_some_and(|lines| lines.has_had(line))
     }
-
-    /// As [`Net::removes`], wherever in the file.
-    pub fn removes_such(&self, family: Family, line: &Line) -> bool {
-        self.removed_keys.contains(&(family, line.key))
-    }
-}
 
 impl Work {
     /// `cut_off` holds the commits whose parents a shallow clone left out.

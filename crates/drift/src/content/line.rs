@@ -48,6 +48,8 @@ pub struct Line {
     pub before: u32,
     pub after: u32,
     pub weight: Weight,
+    /// Whether its hunk both removes and adds it, as a formatter does.
+    pub is_retouched: bool,
 }
 
 impl Line {
@@ -60,7 +62,7 @@ impl Line {
         buffer.extend(squeezed(text));
         let weight = weigh(buffer);
         let key = xxh3_64(buffer.strip_suffix(b",").unwrap_or(buffer));
-        Self { key, spelling: xxh3_64(text.as_bytes()) as u32, before: Self::EDGE, after: Self::EDGE, weight }
+        Self { key, spelling: xxh3_64(text.as_bytes()) as u32, before: Self::EDGE, after: Self::EDGE, weight, is_retouched: false }
     }
 
     pub fn is_significant(&self) -> bool {

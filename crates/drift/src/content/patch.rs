@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
+use rustc_hash::FxHashSet;
 
 use super::line::{Line, Weight, end_of_licence, squeezed};
 
@@ -89,8 +90,19 @@ impl Patch {
                 added: new.append(after, &mut patch.added),
             });
         }
+        patch.mark_retouched();
         patch.size = patch.removed.iter().chain(&patch.added).filter(|line| line.is_significant()).count();
         patch
+    }
+
+    fn mark_retouched(&mut self) {
+        for hunk in self.hunks.iter().filter(|hunk| !hunk.removed.is_empty() && !hunk.added.is_empty()) {
+            let (removed, added) = (&mut self.removed[hunk.removed.clone()], &mut self.added[hunk.added.clone()]);
+            let [old, new] = [&*removed, &*added].map(|lines| lines.iter().map(|line| line.key).collect::<FxHashSet<u64>>());
+            for (lines, other) in [(removed, new), (added, old)] {
+                lines.iter_mut().for_each(|line| line.is_retouched = hunk.is_layout || other.contains(&line.key));
+            }
+        }
     }
 
     pub fn flat(&self) -> &Flat {

@@ -18,6 +18,8 @@ pub struct Run {
     /// At how many of its two ends the neighbours are the same, and at how many of those it is no edge of the file.
     pub anchors: usize,
     pub inner_anchors: usize,
+    /// Whether most of their lines were there before, in another layout.
+    pub is_retouched: bool,
 }
 
 impl Run {
@@ -25,7 +27,8 @@ impl Run {
         let (first, last) = (pairs[0], pairs[pairs.len() - 1]);
         let ends = [(ours[first.0].before, theirs[first.1].before), (ours[last.0].after, theirs[last.1].after)];
         let same = ends.iter().filter(|(ours, theirs)| ours == theirs);
-        Self { anchors: same.clone().count(), inner_anchors: same.filter(|end| end.0 != Line::EDGE).count(), pairs }
+        let is_retouched = pairs.iter().filter(|pair| theirs[pair.1].is_retouched).count() * 2 > pairs.len();
+ Self { is_retouched, anchors: same.clone().count(), inner_anchors: same.filter(|end| end.0 != Line::EDGE).count(), pairs }
     }
 }
 

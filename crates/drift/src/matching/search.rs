@@ -29,7 +29,8 @@ struct Search<'a> {
 
 pub fn search(index: &Index, edit: usize, record: &Record, novelty: &[Novelty]) -> Matched {
     let ours = &index.work.fork[edit];
-    let whole = index.twin(ours).or_else(|| index.same_result(ours).filter(|_| ours.old.is_none() || ours.is_opaque()));
+    let is_whole = |&theirs: &usize| ours.is_opaque() || ours.old.is_none() && index.work.upstream[theirs].old.is_none();
+    let whole = index.twin(ours).or_else(|| index.same_result(ours).filter(is_whole));
     let whole = whole.map(|theirs| Found { edit: Some(theirs), likeness: Likeness::Exact });
     let mut matched = Matched {
         added: vec![whole; record.added.len()],
@@ -46,14 +47,14 @@ pub fn search(index: &Index, edit: usize, record: &Record, novelty: &[Novelty]) 
         search.added(&mut matched.added);
         search.reflowed(&mut matched.added);
         search.amended(&mut matched.added);
-        search.exact(&mut matched.added, |patch| &patch.added);
+        search.exact(&mut matched.added, |patch| &patch.added, |_| true);
     }
     if ours.new.is_none() {
         matched.removed.fill(matched.file);
     }
     if matched.removed.contains(&None) {
         search.removed(&mut matched.removed);
-        search.exact(&mut matched.removed, |patch| &patch.removed);
+        search.exact(&mut matched.removed, |patch| &patch.removed, |line| !line.is_significant());
     }
     matched
 }
@@ -81,7 +82,8 @@ impl Search<'_> {
     }
 
     fn is_sure_at_home(&self, run: &Run) -> bool {
-        run.anchors > 0 || run.pairs.len() >= LONG_RUN || self.has(run, |novelty| novelty == Novelty::Unique)
+        let is_in_place = run.anchors > 0 || run.pairs.len() >= LONG_RUN;
+ is_in_place && !run.is_retouched || self.has(run, |novelty| novelty == Novelty::Unique)
     }
 
     fn added(&self, found: &mut [Option<Found>]) {
@@ -162,19 +164,16 @@ impl Search<'_> {
         let hunks = theirs.hunks.iter().flat_map(|hunk| {
             let (removed, added) = (&theirs.removed[hunk.removed.clone()], &theirs.added[hunk.added.clone()]);
             let counts = is_mostly(removed, &self.index.fork_removes) && is_mostly(added, &self.index.fork_adds);
-            std::iter::repeat_n(counts, removed.len())
+            removed.iter().map(move |line| counts && !line.is_retouched)
         });
         hunks.collect()
     }
 
     /// Marks the lines that upstream has to the letter, which alone speaks for a moved or a trivial line.
-    fn exact(&self, found: &mut [Option<Found>], lines: fn(&Patch) -> &Vec<Line>) {
+    fn exact(&self, found: &mut [Option<Found>], lines: fn(&Patch) -> &Vec<Line>, counts: fn(&Line) -> bool) {
         let mut open: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
-        let is_removal = std::ptr::eq(lines(&self.ours.patch), &self.ours.patch.removed);
-        for (at, line) in lines(&self.ours.patch).iter().enumerate() {
-            if !(is_removal && line.is_significant()) {
-                open.entry(line.signature()).or_default().push(at);
-            }
+        for (at, line) in lines(&self.ours.patch).iter().enumerate().filter(|(_, line)| counts(line)) {
+            open.entry(line.signature()).or_default().push(at);
         }
         let spellings: FxHashSet<u32> = lines(&self.ours.patch).iter().map(|line| line.spelling).collect();
         for &theirs in self.home.iter().filter(|&&theirs| self.edit(theirs).new.is_some()) {

@@ -81,7 +81,7 @@ fn status(tally: &Tally) -> Status {
     match () {
         () if standing == 0 && tally.missing > 0 => Status::Unknown,
         () if standing == 0 || fork_only == 0 && is_a_return => Status::Undone,
-        () if fork_only == 0 && tally.telling + tally.kept == 0 && upstream < gone => Status::Undone,
+        () if fork_only == 0 && tally.telling + tally.kept == 0 && upstream < gone * 9 => Status::Undone,
         () if fork_only * 20 <= standing && !tally.lacks_much_of_a_file => Status::Upstreamed,
         () if is_a_part => Status::PartlyUpstreamed,
         () => Status::ForkOnly,

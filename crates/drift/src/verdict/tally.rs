@@ -76,7 +76,7 @@ impl Tally {
         if edit.is_missing() && matched.file.is_none() {
             self.missing += 1;
         } else if edit.is_opaque() || edit.from.is_some() || edit.changes_mode() {
-            let is_telling = edit.is_opaque() && edit.new.is_none_or(|new| !new.id.is_of_nothing());
+            let is_telling = edit.is_opaque() && edit.new.or(edit.old).is_some_and(|file| !file.id.is_of_nothing());
             self.add(study, edit, matched.file, file_change_survives(study, edit), is_telling);
         }
         for hunk in &edit.patch.hunks {
@@ -123,14 +123,11 @@ impl Tally {
     }
 
     fn removal(&mut self, study: &Study, id: LineId, is_alone: bool) {
-        let (edit, net) = (&study.work.fork[id.edit()], &study.work.net);
+        let edit = &study.work.fork[id.edit()];
         let (line, removed) = (&edit.patch.removed[id.index()], &study.ledger.records[id.edit()].removed[id.index()]);
         let found = study.matched[id.edit()].removed[id.index()];
-        let survives = removed.fate == Fate::Gone
-            && match removed.origin {
-                Some(origin) => net.removes(edit.family, line) || is_alone && leaves_a_gap(study, origin),
-                None => net.removes_such(edit.family, line),
-            };
+        let completes_a_removal = || is_alone && removed.origin.is_some_and(|origin| leaves_a_gap(study, origin));
+        let survives = removed.fate == Fate::Gone && (removed.survives || completes_a_removal());
         match removed.origin.filter(|_| found.is_none() && !survives && removed.fate == Fate::Gone) {
             Some(origin) if is_alone => {
                 let first = study.ledger.first_written(origin).unwrap_or(origin);
@@ -138,7 +135,7 @@ impl Tally {
                 self.take_back(study, first);
             }
             Some(_) => {}
-            None => self.add(study, edit, found, survives, line.is_significant()),
+            None => self.add(study, edit, found, survives, survives && line.is_significant()),
         }
     }
 }
@@ -148,8 +145,8 @@ fn leaves_a_gap(study: &Study, line: LineId) -> bool {
     let (edit, record) = (&study.work.fork[line.edit()], &study.ledger.records[line.edit()]);
     let Hunk { added, removed, .. } = edit.patch.hunk_adding(line.index());
     let is_missed = |at: usize| {
-        let (old, fate) = (&edit.patch.removed[at], record.removed.get(at).map(|removed| removed.fate));
-        fate == Some(Fate::Gone) && old.is_significant() && study.work.net.removes(edit.family, old)
+        let is_lacked = record.removed.get(at).is_some_and(|removed| removed.fate == Fate::Gone && removed.survives);
+        is_lacked && edit.patch.removed[at].is_significant()
     };
     removed.clone().any(is_missed) && !record.added[added.clone()].iter().any(|added| added.survives)
 }

@@ -1,5 +1,8 @@
 //! Replays the fork's commits, to know which commit wrote each line and what became of it.
 
+mod merge;
+mod survival;
+
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -60,6 +63,8 @@ pub struct Removed {
     /// The added line that this was, unless it is upstream's.
     pub origin: Option<LineId>,
     pub fate: Fate,
+    /// Whether this is why the fork lacks a line of the merge base.
+    pub survives: bool,
 }
 
 /// Runs beside an edit's patch.
@@ -128,11 +133,8 @@ impl<'a> Ledger<'a> {
                 false => ledger.tip = state,
             }
         }
-        for &(_, id) in ledger.tip.clone().values().flat_map(|file| &file.lines) {
-            for id in ledger.first_written(id).into_iter().chain([id]) {
-                ledger.records[id.edit()].added[id.index()].survives = true;
-            }
-        }
+        ledger.mark_surviving_lines();
+        ledger.mark_surviving_removals();
         ledger
     }
 
@@ -175,7 +177,8 @@ impl<'a> Ledger<'a> {
         let (patch, removed) = (&edit.patch, &mut self.records[index].removed);
         for hunk in &patch.hunks {
             for at in hunk.removed.clone() {
-                removed.push(Removed { origin: None, fate: if hunk.is_layout { Fate::Moved } else { Fate::Gone } });
+                let fate = if hunk.is_layout { Fate::Moved } else { Fate::Gone };
+ removed.push(Removed { origin: None, fate, survives: false });
                 if !hunk.is_layout {
                     movable.insert(&patch.removed[at], LineId::new(index, at));
                 }
@@ -232,50 +235,6 @@ impl<'a> Ledger<'a> {
             {
                 self.removals.entry(edit.family).or_default().insert(&edit.patch.removed[id.index()], id);
             }
-        }
-    }
-
-    fn merge(&mut self, edits: Range<usize>, state: &mut State<'a>, others: &[Arc<State<'a>>]) {
-        let work = self.work;
-        let (mut movable, mut resolved) = (Lookalikes::default(), Vec::new());
-        for index in edits {
-            let edit = &work.fork[index];
-            let path = edit.path.as_str();
-            let mut carried = |file: Option<&Arc<Tracked>>, patch: &Patch| {
-                carry(file.map(|file| &**file), patch, |at, origin| movable.insert(&patch.removed[at], origin))
-            };
-            let mut lines = carried(state.remove(path).as_ref(), &edit.patch);
-            let is_the_result = |file: &&Arc<Tracked>| edit.new.is_some_and(|new| new.id == file.blob);
-            if let Some(further) = work.other_parents.get(&index) {
-                for (other, edit) in others.iter().zip(further) {
-                    lines.extend(carried(other.get(path), &edit.patch));
-                }
-                resolved.push((index, further, lines));
-            } else if let Some(file) = others.iter().filter_map(|other| other.get(path)).find(is_the_result) {
-                state.insert(path, file.clone());
-            } else {
-                track(state, edit, lines);
-            }
-        }
-        for (index, further, mut lines) in resolved {
-            let edit = &work.fork[index];
-            for hunk in &edit.patch.hunks {
-                for (number, at) in (hunk.new_start..).zip(hunk.added.clone()) {
-                    let line = &edit.patch.added[at];
-                    let mut source = Source::Inherited;
-                    if further.iter().all(|other| other.patch.adds_line(number)) {
-                        // Where upstream renamed a file, the merge moves the fork's lines into it.
-                        if let Some(origin) = movable.take(line) {
-                            lines.push((number, origin));
-                        } else if work.net.adds(edit.family, line) {
-                            source = Source::New;
-                            lines.push((number, LineId::new(index, at)));
-                        }
-                    }
-                    self.records[index].added.push(Added { source, survives: false });
-                }
-            }
-            track(state, edit, lines);
         }
     }
 }

@@ -1,0 +1,63 @@
+//! Conflicts, tests, and what to send first.
+
+use serde_json::json;
+
+use crate::history::{History, code, column};
+
+#[test]
+fn names_the_files_that_a_merge_would_stop_in() {
+    let history = History::with(&[("both.c", &code("a", 12)), ("apart.c", &code("b", 12)), ("gone.c", &code("c", 12))]);
+    for file in ["both.c", "apart.c", "gone.c"] {
+        history.change(file, "x * 3", "x << 3");
+    }
+    history.commit("a file", &[("clash", "a file\n")]);
+    history.on("upstream").change("both.c", "x * 3", "x - 3");
+    history.git("rm -q gone.c");
+    history.change("apart.c", "x * 9", "x - 9");
+    history.commit("a folder", &[("clash/a.c", "a folder\n")]);
+    let report = history.report();
+    assert_eq!([&report["conflicts"], &report["conflicts_estimated"]], [&json!(["both.c", "clash", "gone.c"]), &json!(false)]);
+}
+
+#[test]
+fn suggests_small_commits_that_stand_alone_and_apply() {
+    let history = History::new();
+    history.commit("large", &[("src/large.c", &code("large", 300))]);
+    history.commit("calls the large one", &[("src/user.c", "int use(int x) { return large_7(x); }\n")]);
+    history.change("src/large.c", "x * 3", "x << 3");
+    history.change("src/core.c", "x * 5", "x << 5");
+    let notes = history.commit("notes", &[("NOTES.md", "Some words.\n")]);
+    let fix = history.change("src/core.c", "x * 9", "x << 9");
+    let tested = history.commit("tested", &[("src/pool.c", &code("pool", 9)), ("tests/a.c", "assert(pool_1(1));\n")]);
+    history.commit("taken", &[("src/taken.c", &code("taken", 2))]);
+    history.on("upstream").change("src/core.c", "x * 5", "x - 5");
+    history.commit("taken", &[("src/taken.c", &code("taken", 2))]);
+    assert_eq!(column(&history.report()["suggestions"], "id"), [tested, fix, notes]);
+}
+
+#[test]
+fn names_fork_only_code_with_no_test() {
+    let history = History::with(&[("tests/test_old.py", "def test_old():\n    assert old()\n")]);
+    history.commit("with a test", &[("src/a.c", &code("a", 3)), ("tests/check.c", "assert(a_1(1));\n")]);
+    history.commit("tested later", &[("src/queue.c", &code("queue", 3)), ("README.md", "Queues.\n")]);
+    history.commit("the test", &[("tests/test_queue.c", "assert(queue_1(1));\n")]);
+    history.commit("only a skip", &[("src/b.c", &code("b", 3)), ("tests/test_old.py", "@skipIfRocm\ndef test_old():\n    assert old()\n")]);
+    assert_eq!(history.report()["untested"], json!(["src/b.c"]));
+}
+
+#[test]
+fn names_the_tests_that_only_the_fork_has_lost() {
+    let suite = |tests: &[&str]| {
+        let test = |name: &&str| match name.strip_prefix('-') {
+            Some(name) => format!("\n@pytest.mark.skipif(torch.version.hip is not None, reason='x')\ndef test_{name}():\n    assert {name}()\n"),
+            None => format!("\ndef test_{name}():\n    assert {name}()\n"),
+        };
+        "import pytest\nimport torch\n".to_owned() + &tests.iter().map(test).collect::<String>()
+    };
+    let history = History::with(&[("tests/test_a.py", &suite(&["kept", "off", "gone", "moved", "-was_off", "both_off", "both_gone", "old"]))]);
+    let ours = suite(&["kept", "-off", "-was_off", "-both_off", "old"]).replace("test_old", "test_renamed");
+    history.commit("work", &[("tests/test_a.py", &ours), ("tests/test_b.py", &suite(&["moved"]))]);
+    history.on("upstream").commit("work", &[("tests/test_a.py", &suite(&["kept", "off", "gone", "moved", "-was_off", "-both_off", "old", "new"]))]);
+    let lost = json!({"deleted": ["tests/test_a.py::test_gone"], "turned_off": ["tests/test_a.py::test_off"]});
+    assert_eq!(history.report()["tests"], lost);
+}

@@ -1,0 +1,10 @@
+//! `drift` as a user runs it, on made-up histories.
+
+mod advice;
+mod formats;
+mod gaps;
+mod history;
+mod lines;
+mod options;
+mod sides;
+mod verdicts;
