@@ -23,17 +23,21 @@ mod target;
 mod tree;
 
 pub use compare::{Comparison, Earlier, Fault, Grade};
+pub use cpp::predefined_on;
 pub use finding::{Finding, ModelAdvice, Problem, Snippet};
 pub use fix::{Fix, Style};
 pub use identity::Identity;
 pub use plan::Cause;
 pub use port::{Port, port};
+pub use python::{Layout, is_package_file, module_path};
 pub use result::{Counts, FileCounts, Scan};
 pub use rule::{Example, Rule, rules};
 pub use target::Target;
 pub use tree::{MemoryTree, Skipped, Tree};
 
-use context::{Context, Drafts};
+use build::ParsedBuilds;
+use context::Context;
+use native::NativeCode;
 
 /// The stack that each worker thread needs for the deepest nesting that the readers take.
 pub const WORKER_STACK_BYTES: usize = 64 << 20;
@@ -50,15 +54,14 @@ pub struct Options {
 
 /// Scans `tree` on rayon's current pool, whose threads need [`WORKER_STACK_BYTES`] of stack.
 pub fn scan(tree: &dyn Tree, options: &Options) -> Scan {
-    run(tree, options, None).0
+    let builds = ParsedBuilds::default();
+    let context = Context::new(tree, options, None, &builds);
+    let kernels = cpp::check(&context, &check_python_and_builds(&context));
+    Scan::new(context, kernels)
 }
 
-/// `porting` is the style of the port that this scan is a round of.
-fn run(tree: &dyn Tree, options: &Options, porting: Option<Style>) -> (Scan, Drafts) {
-    let context = Context::new(tree, options, porting);
-    let mut native = python::check(&context);
-    native.claims.extend(build::check(&context));
-    let kernels = cpp::check(&context, &native);
-    let drafts = context.take_drafts();
-    (Scan::new(context, kernels), drafts)
+fn check_python_and_builds(context: &Context) -> NativeCode {
+    let (mut native, claims) = rayon::join(|| python::check(context), || build::check(context));
+    native.claims.extend(claims);
+    native
 }

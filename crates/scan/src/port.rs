@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rocready_core::{Change, EditSet, rewrite};
+use rocready_syntax::Language;
 
-use crate::context::Drafts;
-use crate::{Options, Problem, Scan, Skipped, Style, Tree};
+use crate::build::ParsedBuilds;
+use crate::context::{Context, Drafts, Results};
+use crate::native::NativeCode;
+use crate::{Options, Problem, Scan, Skipped, Style, Tree, cpp};
 
 /// One repair can uncover another, as opening a CUDA-only branch does, and repairs that overlap take turns.
 const MAX_ROUNDS: usize = 6;
@@ -24,29 +27,50 @@ pub struct Port {
 pub fn port(tree: &dyn Tree, options: &Options, style: Style) -> Port {
     let mut ported = Overlay { base: tree, paths: tree.paths().to_vec(), files: BTreeMap::new() };
     let mut problems = BTreeMap::new();
-    let (before, mut drafts) = crate::run(&ported, options, Some(style));
+    let mut rounds = Rounds { options, style, builds: ParsedBuilds::default(), before_cpp: None };
+    let (before, mut drafts) = rounds.scan(&ported);
     let mut after = None;
     for _ in 0..MAX_ROUNDS {
-        if !ported.repair(after.as_ref().unwrap_or(&before), drafts, &mut problems) {
+        let changed = ported.repair(after.as_ref().unwrap_or(&before), drafts, &mut problems);
+        if changed.is_empty() {
             break;
         }
-        let (scan, more) = crate::run(&ported, options, Some(style));
+        if changed.iter().any(|path| Language::of_path(path) != Some(Language::Cpp)) {
+            rounds.before_cpp = None;
+        }
+        let (scan, more) = rounds.scan(&ported);
         (after, drafts) = (Some(scan), more);
     }
     let change = |(path, after): (String, Vec<u8>)| Change { before: tree.bytes(&path).ok(), path, after };
+    let changes = ported.files.into_par_iter().map(change);
     Port {
-        changes: ported
-            .files
-            .into_iter()
-            .map(change)
-            .filter(|change| change.before.as_ref() != Some(&change.after))
-            .collect(),
+        changes: changes.filter(|change| change.before.as_ref() != Some(&change.after)).collect(),
         after: after.unwrap_or_else(|| before.clone()),
         before,
         problems: problems
             .into_iter()
             .map(|(path, cause)| Problem { path, message: format!("was left as it is: {cause}") })
             .collect(),
+    }
+}
+
+/// The scans of one port, and what each leaves to the next.
+struct Rounds<'a> {
+    options: &'a Options,
+    style: Style,
+    builds: ParsedBuilds,
+    /// What Python and the builds come to, for as long as only C++ changes.
+    before_cpp: Option<(NativeCode, Results)>,
+}
+
+impl Rounds<'_> {
+    fn scan(&mut self, tree: &dyn Tree) -> (Scan, Drafts) {
+        let context = Context::new(tree, self.options, Some(self.style), &self.builds);
+        self.before_cpp.iter().for_each(|(_, results)| context.go_on_from(results.clone()));
+        let check = || (crate::check_python_and_builds(&context), context.results_so_far());
+        let kernels = cpp::check(&context, &self.before_cpp.get_or_insert_with(check).0);
+        let drafts = context.take_drafts();
+        (Scan::new(context, kernels), drafts)
     }
 }
 
@@ -58,8 +82,8 @@ struct Overlay<'a> {
 }
 
 impl Overlay<'_> {
-    /// Makes the repairs that a scan offers, and returns whether any file changed.
-    fn repair(&mut self, scan: &Scan, drafts: Drafts, problems: &mut BTreeMap<String, String>) -> bool {
+    /// Makes the repairs that a scan offers, and returns the files that changed.
+    fn repair(&mut self, scan: &Scan, drafts: Drafts, problems: &mut BTreeMap<String, String>) -> Vec<String> {
         // By the file to read and the file to write, which differ for a variant.
         let mut edits: BTreeMap<(&str, &str), EditSet> = BTreeMap::new();
         for finding in scan.faults() {
@@ -82,32 +106,37 @@ impl Overlay<'_> {
             !edits.is_empty() && (from == to || self.paths.binary_search(&(*to).to_owned()).is_err())
         });
         let save = |((from, to), edits): (&(&str, &str), &EditSet)| {
-            (
-                (*to).to_owned(),
-                self.bytes(from).and_then(|bytes| rewrite(&bytes, edits).map_err(|error| error.to_string())),
-            )
+            let saved = self.bytes(from).and_then(|old| {
+                let new = rewrite(&old, edits).map_err(|error| error.to_string())?;
+                Ok((from != to || new != old).then_some(new))
+            });
+            ((*to).to_owned(), saved)
         };
-        let saved: Vec<_> = edits.par_iter().map(save).collect();
+        let mut saved: Vec<_> = edits.par_iter().map(save).collect();
+        saved.extend(drafts.files.into_iter().map(|(path, text)| {
+            let is_new = self.bytes(&path).ok().is_none_or(|old| old != text.as_bytes());
+            (path, Ok(is_new.then(|| text.into_bytes())))
+        }));
 
-        let mut changed = false;
-        for (path, result) in
-            saved.into_iter().chain(drafts.files.into_iter().map(|(path, text)| (path, Ok(text.into_bytes()))))
-        {
+        let mut changed = Vec::new();
+        for (path, result) in saved {
             match result {
-                Ok(bytes) => changed |= self.put(path, bytes),
+                Ok(Some(bytes)) => {
+                    changed.push(path.clone());
+                    self.put(path, bytes);
+                }
+                Ok(None) => {}
                 Err(cause) => drop(problems.insert(path, cause)),
             }
         }
         changed
     }
 
-    fn put(&mut self, path: String, bytes: Vec<u8>) -> bool {
-        let changed = self.bytes(&path).ok().is_none_or(|old| old != bytes);
+    fn put(&mut self, path: String, bytes: Vec<u8>) {
         if let Err(at) = self.paths.binary_search(&path) {
             self.paths.insert(at, path.clone());
         }
         self.files.insert(path, bytes);
-        changed
     }
 }
 
