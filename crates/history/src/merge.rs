@@ -13,19 +13,21 @@ struct Merged {
 impl Workspace<'_> {
     /// The sorted paths that a merge of the two would leave in conflict.
     pub fn conflicts(&self, ours: &Commit, theirs: &Commit) -> Result<Vec<String>> {
-        Ok(self.merge(ours, theirs)?.conflicts)
+        Ok(self.merge(ours, theirs, true)?.conflicts)
     }
 
-    /// Whether `git cherry-pick` of `commit` onto `target` would change something, with no conflict.
-    pub fn picks_cleanly(&self, commit: &Commit, target: &Commit) -> Result<bool> {
+    /// Whether `git cherry-pick` of `commit` onto `target` would change something, with no conflict. To look for
+    /// renames takes git many times as long.
+    pub fn picks_cleanly(&self, commit: &Commit, target: &Commit, with_renames: bool) -> Result<bool> {
         // Before git 2.40 a merge takes no base, so the target's files are put on top of the commit's parent.
         let tree = git::line(self.repository().git().args(["rev-parse", &format!("{target}^{{tree}}")]))?;
-        let merged = self.merge(&self.commit(&tree, Some(&format!("{commit}^")))?, commit)?;
+        let merged = self.merge(&self.commit(&tree, Some(&format!("{commit}^")))?, commit, with_renames)?;
         Ok(merged.is_clean && merged.tree != tree)
     }
 
-    fn merge(&self, ours: &Commit, theirs: &Commit) -> Result<Merged> {
+    fn merge(&self, ours: &Commit, theirs: &Commit, with_renames: bool) -> Result<Merged> {
         let mut command = self.repository().git();
+        command.args(["-c", &format!("merge.renames={with_renames}")]);
         command.args([
             "merge-tree",
             "--write-tree",

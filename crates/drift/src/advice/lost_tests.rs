@@ -38,7 +38,14 @@ fn name(test: &str) -> &str {
 }
 
 /// `edits` lead from `base`, or else from upstream, to the fork.
-pub fn find(repository: &Repository, base: Option<&Commit>, fork: &Commit, upstream: &Commit, edits: &[Edit], options: &Options) -> Result<Lost> {
+pub fn find(
+    repository: &Repository,
+    base: Option<&Commit>,
+    fork: &Commit,
+    upstream: &Commit,
+    edits: &[Edit],
+    options: &Options,
+) -> Result<Lost> {
     let settings = rocready_skips::Options { targets: options.targets.clone(), ..Default::default() };
     let mut sources = Sources::new(&settings, "");
     if !edits.iter().any(|edit| sources.reads(edit.old_path()) || sources.reads(&edit.path)) {
@@ -51,7 +58,8 @@ pub fn find(repository: &Repository, base: Option<&Commit>, fork: &Commit, upstr
         anyhow::Ok(Tests { all: snapshot.tests().chain(off.iter().cloned()).collect(), off })
     };
     let is_mapped = base.is_none() && !options.mappings.is_empty();
-    let renamed: FxHashMap<&str, &str> = edits.iter().filter_map(|edit| Some((edit.from.as_deref()?, &*edit.path))).collect();
+    let renamed: FxHashMap<&str, &str> =
+        edits.iter().filter_map(|edit| Some((edit.from.as_deref()?, &*edit.path))).collect();
     let in_the_fork = |test: &String| {
         let path = if is_mapped { options.fork_path(path(test))? } else { path(test).to_owned() };
         Some(format!("{}{}", renamed.get(path.as_str()).unwrap_or(&path.as_str()), tail(test)))
@@ -62,7 +70,9 @@ pub fn find(repository: &Repository, base: Option<&Commit>, fork: &Commit, upstr
 
     // A file that cannot be read has lost no test.
     let missing: FxHashSet<&str> = edits.iter().filter(|edit| edit.is_missing()).map(|edit| &*edit.path).collect();
-    let counts = |path: &str| options.includes(path) && !missing.contains(path) && (!is_mapped || options.upstream_path(path).is_some());
+    let counts = |path: &str| {
+        options.includes(path) && !missing.contains(path) && (!is_mapped || options.upstream_path(path).is_some())
+    };
     for tests in [&mut lost.deleted, &mut lost.disabled] {
         tests.retain(|test| counts(path(test)));
     }
@@ -84,13 +94,22 @@ fn changes(before: &Tests, now: &Tests, edits: &[Edit]) -> Lost {
     let edits: FxHashMap<&str, &Edit> = edits.iter().map(|edit| (&*edit.path, edit)).collect();
     let successor = |test: &str| {
         let mut namesakes = arrived.get(name(test)).into_iter().flatten().copied();
-        namesakes.find(|new| path(new) == path(test) || tail(new) == tail(test)).or_else(|| renamed(test, edits.get(path(test))?, &arrived))
+        namesakes
+            .find(|new| path(new) == path(test) || tail(new) == tail(test))
+            .or_else(|| renamed(test, edits.get(path(test))?, &arrived))
     };
-    let left: Vec<(&String, Option<&str>)> = before.all.difference(&now.all).map(|test| (test, successor(test))).collect();
-    let moved_while_off: FxHashSet<&str> = left.iter().filter(|(old, _)| before.off.contains(*old)).filter_map(|(_, new)| *new).collect();
+    let left: Vec<(&String, Option<&str>)> =
+        before.all.difference(&now.all).map(|test| (test, successor(test))).collect();
+    let moved_while_off: FxHashSet<&str> =
+        left.iter().filter(|(old, _)| before.off.contains(*old)).filter_map(|(_, new)| *new).collect();
     Lost {
         deleted: left.iter().filter(|(_, new)| new.is_none()).map(|(old, _)| (*old).clone()).collect(),
-        disabled: now.off.difference(&before.off).filter(|test| !moved_while_off.contains(test.as_str())).cloned().collect(),
+        disabled: now
+            .off
+            .difference(&before.off)
+            .filter(|test| !moved_while_off.contains(test.as_str()))
+            .cloned()
+            .collect(),
     }
 }
 

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use rocready_core::path::stem_and_extension;
+use rocready_core::path::{is_under, parent, stem_and_extension};
 use rocready_history::{Commit, Workspace};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::untested::{adds_to_a_test, is_code};
-use crate::content::{Family, each_text, is_comment, sample};
+use crate::content::{Family, Files, each_text, is_comment, sample};
 use crate::surviving::Lines;
 use crate::verdict::Verdicts;
 use crate::{Status, Study, Suggestion};
@@ -17,8 +17,9 @@ use crate::{Status, Study, Suggestion};
 const MOST_SUGGESTIONS: usize = 10;
 const MOST_LINES: usize = 200;
 const MOST_FILES: usize = 10;
-/// Each costs a trial merge.
+/// How many trial merges are made, and how many of the slow ones that follow renames.
 const MOST_TRIALS: usize = 40;
+const MOST_TRIALS_WITH_RENAMES: usize = 4;
 const SHORTEST_NAME: usize = 3;
 
 pub fn choose(
@@ -54,12 +55,19 @@ pub fn choose(
     });
     let mut seen = FxHashSet::default();
     small.retain(|(commit, _)| seen.insert(verdicts[commit].fingerprint));
+    let mut slow = 0;
+    small.retain(|(commit, _)| {
+        let is_slow = meets_a_rename(study, *commit);
+        slow += usize::from(is_slow);
+        !is_slow || slow <= MOST_TRIALS_WITH_RENAMES
+    });
     small.truncate(MOST_TRIALS);
 
     let mut chosen = Vec::new();
     for batch in small.chunks(MOST_SUGGESTIONS) {
-        let applies =
-            |(_, one): &&(usize, Suggestion)| workspace.picks_cleanly(&one.commit.id, upstream).unwrap_or(false);
+        let applies = |(commit, one): &&(usize, Suggestion)| {
+            workspace.picks_cleanly(&one.commit.id, upstream, meets_a_rename(study, *commit)).unwrap_or(false)
+        };
         chosen.par_extend(batch.par_iter().filter(applies).map(|(_, one)| one.clone()));
         if chosen.len() >= MOST_SUGGESTIONS {
             break;
@@ -67,6 +75,20 @@ pub fn choose(
     }
     chosen.truncate(MOST_SUGGESTIONS);
     Ok(chosen)
+}
+
+/// Whether the commit renames a file, or upstream may have renamed one of its files or folders.
+fn meets_a_rename(study: &Study, commit: usize) -> bool {
+    let has_folder = |files: &Files, folder: &str| {
+        folder.is_empty() || files.range(format!("{folder}/")..).next().is_some_and(|(path, _)| is_under(path, folder))
+    };
+    study.work.fork[study.work.edits_of(commit)].iter().any(|edit| match edit.old {
+        Some(_) => edit.from.is_some() || !study.tips.upstream.contains_key(&edit.path),
+        None => {
+            has_folder(&study.tips.merge_base, parent(&edit.path))
+                && !has_folder(&study.tips.upstream, parent(&edit.path))
+        }
+    })
 }
 
 /// The commit as a suggestion, if it is small, all text, and in files that upstream has or that it creates.

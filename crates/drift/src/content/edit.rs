@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
-use rocready_history::File;
+use rocready_history::{BlobId, File};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Family, Line, Patch, Readability};
 
 /// The files of a commit, by path.
 pub type Files = BTreeMap<String, File>;
+
+/// The contents before and after.
+pub type Versions = (Option<BlobId>, Option<BlobId>);
 
 #[derive(Clone, Debug)]
 pub struct Edit {
@@ -39,6 +42,10 @@ impl Edit {
         changed.map(|path| Self::new(0, path.clone(), old.get(path).copied(), new.get(path).copied())).collect()
     }
 
+    pub fn versions(&self) -> Versions {
+        (self.old.map(|file| file.id), self.new.map(|file| file.id))
+    }
+
     pub fn old_path(&self) -> &str {
         self.from.as_deref().unwrap_or(&self.path)
     }
@@ -49,7 +56,7 @@ impl Edit {
 
     /// Whether the contents change in a way that no line shows.
     pub fn is_opaque(&self) -> bool {
-        self.patch.hunks.is_empty() && self.patch.size == 0 && self.old.map(|f| f.id) != self.new.map(|f| f.id)
+        self.patch.hunks.is_empty() && self.patch.size == 0 && self.versions().0 != self.versions().1
     }
 
     pub fn changes_mode(&self) -> bool {

@@ -62,7 +62,14 @@ impl Line {
         buffer.extend(squeezed(text));
         let weight = weigh(buffer);
         let key = xxh3_64(buffer.strip_suffix(b",").unwrap_or(buffer));
-        Self { key, spelling: xxh3_64(text.as_bytes()) as u32, before: Self::EDGE, after: Self::EDGE, weight, is_retouched: false }
+        Self {
+            key,
+            spelling: xxh3_64(text.as_bytes()) as u32,
+            before: Self::EDGE,
+            after: Self::EDGE,
+            weight,
+            is_retouched: false,
+        }
     }
 
     pub fn is_significant(&self) -> bool {

@@ -98,7 +98,8 @@ impl Patch {
     fn mark_retouched(&mut self) {
         for hunk in self.hunks.iter().filter(|hunk| !hunk.removed.is_empty() && !hunk.added.is_empty()) {
             let (removed, added) = (&mut self.removed[hunk.removed.clone()], &mut self.added[hunk.added.clone()]);
-            let [old, new] = [&*removed, &*added].map(|lines| lines.iter().map(|line| line.key).collect::<FxHashSet<u64>>());
+            let [old, new] =
+                [&*removed, &*added].map(|lines| lines.iter().map(|line| line.key).collect::<FxHashSet<u64>>());
             for (lines, other) in [(removed, new), (added, old)] {
                 lines.iter_mut().for_each(|line| line.is_retouched = hunk.is_layout || other.contains(&line.key));
             }

@@ -9,6 +9,7 @@ use rocready_core::{Source, path};
 use rocready_history::{Blob, BlobId, Repository};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::edit::Versions;
 use super::{Edit, Files, Patch, Readability};
 
 /// A larger file is known only by its id.
@@ -19,7 +20,6 @@ const SMALLEST_BATCH: usize = 200;
 const MOST_SAMPLED_FILES: usize = 10_000;
 
 type Text = Result<Source, Readability>;
-type Versions = (Option<BlobId>, Option<BlobId>);
 
 fn decode(blob: Blob) -> Text {
     match blob {
@@ -59,7 +59,7 @@ pub fn load_patches<'a>(
     edits: impl IntoIterator<Item = &'a mut Edit>,
     is_useful: &(dyn Fn(&Edit, &Patch) -> bool + Sync),
 ) -> Result<()> {
-    let versions = |edit: &Edit| (edit.old.map(|file| file.id), edit.new.map(|file| file.id));
+    let versions = Edit::versions;
     let changed = edits.into_iter().filter(|edit| versions(edit).0 != versions(edit).1);
     let (submodules, mut edits): (Vec<_>, Vec<_>) =
         changed.partition(|edit| edit.old.iter().chain(&edit.new).any(|file| file.is_submodule()));

@@ -52,4 +52,3 @@ impl<'a> Ledger<'a> {
         }
     }
 }
-

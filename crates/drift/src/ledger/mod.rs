@@ -178,7 +178,7 @@ impl<'a> Ledger<'a> {
         for hunk in &patch.hunks {
             for at in hunk.removed.clone() {
                 let fate = if hunk.is_layout { Fate::Moved } else { Fate::Gone };
- removed.push(Removed { origin: None, fate, survives: false });
+                removed.push(Removed { origin: None, fate, survives: false });
                 if !hunk.is_layout {
                     movable.insert(&patch.removed[at], LineId::new(index, at));
                 }

@@ -28,9 +28,12 @@ impl Ledger<'_> {
                 }
             }
         }
-        let mut claim = |id: LineId| !std::mem::replace(&mut self.records[id.edit()].removed[id.index()].survives, true);
+        let mut claim =
+            |id: LineId| !std::mem::replace(&mut self.records[id.edit()].removed[id.index()].survives, true);
         let lacked = work.net.edits.iter().flat_map(|edit| edit.patch.removed.iter().map(|line| (edit.family, line)));
-        let is_claimed = |(family, line): &(Family, &Line)| by_place.get_mut(family).and_then(|ids| ids.take(line)).is_some_and(&mut claim);
+        let is_claimed = |(family, line): &(Family, &Line)| {
+            by_place.get_mut(family).and_then(|ids| ids.take(line)).is_some_and(&mut claim)
+        };
         // Upstream may have changed both neighbours of a line before the fork merged it.
         for (family, line) in lacked.partition::<Vec<_>, _>(is_claimed).1 {
             if let Some(ids) = by_key.get_mut(&(family, line.key)) {

@@ -28,7 +28,12 @@ impl Run {
         let ends = [(ours[first.0].before, theirs[first.1].before), (ours[last.0].after, theirs[last.1].after)];
         let same = ends.iter().filter(|(ours, theirs)| ours == theirs);
         let is_retouched = pairs.iter().filter(|pair| theirs[pair.1].is_retouched).count() * 2 > pairs.len();
- Self { is_retouched, anchors: same.clone().count(), inner_anchors: same.filter(|end| end.0 != Line::EDGE).count(), pairs }
+        Self {
+            is_retouched,
+            anchors: same.clone().count(),
+            inner_anchors: same.filter(|end| end.0 != Line::EDGE).count(),
+            pairs,
+        }
     }
 }
 

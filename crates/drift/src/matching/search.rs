@@ -29,7 +29,8 @@ struct Search<'a> {
 
 pub fn search(index: &Index, edit: usize, record: &Record, novelty: &[Novelty]) -> Matched {
     let ours = &index.work.fork[edit];
-    let is_whole = |&theirs: &usize| ours.is_opaque() || ours.old.is_none() && index.work.upstream[theirs].old.is_none();
+    let is_whole =
+        |&theirs: &usize| ours.is_opaque() || ours.old.is_none() && index.work.upstream[theirs].old.is_none();
     let whole = index.twin(ours).or_else(|| index.same_result(ours).filter(is_whole));
     let whole = whole.map(|theirs| Found { edit: Some(theirs), likeness: Likeness::Exact });
     let mut matched = Matched {
@@ -83,7 +84,7 @@ impl Search<'_> {
 
     fn is_sure_at_home(&self, run: &Run) -> bool {
         let is_in_place = run.anchors > 0 || run.pairs.len() >= LONG_RUN;
- is_in_place && !run.is_retouched || self.has(run, |novelty| novelty == Novelty::Unique)
+        is_in_place && !run.is_retouched || self.has(run, |novelty| novelty == Novelty::Unique)
     }
 
     fn added(&self, found: &mut [Option<Found>]) {
@@ -106,6 +107,23 @@ impl Search<'_> {
             (theirs, pair_off(runs(theirs), size, is_sure))
         });
         self.accept(at_home.chain(elsewhere).collect(), found, Likeness::Same);
+
+        // Whoever picks a commit brings along the lines of other commits that it needs.
+        let is_picked = found
+            .iter()
+            .flatten()
+            .filter_map(|found| found.edit)
+            .any(|theirs| self.index.has_same_subject(self.ours, theirs));
+        if is_picked {
+            let is_lost = |run: &Run| {
+                run.pairs.iter().all(|(ours, _)| found[*ours].is_none() && self.novelty[*ours] == Novelty::Common)
+            };
+            let offers = self
+                .home
+                .iter()
+                .map(|&theirs| (theirs, runs(theirs).into_iter().filter(is_lost).flat_map(|run| run.pairs).collect()));
+            self.accept(offers.collect(), found, Likeness::Same);
+        }
     }
 
     fn reflowed(&self, found: &mut [Option<Found>]) {

@@ -81,7 +81,7 @@ impl Tally {
         }
         for hunk in &edit.patch.hunks {
             let significant = |lines: &[Line], at: &usize| lines[*at].is_significant();
-            let mut written = 0;
+            let (mut written, fork_only) = (0, self.changes.fork_only);
             for at in hunk.added.clone().filter(|at| significant(&edit.patch.added, at)) {
                 let (added, found) = (&record.added[at], matched.added[at]);
                 match added.source {
@@ -97,10 +97,10 @@ impl Tally {
                     Source::Moved(_) | Source::Inherited => {}
                 }
             }
-            // A line that is rewritten counts once, as the new one.
+            // Lines that are rewritten count once, as the new ones. Only a hunk that mostly deletes can outlive those.
             let removed = hunk.removed.clone().filter(|at| significant(&edit.patch.removed, at));
             let removed: Vec<usize> = removed.filter(|&at| record.removed[at].fate != Fate::Moved).collect();
-            if written == 0 || removed.len() >= written * 2 + 3 {
+            if written == 0 || removed.len() >= written * 2 + 3 && self.changes.fork_only == fork_only {
                 removed.into_iter().for_each(|at| self.removal(study, LineId::new(index, at), written == 0));
             }
         }

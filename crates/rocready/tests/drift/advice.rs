@@ -16,7 +16,10 @@ fn names_the_files_that_a_merge_would_stop_in() {
     history.change("apart.c", "x * 9", "x - 9");
     history.commit("a folder", &[("clash/a.c", "a folder\n")]);
     let report = history.report();
-    assert_eq!([&report["conflicts"], &report["conflicts_estimated"]], [&json!(["both.c", "clash", "gone.c"]), &json!(false)]);
+    assert_eq!(
+        [&report["conflicts"], &report["conflicts_estimated"]],
+        [&json!(["both.c", "clash", "gone.c"]), &json!(false)]
+    );
 }
 
 #[test]
@@ -41,7 +44,10 @@ fn names_fork_only_code_with_no_test() {
     history.commit("with a test", &[("src/a.c", &code("a", 3)), ("tests/check.c", "assert(a_1(1));\n")]);
     history.commit("tested later", &[("src/queue.c", &code("queue", 3)), ("README.md", "Queues.\n")]);
     history.commit("the test", &[("tests/test_queue.c", "assert(queue_1(1));\n")]);
-    history.commit("only a skip", &[("src/b.c", &code("b", 3)), ("tests/test_old.py", "@skipIfRocm\ndef test_old():\n    assert old()\n")]);
+    history.commit(
+        "only a skip",
+        &[("src/b.c", &code("b", 3)), ("tests/test_old.py", "@skipIfRocm\ndef test_old():\n    assert old()\n")],
+    );
     assert_eq!(history.report()["untested"], json!(["src/b.c"]));
 }
 
@@ -49,15 +55,23 @@ fn names_fork_only_code_with_no_test() {
 fn names_the_tests_that_only_the_fork_has_lost() {
     let suite = |tests: &[&str]| {
         let test = |name: &&str| match name.strip_prefix('-') {
-            Some(name) => format!("\n@pytest.mark.skipif(torch.version.hip is not None, reason='x')\ndef test_{name}():\n    assert {name}()\n"),
+            Some(name) => format!(
+                "\n@pytest.mark.skipif(torch.version.hip is not None, reason='x')\ndef test_{name}():\n    assert {name}()\n"
+            ),
             None => format!("\ndef test_{name}():\n    assert {name}()\n"),
         };
         "import pytest\nimport torch\n".to_owned() + &tests.iter().map(test).collect::<String>()
     };
-    let history = History::with(&[("tests/test_a.py", &suite(&["kept", "off", "gone", "moved", "-was_off", "both_off", "both_gone", "old"]))]);
+    let history = History::with(&[(
+        "tests/test_a.py",
+        &suite(&["kept", "off", "gone", "moved", "-was_off", "both_off", "both_gone", "old"]),
+    )]);
     let ours = suite(&["kept", "-off", "-was_off", "-both_off", "old"]).replace("test_old", "test_renamed");
     history.commit("work", &[("tests/test_a.py", &ours), ("tests/test_b.py", &suite(&["moved"]))]);
-    history.on("upstream").commit("work", &[("tests/test_a.py", &suite(&["kept", "off", "gone", "moved", "-was_off", "-both_off", "old", "new"]))]);
+    history.on("upstream").commit(
+        "work",
+        &[("tests/test_a.py", &suite(&["kept", "off", "gone", "moved", "-was_off", "-both_off", "old", "new"]))],
+    );
     let lost = json!({"deleted": ["tests/test_a.py::test_gone"], "turned_off": ["tests/test_a.py::test_off"]});
     assert_eq!(history.report()["tests"], lost);
 }

@@ -37,5 +37,8 @@ fn commits_link_to_the_forge_of_their_remote() {
     let commit = history.commit("own", &[("a.c", &code("a", 3))]);
     history.git("remote add origin https://user:secret@github.com/vendor/project.git");
     let out = history.run(&format!("{SIDES} --format markdown")).out;
-    assert!(out.contains(&format!("(https://github.com/vendor/project/commit/{commit})")) && !out.contains("secret"), "{out}");
+    assert!(
+        out.contains(&format!("(https://github.com/vendor/project/commit/{commit})")) && !out.contains("secret"),
+        "{out}"
+    );
 }

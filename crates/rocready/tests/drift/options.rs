@@ -12,7 +12,12 @@ fn a_path_filter_narrows_every_figure() {
     history.on("upstream").commit("take", &[("plugins/new.c", &code("new", 5))]);
     history.change("other/b.c", "x * 3", "x - 3");
     history.change("amd/a.c", "x * 3", "x - 3");
-    for (filter, conflict) in [("--path amd", "amd/a.c"), ("--path ./amd/", "amd/a.c"), ("--exclude other --exclude plugins", "amd/a.c"), ("amd", "a.c")] {
+    for (filter, conflict) in [
+        ("--path amd", "amd/a.c"),
+        ("--path ./amd/", "amd/a.c"),
+        ("--exclude other --exclude plugins", "amd/a.c"),
+        ("amd", "a.c"),
+    ] {
         let report = history.json(&format!("{SIDES} {filter}"));
         assert_eq!(column(&report["commits"], "status"), ["upstreamed", "fork-only"], "{filter}");
         assert_eq!([&report["ahead"], &report["behind"], &report["fork_only_lines"]], [2, 1, 1], "{filter}");

@@ -10,7 +10,9 @@ fn folders_and_urls_give_what_revisions_give() {
     let history = three_months();
     let (elsewhere, url, folder) = (History::empty(), history.url(), history.path("").display().to_string());
     elsewhere.git(&format!("clone -q --bare --single-branch -b upstream {url} trunk.git"));
-    let figures = |mut report: Value| ["commits", "folders", "conflicts", "suggestions", "behind"].map(|field| report[field].take());
+    let figures = |mut report: Value| {
+        ["commits", "folders", "conflicts", "suggestions", "behind"].map(|field| report[field].take())
+    };
     let wanted = figures(history.report());
     for sides in [
         format!("--upstream trunk.git --fork {folder}"),
@@ -59,9 +61,19 @@ fn several_forks_stand_side_by_side() {
 
 #[test]
 fn with_no_common_history_the_trees_are_compared() {
-    let upstream = History::with(&[("lib/a.c", &code("a", 8)), ("lib/same.c", &code("s", 8)), ("lib/new.c", &code("n", 2)), ("README", "x\n")]);
+    let upstream = History::with(&[
+        ("lib/a.c", &code("a", 8)),
+        ("lib/same.c", &code("s", 8)),
+        ("lib/new.c", &code("n", 2)),
+        ("README", "x\n"),
+    ]);
     let patched = code("a", 8).replace("x * 3", "x << 3").replace('\n', "\r\n");
-    let fork = History::with(&[("vendor/z/a.c", &patched), ("vendor/z/same.c", &code("s", 8)), ("vendor/z/own.c", &code("o", 3)), ("app.c", &code("app", 9))]);
+    let fork = History::with(&[
+        ("vendor/z/a.c", &patched),
+        ("vendor/z/same.c", &code("s", 8)),
+        ("vendor/z/own.c", &code("o", 3)),
+        ("app.c", &code("app", 9)),
+    ]);
     let report = fork.json(&format!("--upstream {} --map vendor/z=lib", upstream.url()));
     let differences = json!([
         {"path": "vendor/z/a.c", "upstream_path": "lib/a.c", "fork_only_lines": 1, "upstream_only_lines": 1},
@@ -69,7 +81,10 @@ fn with_no_common_history_the_trees_are_compared() {
         {"path": "vendor/z/own.c", "upstream_path": null, "fork_only_lines": 3, "upstream_only_lines": 0},
     ]);
     assert_eq!(report["trees"], json!({"same": 1, "differences": differences}));
-    assert_eq!([&report["merge_base"], &report["fork_only_lines"], &report["commits"]], [&json!(null), &json!(4), &json!([])]);
+    assert_eq!(
+        [&report["merge_base"], &report["fork_only_lines"], &report["commits"]],
+        [&json!(null), &json!(4), &json!([])]
+    );
 
     // Without a mapping, files are paired by their contents. A plain folder is a side too.
     assert_eq!(fork.json(&format!("--upstream {}", upstream.url()))["fork_only_lines"], 13);

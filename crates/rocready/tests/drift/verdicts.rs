@@ -26,7 +26,10 @@ fn names_the_upstream_commit_and_the_way() {
     let commits = &history.report()["commits"];
     assert_eq!(column(commits, "status"), [UPSTREAMED, UPSTREAMED, UPSTREAMED, UPSTREAMED, UPSTREAMED, PARTLY]);
     assert_eq!(column(commits, "how"), ["picked", "reworded", "squashed", "squashed", "moved", "squashed"]);
-    assert_eq!(column(commits, "upstream_commit"), [&picked, &reworded, &squash, &squash, &moved, &squash].map(|id| &**id));
+    assert_eq!(
+        column(commits, "upstream_commit"),
+        [&picked, &reworded, &squash, &squash, &moved, &squash].map(|id| &**id)
+    );
 }
 
 #[test]
@@ -92,7 +95,9 @@ fn work_that_the_fork_moved_is_not_undone() {
 #[test]
 fn the_same_line_in_another_place_is_other_work() {
     let history = History::new();
-    let skip = |test: usize| history.change("src/core.c", &format!("int core_{test}("), &format!("if (rocm)\n  skip();\nint core_{test}("));
+    let skip = |test: usize| {
+        history.change("src/core.c", &format!("int core_{test}("), &format!("if (rocm)\n  skip();\nint core_{test}("))
+    };
     let (first, _, _) = (skip(2), skip(5), skip(8));
     history.revert(&first);
     history.on("upstream");
@@ -102,7 +107,8 @@ fn the_same_line_in_another_place_is_other_work() {
 
 #[test]
 fn shared_boilerplate_and_copies_are_no_evidence() {
-    let licence = "// Copyright The Authors\n// Licensed under a licence.\n// There is no warranty.\n// See the file.\n\n";
+    let licence =
+        "// Copyright The Authors\n// Licensed under a licence.\n// There is no warranty.\n// See the file.\n\n";
     let includes = "#include <map>\n#include <set>\n#include <list>\n#include <array>\n";
     let history = History::with(&[("core.c", &format!("{includes}{}", code("core", 12)))]);
     history.commit("new", &[("amd.c", &format!("{licence}{includes}{}", code("amd", 3)))]);
@@ -175,7 +181,10 @@ fn a_merge_can_drop_work_and_bring_its_own() {
     history.on("fork").git("merge -q --no-commit -X theirs upstream");
     history.commit("merge", &[("glue.c", &code("glue", 2))]);
     let report = history.report();
-    assert_eq!((column(&report["commits"], "status"), column(&report["files"], "path")), (vec![UNDONE.into()], vec!["glue.c".into()]));
+    assert_eq!(
+        (column(&report["commits"], "status"), column(&report["files"], "path")),
+        (vec![UNDONE.into()], vec!["glue.c".into()])
+    );
 }
 
 #[test]
@@ -186,7 +195,10 @@ fn lines_survive_a_rename_that_a_merge_brings() {
     history.commit("move", &[]);
     history.on("fork").git("merge -q --no-edit upstream");
     let report = history.report();
-    assert_eq!((column(&report["commits"], "status"), column(&report["files"], "path")), (vec![FORK_ONLY.into()], vec!["lib/core.c".into()]));
+    assert_eq!(
+        (column(&report["commits"], "status"), column(&report["files"], "path")),
+        (vec![FORK_ONLY.into()], vec!["lib/core.c".into()])
+    );
 }
 
 #[test]
@@ -196,12 +208,16 @@ fn the_same_commit_on_two_merged_branches_stands_twice() {
     history.git("checkout -q -b topic upstream");
     history.commit("there", &[("a.c", &code("a", 4))]);
     history.on("fork").git("merge -q --no-edit topic");
-    assert_eq!((history.statuses(), history.report()["fork_only_lines"].as_u64()), (vec![FORK_ONLY.into(); 2], Some(4)));
+    assert_eq!(
+        (history.statuses(), history.report()["fork_only_lines"].as_u64()),
+        (vec![FORK_ONLY.into(); 2], Some(4))
+    );
 }
 
 #[test]
 fn changes_that_no_line_shows_are_judged_by_their_result() {
-    let history = History::with(&[("a.c", &code("a", 4)), ("b.c", &code("b", 4)), ("run.sh", "run\n"), ("go.sh", "go\n")]);
+    let history =
+        History::with(&[("a.c", &code("a", 4)), ("b.c", &code("b", 4)), ("run.sh", "run\n"), ("go.sh", "go\n")]);
     let binary = |seed: char| format!("\0\x01\x02\0\x03{seed}\0\x04");
     let script = |steps: &[&str]| {
         steps.iter().for_each(|step| drop(history.git(step)));
@@ -225,8 +241,17 @@ fn a_change_of_layout_is_upstream_only_to_the_letter() {
     let history = History::new();
     history.change("src/core.c", "int core_2", "  int core_2");
     history.change("src/core.c", "int core_7", "  int core_7");
-    history.on("upstream").commit("indent", &[("src/core.c", &code("core", 12).replace("int core_2", "  int core_2").replace("int core_7", "\tint core_7"))]);
-    assert_eq!((history.statuses(), history.report()["fork_only_lines"].as_u64()), (vec![UPSTREAMED.into(), FORK_ONLY.into()], Some(0)));
+    history.on("upstream").commit(
+        "indent",
+        &[(
+            "src/core.c",
+            &code("core", 12).replace("int core_2", "  int core_2").replace("int core_7", "\tint core_7"),
+        )],
+    );
+    assert_eq!(
+        (history.statuses(), history.report()["fork_only_lines"].as_u64()),
+        (vec![UPSTREAMED.into(), FORK_ONLY.into()], Some(0))
+    );
 }
 
 #[test]

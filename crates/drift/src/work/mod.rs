@@ -1,5 +1,7 @@
 //! What each side's commits did, read from git once.
 
+mod upstream;
+
 use std::ops::Range;
 
 use anyhow::Result;
@@ -8,7 +10,7 @@ use rocready_history::{Change, Comparison, Repository};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Options;
-use crate::content::{Edit, Families, Family, Files, Line, Lookalikes, Patch, load_patches, pair_renames};
+use crate::content::{Edit, Families, Family, Files, Line, Lookalikes, load_patches, pair_renames};
 use crate::graph::Graph;
 
 /// The files where the two sides stand, and where they last met.
@@ -23,7 +25,7 @@ pub struct Work {
     pub fork: Vec<Edit>,
     /// For an edit of a merge that equals none of its parents, the edits from the further parents.
     pub other_parents: FxHashMap<usize, Vec<Edit>>,
-    /// By commit. A patch that shares nothing with the fork is empty.
+    /// By commit. A patch that cannot hold work of the fork is empty.
     pub upstream: Vec<Edit>,
     pub net: Net,
     /// The commits whose changes are unknown, since a folder or a parent is missing.
@@ -38,7 +40,7 @@ pub struct Net {
     pub edits: Vec<Edit>,
     places: FxHashMap<Family, Vec<usize>>,
     added: FxHashMap<Family, Lookalikes<()>>,
-    }
+}
 
 impl Net {
     fn of(edits: Vec<Edit>) -> Self {
@@ -58,8 +60,7 @@ impl Net {
     pub fn adds(&self, family: Family, line: &Line) -> bool {
         self.added.get(&family).is_some_and(|lines| lines.has_had(line))
     }
-
-    }
+}
 
 impl Work {
     /// `cut_off` holds the commits whose parents a shallow clone left out.
@@ -116,7 +117,9 @@ impl Work {
             fork.iter_mut().chain(other_parents.values_mut().flatten()).chain(&mut net),
             &|_, _| true,
         )?;
-        load_upstream_patches(repository, &fork, &mut upstream)?;
+        let is_own = |(index, edit): &(usize, &Edit)| !graph.is_merge(edit.commit) || other_parents.contains_key(index);
+        let own: Vec<&Edit> = fork.iter().enumerate().filter(is_own).map(|(_, edit)| edit).collect();
+        upstream::load_patches_for(repository, graph, &own, &mut upstream)?;
         Ok(Self { fork, other_parents, upstream, net: Net::of(net), unreadable: reader.unreadable, in_scope })
     }
 
@@ -137,16 +140,6 @@ fn assign_families(mut lists: [&mut Vec<Edit>; 3], options: &Options) {
     for edit in lists.iter_mut().flat_map(|edits| edits.iter_mut()) {
         edit.family = families.of(&edit.path);
     }
-}
-
-fn load_upstream_patches(repository: &Repository, fork: &[Edit], upstream: &mut [Edit]) -> Result<()> {
-    let families: FxHashSet<Family> = fork.iter().map(|edit| edit.family).collect();
-    let lines = fork.iter().flat_map(|edit| edit.patch.added.iter().chain(&edit.patch.removed));
-    let keys: FxHashSet<u64> = lines.filter(|line| line.is_significant()).map(|line| line.key).collect();
-    let is_useful = |edit: &Edit, patch: &Patch| {
-        families.contains(&edit.family) || patch.added.iter().chain(&patch.removed).any(|line| keys.contains(&line.key))
-    };
-    load_patches(repository, upstream, &is_useful)
 }
 
 struct Reader<'a> {
