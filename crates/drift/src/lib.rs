@@ -70,10 +70,12 @@ fn compare_histories(
     let [Ok(fork), Ok(upstream), Ok(merge_base)] = listed else {
         drift.commits =
             graph.own().filter(|&own| !graph.is_merge(own)).map(|own| Verdict::unknown(&graph.commits[own])).collect();
-        drift.lacks(format!(
-            "the repository lacks old folders, so no commit is judged and only the files are compared; {FETCH_ALL}"
-        ));
-        return trees::compare(repository, options, drift);
+        let rest = match trees::compare(repository, options, drift) {
+            Ok(()) => "only the files at the tips are compared",
+            Err(_) => "no file is compared",
+        };
+        drift.lacks(format!("the repository lacks folders, so no commit is judged and {rest}; {FETCH_ALL}"));
+        return Ok(());
     };
     let tips = Tips { fork, upstream, merge_base };
     let cut_off: Vec<usize> = workspace.shallow_ends().iter().filter_map(|end| graph.place(end)).collect();

@@ -96,12 +96,12 @@ impl Search<'_> {
         let elsewhere = self.index.elsewhere(self.ours, self.novelty).into_iter().map(|(theirs, new_lines)| {
             let is_namesake = file_name(&self.edit(theirs).path) == file_name(&self.ours.path);
             let is_sure = |run: &Run| {
-                let is_whole_file =
-                    self.ours.old.is_none() && self.edit(theirs).old.is_none() && run.pairs.len() == size;
+                let are_new_files = self.ours.old.is_none() && self.edit(theirs).old.is_none();
+                let is_all_of_it = run.pairs.len() == size && (new_lines > 1 || are_new_files);
                 self.has(run, |novelty| novelty != Novelty::Common)
                     && (new_lines >= MANY_NEW_LINES
                         || run.inner_anchors > 0
-                        || is_whole_file
+                        || is_all_of_it
                         || is_namesake && run.anchors > 0)
             };
             (theirs, pair_off(runs(theirs), size, is_sure))

@@ -78,10 +78,12 @@ fn status(tally: &Tally) -> Status {
     };
     // A commit that only leads back to what upstream always had has sent nothing there.
     let is_a_return = tally.evidence.is_empty() && tally.telling == 0 && !tally.takes_back.is_empty();
+    // Of work that is gone, a few common lines or deletions upstream say nothing.
+    let is_chance = tally.telling + tally.kept == 0 && tally.taken <= gone && upstream < gone * 9;
     match () {
         () if standing == 0 && tally.missing > 0 => Status::Unknown,
         () if standing == 0 || fork_only == 0 && is_a_return => Status::Undone,
-        () if fork_only == 0 && tally.telling + tally.kept == 0 && upstream < gone * 9 => Status::Undone,
+        () if fork_only == 0 && is_chance => Status::Undone,
         () if fork_only * 20 <= standing && !tally.lacks_much_of_a_file => Status::Upstreamed,
         () if is_a_part => Status::PartlyUpstreamed,
         () => Status::ForkOnly,

@@ -13,6 +13,8 @@ pub struct Tally {
     /// How many of the changes that upstream has can be no coincidence, and how many the fork still has.
     pub telling: usize,
     pub kept: usize,
+    /// How many of them are lines that it wrote.
+    pub taken: usize,
     /// Whether upstream has all of one file's changes, and whether it lacks much of another's.
     pub has_whole_file: bool,
     pub lacks_much_of_a_file: bool,
@@ -22,7 +24,7 @@ pub struct Tally {
     pub elsewhere: usize,
     /// How many changes of each earlier fork commit it takes back.
     pub takes_back: BTreeMap<usize, usize>,
-    /// Whether upstream has one of those.
+    /// Whether upstream has one of those, as far as the fork has not merged it.
     pub takes_back_upstreams: bool,
     /// How many of its files the repository lacks.
     pub missing: usize,
@@ -87,10 +89,12 @@ impl Tally {
                 match added.source {
                     Source::New => {
                         written += 1;
+                        self.taken += usize::from(found.is_some());
                         self.add(study, edit, found, added.survives, matched.novelty[at] != Novelty::Common);
                     }
                     Source::Restored(removal) if found.is_none() => {
-                        self.takes_back_upstreams |= study.matched[removal.edit()].removed[removal.index()].is_some();
+                        self.takes_back_upstreams |=
+                            is_unmerged(study, study.matched[removal.edit()].removed[removal.index()]);
                         self.take_back(study, removal);
                     }
                     Source::Restored(_) => self.add(study, edit, found, false, false),
@@ -127,17 +131,35 @@ impl Tally {
         let (line, removed) = (&edit.patch.removed[id.index()], &study.ledger.records[id.edit()].removed[id.index()]);
         let found = study.matched[id.edit()].removed[id.index()];
         let completes_a_removal = || is_alone && removed.origin.is_some_and(|origin| leaves_a_gap(study, origin));
-        let survives = removed.fate == Fate::Gone && (removed.survives || completes_a_removal());
+        let could_be_merged = removed.origin.is_none_or(|origin| went_upstream(study, origin, edit.commit));
+        let survives = removed.fate == Fate::Gone && (removed.survives && could_be_merged || completes_a_removal());
         match removed.origin.filter(|_| found.is_none() && !survives && removed.fate == Fate::Gone) {
             Some(origin) if is_alone => {
                 let first = study.ledger.first_written(origin).unwrap_or(origin);
-                self.takes_back_upstreams |= Matched::line(study.matched, first).is_some();
+                self.takes_back_upstreams |= is_unmerged(study, Matched::line(study.matched, first));
                 self.take_back(study, first);
             }
             Some(_) => {}
             None => self.add(study, edit, found, survives, survives && line.is_significant()),
         }
     }
+}
+
+/// Whether the merge base can have this very line of the fork, and not only one like it, when `remover` removes it.
+fn went_upstream(study: &Study, line: LineId, remover: usize) -> bool {
+    study.ledger.first_written(line).is_none_or(|first| {
+        Matched::line(study.matched, first).is_some_and(|found| {
+            let is_merged = |theirs: usize| study.graph.precedes(study.work.upstream[theirs].commit, remover);
+            found.likeness == Likeness::Exact || found.edit.is_none_or(is_merged)
+        })
+    })
+}
+
+/// Whether upstream made the change after the merge base. What it has from before shows in the fork's net change.
+fn is_unmerged(study: &Study, found: Option<Found>) -> bool {
+    found
+        .and_then(|found| found.edit)
+        .is_some_and(|theirs| !study.graph.in_fork.contains(study.work.upstream[theirs].commit))
 }
 
 /// Whether `line` had replaced lines of upstream's, and the fork now has neither.

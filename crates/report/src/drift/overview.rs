@@ -65,6 +65,7 @@ pub fn sentence(drift: &Drift) -> String {
     } else {
         let would = if drift.has_merged { "would" } else { "would probably" };
         sentences.push(match drift.conflicts.len() {
+            0 if !drift.has_merged && !drift.is_complete => "The conflicts of a merge are unknown.".to_owned(),
             0 => format!("A merge {would} have no conflict."),
             files => format!("A merge {would} conflict in {}.", count(files, "file")),
         });

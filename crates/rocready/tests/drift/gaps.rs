@@ -36,7 +36,7 @@ fn a_shallow_clone_compares_the_files_and_says_how_to_get_more() {
     assert!(clone.error("--upstream upstream~1").contains("this shallow clone has no revision"));
 
     // The other side's repository may hold what the clone lacks.
-    let whole = clone.json(&format!("--fork fork --upstream {}", history.url()));
+    let whole = clone.json(&format!("--fork fork --upstream {}#upstream", history.url()));
     assert_eq!(whole["commits"], history.report()["commits"]);
 }
 

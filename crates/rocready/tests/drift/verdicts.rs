@@ -59,6 +59,20 @@ fn a_squash_that_was_merged_back_is_still_the_evidence() {
 }
 
 #[test]
+fn deleting_lines_that_upstream_took_is_fork_only_before_and_after_a_merge() {
+    let history = History::new();
+    let delete = |number| history.change("a.c", &format!("int a_{number}(int x) {{ return x * {number}; }}\n"), "");
+    history.commit("add", &[("a.c", &code("a", 8))]);
+    history.on("upstream").commit("take", &[("a.c", &code("a", 8))]);
+    history.on("fork");
+    delete(2);
+    assert_eq!(history.statuses(), [UPSTREAMED, FORK_ONLY]);
+    history.git("merge -q --no-edit -X ours upstream");
+    delete(6);
+    assert_eq!(history.statuses(), [UPSTREAMED, FORK_ONLY, FORK_ONLY]);
+}
+
+#[test]
 fn formatting_and_a_review_change_do_not_hide_a_pick() {
     let history = History::new();
     history.commit("launch", &[("k.py", "def go():\n  launch(grid, block, 'amd')\n  wait(stream, flags)\n")]);
@@ -79,6 +93,22 @@ fn a_small_fix_is_followed_into_a_file_that_upstream_moved() {
     history.change("lib/core.c", "int core_4", "return 0;\nint core_4");
     history.change("amd/images.c", "int loader_4", "return 0;\nint loader_4");
     assert_eq!(history.statuses(), [UPSTREAMED; 3]);
+}
+
+#[test]
+fn a_few_lines_are_found_in_another_file_that_upstream_had() {
+    let history = History::with(&[("a.c", &code("a", 4)), ("b.c", &code("b", 4))]);
+    history.commit("helpers", &[("a.c", &(code("a", 4) + &code("helper", 2)))]);
+    history.on("upstream").change("b.c", "int b_2", &(code("helper", 2) + "int b_2"));
+    assert_eq!(column(&history.report()["commits"], "how"), ["moved"]);
+}
+
+#[test]
+fn a_formatter_upstream_takes_no_work() {
+    let history = History::new();
+    history.commit("a variant", &[("src/core.c", &format!("{0}#if HIP\n{0}#endif\n", code("core", 12)))]);
+    history.on("upstream").commit("format", &[("src/core.c", &code("core", 12).replace("int c", "  int c"))]);
+    assert_eq!(history.statuses(), [FORK_ONLY]);
 }
 
 #[test]
