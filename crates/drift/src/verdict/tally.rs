@@ -20,7 +20,7 @@ pub struct Tally {
     pub lacks_much_of_a_file: bool,
     /// How many changes each upstream edit has.
     pub evidence: BTreeMap<usize, usize>,
-    /// How many of those are under a path that the fork does not use.
+    /// How many of those are in another file, or under a path that the fork does not use.
     pub elsewhere: usize,
     /// How many changes of each earlier fork commit it takes back.
     pub takes_back: BTreeMap<usize, usize>,
@@ -64,8 +64,9 @@ impl Tally {
         self.kept += usize::from(survives);
         if let Some(theirs) = found.edit {
             *self.evidence.entry(theirs).or_default() += 1;
-            let path = &study.work.upstream[theirs].path;
-            self.elsewhere += usize::from(*path != ours.path && !study.tips.fork.contains_key(path));
+            let Edit { path, family, .. } = &study.work.upstream[theirs];
+            let is_renamed = *path != ours.path && !study.tips.fork.contains_key(path);
+            self.elsewhere += usize::from(is_renamed || *family != ours.family);
         }
     }
 
