@@ -170,7 +170,9 @@ impl Search<'_> {
             let is_sure = |run: &Run| run.anchors > 0 || run.pairs.len() >= LONG_RUN_OF_REMOVALS;
             (theirs, pair_off(needles.runs(&patch.removed, |at| counts[at]), size, is_sure))
         };
-        self.accept(self.home.iter().map(offer).collect(), found, Likeness::Same);
+        // To delete a file is not to take a change to it.
+        let edits = self.home.iter().filter(|&&theirs| self.edit(theirs).new.is_some() || self.ours.new.is_none());
+        self.accept(edits.map(offer).collect(), found, Likeness::Same);
     }
 
     /// For each line that `theirs` removes, whether its hunk does mostly what the fork did. A line that upstream

@@ -151,8 +151,10 @@ fn follow_amendments(cases: &[Case], reverts: &FxHashMap<usize, usize>, verdicts
             continue;
         };
         let Some(verdict) = verdicts.get_mut(&case.commit) else { continue };
+        let is_upstream = trimmed.status == Status::Upstreamed
+            || trimmed.status == Status::PartlyUpstreamed && trimmed.changes.upstream > trimmed.changes.fork_only * 3;
         // If upstream has what was trimmed, it lacks the trimming.
-        if trimmed.status == Status::Upstreamed && !case.tally.takes_back_upstreams {
+        if is_upstream && !case.tally.takes_back_upstreams {
             (verdict.status, verdict.route, verdict.evidence) =
                 (Status::Upstreamed, Some(Route::Squashed), trimmed.evidence);
         } else {

@@ -177,6 +177,15 @@ fn a_deletion_is_work_too() {
 }
 
 #[test]
+fn deleting_a_file_upstream_takes_no_change_to_it() {
+    let history = History::new();
+    history.commit("cut down", &[("src/core.c", &code("core", 2))]);
+    history.on("upstream").git("rm -q src/core.c");
+    history.commit("drop", &[]);
+    assert_eq!(history.statuses(), [FORK_ONLY]);
+}
+
+#[test]
 fn reverts_rewrites_and_work_that_is_brought_back() {
     let history = History::new();
     let cache = history.commit("cache", &[("cache.c", &code("cache", 8))]);
