@@ -17,7 +17,7 @@ use crate::{Changes, Route, Status, Study, Verdict};
 pub type Verdicts = BTreeMap<usize, Verdict>;
 
 const MOST_EVIDENCE: usize = 5;
-/// So many telling lines upstream are a part of any commit, however large.
+/// So many new lines upstream are a part of any commit, however large.
 const MANY_LINES: usize = 20;
 
 struct Case {
@@ -71,11 +71,12 @@ pub fn judge(study: &Study) -> Verdicts {
 fn status(tally: &Tally) -> Status {
     let Changes { upstream, fork_only, gone } = tally.changes;
     let standing = upstream + fork_only;
-    // Upstream may have written a common line, such as an import, by itself.
-    let is_a_part = match tally.telling {
-        0 => upstream > fork_only,
-        telling => upstream * 10 >= standing || telling >= MANY_LINES || tally.has_whole_file,
-    };
+    // Upstream may have written a common line, such as an import, or deleted the same old code, by itself.
+    let is_a_part = tally.has_whole_file
+        || tally.taken_new >= MANY_LINES
+        || tally.taken_new > 0 && tally.taken * 10 >= standing
+        || tally.written == 0 && tally.telling > 0 && upstream * 10 >= standing
+        || upstream > fork_only + gone;
     // A commit that only leads back to what upstream always had has sent nothing there.
     let is_a_return = tally.evidence.is_empty() && tally.telling == 0 && !tally.takes_back.is_empty();
     // Of work that is gone, a few common lines or deletions upstream say nothing.

@@ -13,8 +13,10 @@ pub struct Tally {
     /// How many of the changes that upstream has can be no coincidence, and how many the fork still has.
     pub telling: usize,
     pub kept: usize,
-    /// How many of them are lines that it wrote.
+    /// How many lines it wrote, how many of those upstream has, and how many of those were new to the project.
+    pub written: usize,
     pub taken: usize,
+    pub taken_new: usize,
     /// Whether upstream has all of one file's changes, and whether it lacks much of another's.
     pub has_whole_file: bool,
     pub lacks_much_of_a_file: bool,
@@ -90,8 +92,11 @@ impl Tally {
                 match added.source {
                     Source::New => {
                         written += 1;
+                        let is_new = matched.novelty[at] != Novelty::Common;
+                        self.written += 1;
                         self.taken += usize::from(found.is_some());
-                        self.add(study, edit, found, added.survives, matched.novelty[at] != Novelty::Common);
+                        self.taken_new += usize::from(found.is_some() && is_new);
+                        self.add(study, edit, found, added.survives, is_new);
                     }
                     Source::Restored(removal) if found.is_none() => {
                         self.takes_back_upstreams |=
