@@ -2,7 +2,7 @@
 
 mod badge;
 mod findings;
-mod forge;
+pub(crate) mod forge;
 pub mod leaderboard;
 mod overview;
 mod page;
