@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
+use rocready_process::{Group, Scratch};
 
-use crate::cleanup::Scratch;
 use crate::{git, url};
 
 /// The clone's folder, inside its scratch folder.
@@ -31,7 +31,7 @@ impl Default for Limits {
 
 pub fn clone(url: &str, limits: &Limits, options: &[&str]) -> Result<Scratch> {
     ensure!(url::is_safe(url), "it is not a git URL; give one that starts with {}://", url::SCHEMES.join("://, "));
-    let scratch = Scratch::new().context("cannot make a temporary folder; set TMPDIR")?;
+    let scratch = Scratch::new("clone")?;
     let started = Instant::now();
     let attempt = |options: &[&str]| -> Result<Option<String>> {
         let log = scratch.path().join("log");
@@ -43,8 +43,8 @@ pub fn clone(url: &str, limits: &Limits, options: &[&str]) -> Result<Scratch> {
         ]);
         command.args(["clone", "--quiet", "--bare", "--template="]).args(options);
         command.args(["--", url, GIT_DIR]).stdout(std::process::Stdio::null()).stderr(File::create(&log)?);
-        scratch.start(&mut command).map_err(git::cannot_start)?;
-        if wait(&scratch, limits, started)? {
+        let group = Group::spawn(&mut command).map_err(git::cannot_start)?;
+        if wait(group, &scratch, limits, started)? {
             return Ok(None);
         }
         Ok(Some(git::complaint(hide_secrets(&String::from_utf8_lossy(&fs::read(log)?), url).as_bytes())))
@@ -63,10 +63,10 @@ pub fn clone(url: &str, limits: &Limits, options: &[&str]) -> Result<Scratch> {
 }
 
 /// Whether git succeeded.
-fn wait(scratch: &Scratch, limits: &Limits, started: Instant) -> Result<bool> {
+fn wait(mut git: Group, scratch: &Scratch, limits: &Limits, started: Instant) -> Result<bool> {
     const WAY_OUT: &str = "clone it yourself and scan the folder";
     loop {
-        let status = scratch.poll()?;
+        let status = git.poll()?;
         let most = limits.bytes as f64 / f64::from(1 << 20);
         ensure!(size(scratch.path()) <= limits.bytes, "it is larger than the limit of {most:.0} MiB; {WAY_OUT}");
         if let Some(status) = status {

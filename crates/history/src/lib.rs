@@ -4,7 +4,6 @@
 //! never prompts, never writes to the user's repository, and reaches the network only to clone a URL.
 
 mod changes;
-mod cleanup;
 mod clone;
 mod git;
 mod log;

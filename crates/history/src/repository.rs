@@ -3,8 +3,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
+use rocready_process::Scratch;
 
-use crate::cleanup::Scratch;
 use crate::{Limits, clone, git, url};
 
 /// The full id of a commit, which git can take for nothing else.

@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use rocready_process::Scratch;
 
-use crate::cleanup::Scratch;
 use crate::clone::GIT_DIR;
 use crate::{Commit, Repository, git};
 
@@ -27,7 +27,7 @@ impl<'a> Workspace<'a> {
         let place = |name| ask(&["--path-format=absolute", "--git-path", name]);
         let alternates: String = place("objects")?.iter().map(|folder| quoted(folder) + "\n").collect();
 
-        let scratch = Scratch::new().context("cannot make a temporary folder; set TMPDIR")?;
+        let scratch = Scratch::new("git")?;
         let git_dir = scratch.path().join(GIT_DIR);
         let format = format!("--object-format={}", formats.first().map_or("sha1", String::as_str));
         git::output(git::command(scratch.path()).args(["init", "--quiet", "--bare", "--template=", &format, GIT_DIR]))?;

@@ -1,7 +1,6 @@
 //! The command line: arguments, settings, walking folders, and a module for each command.
 
 mod advise;
-mod atomic;
 mod baseline;
 mod commands;
 mod folder;
@@ -21,9 +20,20 @@ use clap::{Parser, Subcommand};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+const EXAMPLES: &str = "Examples:
+  rocready scan path/to/project           what stands between it and AMD GPUs
+  rocready fix path/to/project --apply    port what can be ported
+  rocready verify path/to/project         compile the port
+  rocready mock -- ./program              run it on a mock GPU
+
+Exit codes:
+  0  done
+  1  a gate that was asked for failed, or verify or doctor found a failure
+  2  the job could not be done";
+
 /// Tells whether CUDA or PyTorch code will work on AMD GPUs (ROCm), with no AMD GPU.
 #[derive(Parser)]
-#[command(version, max_term_width = 100)]
+#[command(version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -42,6 +52,8 @@ enum Command {
     Explain(commands::explain::Arguments),
     Leaderboard(commands::leaderboard::Arguments),
     Serve(commands::serve::Arguments),
+    Completions(commands::completions::Arguments),
+    Man(commands::man::Arguments),
 }
 
 /// How a command that did its job ends.
@@ -66,6 +78,8 @@ fn main() -> ExitCode {
         Command::Explain(arguments) => commands::explain::run(arguments),
         Command::Leaderboard(arguments) => commands::leaderboard::run(arguments),
         Command::Serve(arguments) => commands::serve::run(arguments),
+        Command::Completions(arguments) => commands::completions::run(arguments),
+        Command::Man(arguments) => commands::man::run(arguments),
     };
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

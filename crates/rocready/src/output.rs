@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice, StripStream};
 use anyhow::{Context, Result};
-
-use crate::atomic::Draft;
+use rocready_process::Draft;
 
 #[derive(clap::Args)]
 pub struct Output {

@@ -16,11 +16,11 @@ use crate::causes::Diagnosis;
 use crate::compiler::Compiler;
 use crate::diagnostics::{self, Diagnostic};
 use crate::lost::{self, CudaHeaders};
+use crate::mirror::Mirror;
 use crate::plan::{Plan, PlannedUnit};
-use crate::process::{self, Ending, Run};
-use crate::scratch::Mirror;
 use crate::torch::Torch;
 use crate::{CauseKind, Error, Kernel, Options, Status, Unit, missing_header};
+use rocready_process::{self as process, Ending, Run};
 
 /// `-fsyntax-only` would miss PTX and shared memory over the limit, and without `-O` no kernel is seen to be empty.
 const DEVICE_FLAGS: [&str; 4] = ["-O3", "-c", "-o", "device.o"];

@@ -10,8 +10,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 use rocready_codeobj::{CodeObject, images};
 
-use crate::process::{self, Ending};
 use crate::{CompilerVersion, Options, diagnostics};
+use rocready_process::{self as process, Ending};
 
 const PROBE_TIME_LIMIT: Duration = Duration::from_secs(120);
 

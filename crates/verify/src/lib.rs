@@ -11,11 +11,10 @@ mod flags;
 mod includes;
 mod line_map;
 mod lost;
+mod mirror;
 mod missing_header;
 mod plan;
-pub mod process;
 mod result;
-mod scratch;
 mod torch;
 
 use std::path::PathBuf;
@@ -25,12 +24,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use rocready_knowledge::gpus::Gpu;
+use rocready_process::Scratch;
 
 pub use flags::{Flags, Macro};
 pub use result::{
     Cause, CauseKind, CompilerVersion, Error, Kernel, Loss, LostKernel, Place, Status, Unchecked, Unit, Verification,
 };
-pub use scratch::Scratch;
 
 use compile::Build;
 use compiler::Compiler;
@@ -73,7 +72,7 @@ pub fn verify(
     let workers = rayon::ThreadPoolBuilder::new().num_threads(options.jobs).stack_size(WORKER_STACK_BYTES).build();
     workers.context("cannot start threads")?.install(|| {
         let plan = Plan::new(sources, options)?;
-        let scratch = Scratch::new().context("cannot make a scratch folder; set TMPDIR to one that can be written")?;
+        let scratch = Scratch::new("verify")?;
         let compiler = Compiler::find(options, scratch.path())?;
         let total = plan.units.len() * options.targets.len();
         progress(0, total, None);

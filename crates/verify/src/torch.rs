@@ -12,9 +12,9 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::compiler::locate;
+use crate::mirror::Mirror;
 use crate::plan::Plan;
-use crate::process::{self, Ending};
-use crate::scratch::Mirror;
+use rocready_process::{self as process, Ending};
 
 const SCRIPT: &str = include_str!("prepare_torch.py");
 const TIME_LIMIT: Duration = Duration::from_secs(600);

@@ -23,7 +23,11 @@ fn generated() -> Vec<(&'static str, String)> {
         ("docs/rules.md", rules()),
         ("docs/packages.md", packages_and_images()),
         ("docs/gpus.md", targets()),
+        ("docs/schemas/doctor.schema.json", rocready_report::doctor::json::schema()),
+        ("docs/schemas/drift.schema.json", rocready_report::drift::json::schema()),
         ("docs/schemas/scan.schema.json", rocready_report::scan::json::schema()),
+        ("docs/schemas/skips.schema.json", rocready_report::skips::json::schema()),
+        ("docs/schemas/triage.schema.json", rocready_report::triage::json::schema()),
         ("docs/schemas/verify.schema.json", rocready_report::verify::json::schema()),
     ]
 }

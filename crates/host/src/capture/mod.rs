@@ -51,7 +51,7 @@ pub enum CaptureError {
     Python { path: PathBuf, cause: String },
     #[error("cannot read {}: {cause}", path.display())]
     Binary { path: PathBuf, cause: String },
-    #[error("cannot use a temporary folder; set TMPDIR to one with room: {0}")]
+    #[error("cannot prepare the probes: {0}")]
     Scratch(io::Error),
     #[error("cannot take user names out of the snapshot: {0}")]
     Redaction(#[from] serde_json::Error),

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use rocready_verify::Scratch;
-use rocready_verify::process::{self, Ending, Run};
+use rocready_process::{self as process, Ending, Run, Scratch};
 use serde_json::{Map, Value};
 
 use crate::snapshot::{Outcome, Probe};
@@ -43,7 +42,7 @@ pub struct Step {
 
 impl Prober {
     pub fn new(time_limit: Duration) -> io::Result<Self> {
-        let scratch = Scratch::new()?;
+        let scratch = Scratch::new("doctor")?;
         fs::create_dir(scratch.path().join("rocready_probe"))?;
         SCRIPTS.iter().try_for_each(|(path, text)| fs::write(scratch.path().join(path), text))?;
         Ok(Self { scratch, time_limit })

@@ -5,11 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use rocready_core::Change;
+use rocready_process::{Draft, interrupt};
 use rocready_report::fix as report;
 
 use super::Format;
 use crate::Outcome;
-use crate::atomic::Draft;
 use crate::output::{Output, note_styled};
 use crate::project::Selection;
 
@@ -87,6 +87,7 @@ fn apply(root: &Path, changes: &[Change]) -> Result<()> {
     let mut drafts = changes.par_iter().map(|change| Ok((change, draft(change)?))).collect::<Result<Vec<_>>>()?;
     // New files go first: after a kill, no source includes a header that is not there.
     drafts.sort_by_key(|(change, _)| change.before.is_some());
+    let _all_or_none = interrupt::postpone();
     for (change, draft) in drafts {
         draft
             .commit()

@@ -1,8 +1,10 @@
+pub mod completions;
 pub mod doctor;
 pub mod drift;
 pub mod explain;
 pub mod fix;
 pub mod leaderboard;
+pub mod man;
 pub mod mock;
 pub mod scan;
 pub mod serve;

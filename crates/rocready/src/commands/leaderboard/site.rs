@@ -5,12 +5,12 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use rocready_process::Draft;
 use rocready_report::html::leaderboard::{Board, Entry, Standing};
 use rocready_report::html::{self, Link};
 use rocready_report::scan::json::Report;
 
 use super::source::Source;
-use crate::atomic::Draft;
 
 const RANKING: &str = "leaderboard.json";
 const LONGEST_SLUG: usize = 80;

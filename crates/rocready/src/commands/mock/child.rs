@@ -4,8 +4,9 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, ExitStatus};
 
 use anyhow::{Context, Result};
+use rocready_process::interrupt;
 use rustix::process::{Pid, Signal, kill_process};
-use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::consts::SIGCHLD;
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
@@ -27,12 +28,7 @@ impl Ending {
 }
 
 pub fn listen() -> Result<Signals> {
-    // A signal that is ignored, as under nohup, must stay so for the program.
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    let heeded =
-        [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|signal| mask.unwrap_or(0) >> (signal - 1) & 1 == 0);
-    Signals::new(heeded.chain([SIGCHLD])).context("cannot listen for signals")
+    Signals::new(interrupt::take_over().into_iter().chain([SIGCHLD])).context("cannot listen for signals")
 }
 
 pub fn wait(mut program: Child, signals: &mut Signals) -> Result<Ending> {

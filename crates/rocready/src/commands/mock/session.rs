@@ -9,7 +9,7 @@ use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use rocready_machine::{CANNOT_GO_ON, Machine, Milestone, Orders, RunFolder, topology};
-use tempfile::TempDir;
+use rocready_process::Scratch;
 
 use super::child::Ending;
 use super::library;
@@ -25,7 +25,7 @@ pub struct Session {
     _lifeline: File,
     /// Kept open, so that the reader of a pipe sees no end between the program's processes.
     _trace: Option<File>,
-    _temporary: TempDir,
+    _temporary: Scratch,
 }
 
 /// What rocready exits with, and what it has to say.
@@ -38,9 +38,8 @@ pub struct Verdict {
 
 impl Session {
     pub fn new(orders: Orders) -> Result<Self> {
-        let temporary = tempfile::Builder::new().prefix("rocready-mock-").tempdir();
-        let temporary = temporary.context("cannot make a temporary folder; set TMPDIR to one that can be written")?;
-        let folder = RunFolder(std::path::absolute(temporary.path())?);
+        let temporary = Scratch::new("mock")?;
+        let folder = RunFolder(temporary.path().to_owned());
         ensure!(
             !folder.0.as_os_str().as_bytes().iter().any(|byte| b" :;$".contains(byte)),
             "the dynamic loader cannot load from {}; set TMPDIR to a folder without a space, `:`, `;` or `$`",

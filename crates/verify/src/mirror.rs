@@ -1,4 +1,4 @@
-//! The folder in which everything is compiled, and the copy of the ported sources in it.
+//! The copy of the ported sources that is compiled.
 
 use std::collections::HashMap;
 use std::fs;
@@ -8,35 +8,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use rocready_core::Source;
-use tempfile::TempDir;
 
 use crate::includes::normal;
 use crate::plan::Plan;
-use crate::process::Undertaker;
 use crate::{Place, line_map};
 
 /// How much of a source line a result shows.
 const MAX_LINE_CHARACTERS: usize = 200;
-
-pub struct Scratch {
-    path: PathBuf,
-    _folder: TempDir,
-    /// Removes the folder if rocready is killed; its compilers may write for a moment longer.
-    _undertaker: Undertaker,
-}
-
-impl Scratch {
-    pub fn new() -> io::Result<Self> {
-        let folder = tempfile::Builder::new().prefix("rocready-verify-").tempdir()?;
-        let path = folder.path().canonicalize()?;
-        let undertaker = Undertaker::new(r#"[ ! -e "$1" ] || { sleep 1; rm -rf -- "$1"; }"#, path.as_os_str())?;
-        Ok(Self { path, _folder: folder, _undertaker: undertaker })
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-}
 
 /// The ported sources, each at its whole absolute path below one folder, so that `../` finds what it found before.
 pub struct Mirror<'a> {

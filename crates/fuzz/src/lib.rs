@@ -1,0 +1,41 @@
+//! Each target feeds any bytes to one parser, and panics if the parser does or if its answer is impossible.
+
+mod binary;
+mod project;
+mod text;
+
+use rocready_syntax::Language;
+
+pub type Target = fn(&[u8]);
+
+pub const TARGETS: [(&str, Target); 8] = [
+    ("cpp-lexer", text::cpp),
+    ("cpp-conditions", text::conditions),
+    ("shell", |input| text::build_file(Language::Shell, input)),
+    ("cmake", |input| text::build_file(Language::CMake, input)),
+    ("requirements", |input| text::build_file(Language::Requirements, input)),
+    ("code-objects", binary::code_objects),
+    ("instructions", binary::instructions),
+    ("project", project::port),
+];
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::Path;
+
+    use super::TARGETS;
+
+    #[test]
+    fn no_input_that_once_crashed_does_so_again() {
+        let crashes = Path::new(env!("CARGO_MANIFEST_DIR")).join("crashes");
+        for folder in fs::read_dir(crashes).unwrap().map(|entry| entry.unwrap().path()) {
+            let (_, target) =
+                TARGETS.iter().find(|(name, _)| folder.ends_with(name)).expect("a folder for each target");
+            for file in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+                let input = fs::read(&file).unwrap();
+                assert!(std::panic::catch_unwind(|| target(&input)).is_ok(), "{}", file.display());
+            }
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Child processes, temporary folders and drafts of files, none of which outlives rocready.
+//!
+//! Each goes when it is dropped, and on Ctrl-C and its kin before the program ends. On Unix, processes and folders go
+//! after `kill -9` too.
+
+mod draft;
+mod group;
+pub mod interrupt;
+mod run;
+mod scratch;
+mod undertaker;
+
+pub use draft::{ClosedDraft, Draft};
+pub use group::Group;
+pub use run::{Ending, Run, run};
+pub use scratch::Scratch;
