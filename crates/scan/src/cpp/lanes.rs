@@ -139,21 +139,22 @@ impl Lanes {
         self.groups[index].tokens.contains(&at).then_some(index)
     }
 
-    /// A kernel that is launched with blocks such as `dim3(32, 8)` takes each row of the block for a warp.
+    /// A kernel that is launched with blocks of 32 takes a block for a warp; with `dim3(32, 8)`, each row of the block.
     fn mark_rows_of_32(&mut self, unit: &Unit) {
         let code = unit.code;
-        let has_rows_of_32 =
-            |launch: &Launch| match &unit.dimensions(launch.configuration.get(1).cloned().unwrap_or_default())[..] {
-                [x, y, ..] => unit.int(x.clone()) == Some(32) && unit.int(y.clone()) != Some(1),
-                _ => false,
-            };
+        let kernel_with_rows = |launch: Launch| {
+            let block = unit.dimensions(launch.configuration.get(1).cloned().unwrap_or_default());
+            let is_one_row = block.get(1).is_none_or(|y| unit.int(y.clone()) == Some(1));
+            (unit.int(block.first()?.clone()) == Some(32)).then_some((code.text(launch.kernel?), is_one_row))
+        };
         let launches = code.noted().filter_map(|at| code.launch(at)).filter(|launch| unit.is_live(launch.open));
-        let kernels: FxHashSet<&str> =
-            launches.filter(has_rows_of_32).filter_map(|launch| Some(code.text(launch.kernel?))).collect();
-        for group in self.groups.iter_mut().filter(|group| !unit.knows_amd() && kernels.contains(code.text(group.name)))
-        {
-            group.assumption.counts_in_32 |=
-                group.tokens.clone().any(|at| code.is(at, "threadIdx") && code.is(at + 2, "y"));
+        let kernels: FxHashMap<&str, bool> = launches.filter_map(kernel_with_rows).collect();
+        for group in self.groups.iter_mut().filter(|_| !unit.knows_amd()) {
+            group.assumption.counts_in_32 |= match kernels.get(code.text(group.name)) {
+                Some(true) => group.hardware.is_some(),
+                Some(false) => group.tokens.clone().any(|at| code.is(at, "threadIdx") && code.is(at + 2, "y")),
+                None => false,
+            };
         }
     }
 

@@ -12,6 +12,10 @@
 #define cudaGraphicsMapFlagsNone hipGraphicsRegisterFlagsNone
 #define cudaGraphicsMapFlagsReadOnly hipGraphicsRegisterFlagsReadOnly
 #define cudaGraphicsMapFlagsWriteDiscard hipGraphicsRegisterFlagsWriteDiscard
+#define cudaProfilerStart() hipSuccess  // HIP's twin always fails; choose what to record in rocprofv3
+#define cudaProfilerStop() hipSuccess  // HIP's twin always fails
+#define cuProfilerStart() hipSuccess  // HIP's twin always fails; choose what to record in rocprofv3
+#define cuProfilerStop() hipSuccess  // HIP's twin always fails
 #define CUDART_CB
 #define CUDA_CB
 #define CUDAAPI
