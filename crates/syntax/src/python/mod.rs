@@ -5,6 +5,7 @@ mod magics;
 mod meaning;
 mod nesting;
 mod notebook;
+mod pieces;
 mod suite;
 mod walker;
 
@@ -18,6 +19,7 @@ pub use meaning::{Helpers, Names, Setting};
 pub use notebook::Notebook;
 pub use suite::{Exports, Function, Suite, read_suite};
 
+use pieces::Pieces;
 use walker::Walker;
 
 /// Where a file stands in its project, and which of its facts are worth keeping.
@@ -41,7 +43,19 @@ pub trait Surroundings {
 }
 
 pub fn read(text: &str, surroundings: &dyn Surroundings) -> Module {
+    let in_pieces = (text.len() >= pieces::LEAST_FILE_BYTES).then(|| read_in_pieces(text, surroundings));
+    in_pieces.flatten().unwrap_or_else(|| read_whole(text, surroundings))
+}
+
+fn read_whole(text: &str, surroundings: &dyn Surroundings) -> Module {
     read_parts(text, &[Span::new(0, text.len())], Walker::new(text, &[], surroundings))
+}
+
+/// Nothing if the file has a flaw.
+fn read_in_pieces(text: &str, surroundings: &dyn Surroundings) -> Option<Module> {
+    let pieces = Pieces::of(text)?;
+    let heads = Some(pieces.parse_heads()).filter(|heads| heads.errors().is_empty())?;
+    Walker::new(text, &[], surroundings).module_in_pieces(heads.suite(), &pieces)
 }
 
 /// Spans are those of [`Notebook::code`]; [`Notebook::in_file`] turns them into spans of the file.
@@ -59,7 +73,7 @@ pub fn read_notebook(notebook: &Notebook, surroundings: &dyn Surroundings) -> Mo
 }
 
 /// Parses each part by itself, so that an error in one cell spares the others.
-fn read_parts(text: &str, parts: &[Span], walker: Walker) -> Module {
+fn read_parts(text: &str, parts: &[Span], walker: Walker<'_, '_>) -> Module {
     let (text, mut flaws) = nesting::without_deep_statements(text, parts);
     let parsed = match parts {
         [] | [_] => ruff_python_parser::parse_unchecked_source(&text, PySourceType::Python),

@@ -1,6 +1,7 @@
 //! Refuses statements that nest too deeply, before the parser spends gigabytes on them.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use rocready_core::{Flaw, Span};
 
@@ -18,7 +19,7 @@ pub fn flaw(span: Span) -> Flaw {
 pub fn without_deep_statements<'a>(text: &'a str, parts: &[Span]) -> (Cow<'a, str>, Vec<Flaw>) {
     let large = parts.iter().filter(|part| part.range().len() > MAX_LINKS);
     let deep: Vec<Span> = large
-        .flat_map(|part| deep_statements(part.text(text).as_bytes()).into_iter().map(|span| span.shifted(part.start)))
+        .flat_map(|part| deep_statements(part.text(text).as_bytes()).map(|span| span.shifted(part.start)))
         .collect();
     let mut text = Cow::Borrowed(text);
     for span in &deep {
@@ -27,17 +28,22 @@ pub fn without_deep_statements<'a>(text: &'a str, parts: &[Span]) -> (Cow<'a, st
     (text, deep.into_iter().map(flaw).collect())
 }
 
-fn deep_statements(bytes: &[u8]) -> Vec<Span> {
-    let mut deep = Vec::new();
+fn deep_statements(bytes: &[u8]) -> impl Iterator<Item = Span> {
+    statements(bytes).filter(|range| is_too_deep(&bytes[range.clone()])).map(|range| Span::new(range.start, range.end))
+}
+
+pub fn is_too_deep(statement: &[u8]) -> bool {
+    statement.len() > MAX_LINKS && most_links(statement) > MAX_LINKS
+}
+
+/// Each logical line and each line of comment, without its indent.
+pub fn statements(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;
-    while let Some(blanks) = bytes[at..].iter().position(|byte| !byte.is_ascii_whitespace()) {
-        let start = at + blanks;
+    std::iter::from_fn(move || {
+        let start = at + bytes[at..].iter().position(|byte| !byte.is_ascii_whitespace())?;
         at = start + statement_end(&bytes[start..]);
-        if at - start > MAX_LINKS && most_links(&bytes[start..at]) > MAX_LINKS {
-            deep.push(Span::new(start, at));
-        }
-    }
-    deep
+        Some(start..at)
+    })
 }
 
 /// The length of the statement that `bytes` start with, without its line feed.

@@ -67,6 +67,22 @@ fn long_flat_data_is_not_nesting() {
     assert_eq!(read(&text, &Alone).flaws, []);
 }
 
+fn with_long_functions(before: &str, inside: &str, after: &str) -> String {
+    let filler = "        total = total + torch.cuda.device_count()  # é\n".repeat(8);
+    let method =
+        format!("    @cache\n    def run(self, n=0.5):  # é\n{filler}        {inside}\n        self.amd = on_amd()\n");
+    let function = format!("def on_amd():\n        global seen\n{filler}# note\n        seen = torch.version.hip\n");
+    format!("import torch\n{before}\nclass Model:\n{method}{function}        return seen\n{after}\n")
+}
+
+#[test]
+fn only_a_file_with_no_flaw_is_read_in_pieces() {
+    let text = with_long_functions("", "import tensorrt", "import last");
+    assert_eq!(Pieces::of(&text).unwrap().count(), 2);
+    assert_eq!(imported(&read_in_pieces(&text, &Alone).unwrap()), ["torch", "last", "tensorrt"]);
+    assert!(read_in_pieces(&with_long_functions("", "print 'old'", ""), &Alone).is_none());
+}
+
 const PIECES: [&str; 32] = [
     "\n",
     "\n    ",
@@ -116,6 +132,16 @@ proptest! {
         prop_assert_eq!(imported(&module)[0], "first");
         for copy in module.texts.iter().chain(&module.scripts) {
             prop_assert!(copy.value.len() <= copy.site.span.text(&text).len());
+        }
+    }
+
+    #[test]
+    fn a_file_read_in_pieces_gives_the_same_facts(before in token_soup(), inside in token_soup(), after in token_soup()) {
+        for [before, inside, after] in [[&*before, "", ""], ["", &inside, ""], ["", "", &after]] {
+            let text = with_long_functions(before, inside, after);
+            if let Some(in_pieces) = read_in_pieces(&text, &Alone) {
+                prop_assert_eq!(format!("{in_pieces:?}"), format!("{:?}", read_whole(&text, &Alone)));
+            }
         }
     }
 

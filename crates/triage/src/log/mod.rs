@@ -13,7 +13,7 @@ use matcher::{Candidate, Key, MATCHER};
 use rocready_core::Source;
 use rocready_junit::Outcome;
 use rocready_junit::gtest::{Console, Marker};
-use verdict::Verdict;
+use verdict::{Reading, Verdict};
 
 use crate::catalog::{Level, signatures};
 
@@ -105,24 +105,24 @@ struct RunningTest {
 
 impl Scanner<'_> {
     fn read(&mut self, number: usize, line: &Candidate) {
-        let mut is_quotation = None;
+        let reading = Reading::of(line.text);
         for &(key, at) in line.keys {
             if let Key::Signature(index) = key
                 && MATCHER.confirms(index, line.text)
                 && !verdict::is_in_test_name(line.text, at)
-                && !*is_quotation.get_or_insert_with(|| verdict::is_quotation(line.text))
+                && !reading.is_quotation()
             {
                 let matches = self.running.as_mut().map_or(&mut self.scan.matches, |test| &mut test.matches);
                 matches.entry(index).or_default().add(number, line.text, at);
             }
         }
         if let Some(&(_, at)) = line.keys.iter().find(|(key, _)| *key == Key::Verdict) {
-            self.read_verdict(number, line.text, at);
+            self.read_verdict(reading.verdict(), number, line.text, at);
         }
     }
 
-    fn read_verdict(&mut self, number: usize, text: &[u8], at: usize) {
-        match verdict::read(text) {
+    fn read_verdict(&mut self, verdict: Option<Verdict>, number: usize, text: &[u8], at: usize) {
+        match verdict {
             Some(Verdict::Gtest(marker)) => {
                 if let Some(tests) = &mut self.tests {
                     tests.read(&String::from_utf8_lossy(text));

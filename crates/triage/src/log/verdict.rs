@@ -1,13 +1,14 @@
 //! What test runners, shells and CI systems say about how things ended.
 
+use std::cell::OnceCell;
 use std::sync::LazyLock;
 
-use regex::bytes::Regex;
+use regex::bytes::{Regex, RegexSet, RegexSetBuilder};
 use rocready_junit::gtest::Marker;
 
 use super::matcher::compile;
 
-/// Every line that [`read`] can make something of holds one of these.
+/// Every line that has a [`Verdict`] holds one of these.
 pub const LITERALS: &[&str] = &[
     "[ RUN      ]",
     "[       OK ]",
@@ -45,61 +46,91 @@ pub enum Verdict<'a> {
 }
 
 /// The first group that takes part is the test's name. None is anchored, since CI puts its own text before a line.
-static FAILED_TEST: LazyLock<Regex> = LazyLock::new(|| {
-    let runners = [
-        // pytest's summary, and its verbose progress
-        r"\b(?:FAILED|ERROR) (?:\[[\d.]+s\] )?(\S+\.py::[^\s\[]+(?:\[.*?\])?)(?:\s|$)",
-        r"(\S+\.py::[^\s\[]+(?:\[.*?\])?) (?:FAILED|ERROR)\b",
-        // unittest
-        r"\b(?:FAIL|ERROR): (\w+ \([\w.]+\))",
-        // lit
-        r"\bFAIL: (\S.* :: \S+) \(\d+ of \d+\)",
-        // CTest
-        r"Test +#\d+: (\S+) \.*\s*\*\*\*(?:Failed|Exception|Timeout)",
-        // cargo test
-        r"\btest (\S+) \.\.\. FAILED",
-    ];
-    compile(&runners.join("|"))
-});
+const FAILED_TEST: &str = concat!(
+    // pytest's summary, and its verbose progress
+    r"\b(?:FAILED|ERROR) (?:\[[\d.]+s\] )?(\S+\.py::[^\s\[]+(?:\[.*?\])?)(?:\s|$)",
+    r"|(\S+\.py::[^\s\[]+(?:\[.*?\])?) (?:FAILED|ERROR)\b",
+    // unittest
+    r"|\b(?:FAIL|ERROR): (\w+ \([\w.]+\))",
+    // lit
+    r"|\bFAIL: (\S.* :: \S+) \(\d+ of \d+\)",
+    // CTest
+    r"|Test +#\d+: (\S+) \.*\s*\*\*\*(?:Failed|Exception|Timeout)",
+    // cargo test
+    r"|\btest (\S+) \.\.\. FAILED",
+);
 
-static FATAL: LazyLock<Regex> = LazyLock::new(|| {
-    compile(concat!(
-        r"Segmentation fault|\(core dumped\)|terminate called|Fatal Python error|\] Error [1-9]\d*\s*$|build stopped",
-        r"|(?:with|returned|non-zero|failed:) exit (?:code|status):? -?[1-9]|\b[1-9]\d* (?:tests )?failed(?:,| in | out of )",
-        r"|\bFAILED \((?:failures|errors)="
-    ))
-});
+const FATAL: &str = concat!(
+    r"Segmentation fault|\(core dumped\)|terminate called|Fatal Python error|\] Error [1-9]\d*\s*$|build stopped",
+    r"|(?:with|returned|non-zero|failed:) exit (?:code|status):? -?[1-9]|\b[1-9]\d* (?:tests )?failed(?:,| in | out of )",
+    r"|\bFAILED \((?:failures|errors)="
+);
 
-static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    compile(
-        r"(?:^|\s)[\w.]*[a-zA-Z]Error: |: (?:fatal )?error: |\b(?:HIP|ROCm|CUDA) error: |CMake Error at |panicked at",
-    )
-});
+const ERROR: &str =
+    r"(?:^|\s)[\w.]*[a-zA-Z]Error: |: (?:fatal )?error: |\b(?:HIP|ROCm|CUDA) error: |CMake Error at |panicked at";
 
-static ALL_PASSED: LazyLock<Regex> = LazyLock::new(|| {
-    compile(r"\b[1-9]\d* passed(?:, \d+ (?:[^e\s]\w+))* in \d|\[  PASSED  \] [1-9]|\b100% tests passed")
-});
+const ALL_PASSED: &str = r"\b[1-9]\d* passed(?:, \d+ (?:[^e\s]\w+))* in \d|\[  PASSED  \] [1-9]|\b100% tests passed";
 
 /// Lines that only name or quote a message: tests that did not fail, source code, and commands that look for it.
-static QUOTATION: LazyLock<Regex> = LazyLock::new(|| {
-    compile(concat!(
-        r"::\S.* (?:PASSED|SKIPPED|XFAIL|XPASS)\b|\b(?:PASSED|SKIPPED|XFAIL|XPASS|PASS:|UNSUPPORTED:) .*(?:::|\.py:\d)",
-        r"|\.\.\. (?:ok|skipped|expected failure)\b|\.\.\. +Passed|\bStart +\d+: |\[ RUN      \]|\[       OK \]",
-        r"|assertRaises|pytest\.raises|\b(?:EXPECT|ASSERT)_[A-Z]+\(|(?:^|\s)\d+ \|  |\bcase \w+:|\bgrep +(?:-|\x22|')",
-        r"|: (?:warning|note): .*'(?:hip|HSA_|HIPBLAS_|rocblas_|miopen)\w+'"
-    ))
+const QUOTATION: &str = concat!(
+    r"::\S.* (?:PASSED|SKIPPED|XFAIL|XPASS)\b|\b(?:PASSED|SKIPPED|XFAIL|XPASS|PASS:|UNSUPPORTED:) .*(?:::|\.py:\d)",
+    r"|\.\.\. (?:ok|skipped|expected failure)\b|\.\.\. +Passed|\bStart +\d+: |\[ RUN      \]|\[       OK \]",
+    r"|assertRaises|pytest\.raises|\b(?:EXPECT|ASSERT)_[A-Z]+\(|(?:^|\s)\d+ \|  |\bcase \w+:|\bgrep +(?:-|\x22|')",
+    r"|: (?:warning|note): .*'(?:hip|HSA_|HIPBLAS_|rocblas_|miopen)\w+'"
+);
+
+static TEST_NAME: LazyLock<Regex> = LazyLock::new(|| compile(FAILED_TEST));
+static KINDS: LazyLock<RegexSet> = LazyLock::new(|| {
+    let patterns = [FAILED_TEST, FATAL, ALL_PASSED, ERROR, QUOTATION];
+    RegexSetBuilder::new(patterns).unicode(false).build().expect("a test compiles every embedded pattern")
 });
 
-pub fn read(line: &[u8]) -> Option<Verdict<'_>> {
-    if let Some(marker) = str::from_utf8(line).ok().and_then(Marker::find) {
-        return Some(Verdict::Gtest(marker));
+/// A line, which is searched once for all kinds, and only if some kind is asked for.
+pub struct Reading<'a> {
+    line: &'a [u8],
+    kinds: OnceCell<Kinds>,
+}
+
+struct Kinds {
+    failed_test: bool,
+    fatal: bool,
+    all_passed: bool,
+    error: bool,
+    quotation: bool,
+}
+
+impl<'a> Reading<'a> {
+    pub fn of(line: &'a [u8]) -> Self {
+        Self { line, kinds: OnceCell::new() }
     }
-    if FAILED_TEST.is_match(line) {
-        let name = FAILED_TEST.captures(line)?.iter().skip(1).flatten().next()?;
-        return Some(str::from_utf8(name.as_bytes()).map_or(Verdict::Fatal, Verdict::TestFailed));
+
+    pub fn verdict(&self) -> Option<Verdict<'a>> {
+        if let Some(marker) = str::from_utf8(self.line).ok().and_then(Marker::find) {
+            return Some(Verdict::Gtest(marker));
+        }
+        match self.kinds() {
+            Kinds { failed_test: true, .. } => {
+                let name = TEST_NAME.captures(self.line)?.iter().skip(1).flatten().next()?;
+                Some(str::from_utf8(name.as_bytes()).map_or(Verdict::Fatal, Verdict::TestFailed))
+            }
+            Kinds { quotation: true, .. } => None,
+            Kinds { fatal: true, .. } => Some(Verdict::Fatal),
+            Kinds { all_passed: true, .. } => Some(Verdict::AllPassed),
+            Kinds { error, .. } => error.then_some(Verdict::Error),
+        }
     }
-    let kinds = [(&FATAL, Verdict::Fatal), (&ALL_PASSED, Verdict::AllPassed), (&ERROR, Verdict::Error)];
-    kinds.into_iter().find(|(pattern, _)| pattern.is_match(line)).filter(|_| !is_quotation(line)).map(|(_, kind)| kind)
+
+    pub fn is_quotation(&self) -> bool {
+        self.kinds().quotation
+    }
+
+    fn kinds(&self) -> &Kinds {
+        self.kinds.get_or_init(|| {
+            let found = KINDS.matches(self.line);
+            let [failed_test, fatal, all_passed, error, quotation] = std::array::from_fn(|index| found.matched(index));
+            Kinds { failed_test, fatal, all_passed, error, quotation }
+        })
+    }
 }
 
 /// Whether `at` lies in the parameters of a pytest id, as in `a.py::test_message[out of memory]`.
@@ -107,10 +138,6 @@ pub fn is_in_test_name(line: &[u8], at: usize) -> bool {
     let open = memchr::memrchr2(b'[', b']', &line[..at]).filter(|&bracket| line[bracket] == b'[');
     let word = open.and_then(|bracket| line[..bracket].rsplit(u8::is_ascii_whitespace).next());
     word.is_some_and(|word| memchr::memmem::find(word, b"::").is_some())
-}
-
-pub fn is_quotation(line: &[u8]) -> bool {
-    QUOTATION.is_match(line)
 }
 
 #[cfg(test)]
@@ -137,7 +164,7 @@ mod tests {
             ("a.cpp:1:2: fatal error: boom", Error),
         ];
         for (line, expected) in lines {
-            assert_eq!(read(line.as_bytes()), Some(expected), "{line}");
+            assert_eq!(Reading::of(line.as_bytes()).verdict(), Some(expected), "{line}");
             assert!(LITERALS.iter().any(|text| line.to_lowercase().contains(&text.to_lowercase())), "{line}");
         }
     }
@@ -152,7 +179,7 @@ mod tests {
             "=== 3 passed, 1 error in 0.1s ===",
         ];
         for line in lines {
-            assert_eq!(read(line.as_bytes()), None, "{line}");
+            assert_eq!(Reading::of(line.as_bytes()).verdict(), None, "{line}");
         }
     }
 }

@@ -74,7 +74,7 @@ impl Purpose {
     }
 }
 
-impl<'a> Walker<'a> {
+impl<'a> Walker<'a, '_> {
     /// A statement that is just an expression; returns the condition under which it does not come back.
     pub(super) fn expression_statement(&mut self, expression: &'a Expr) -> Term {
         let Expr::Call(call) = expression else {

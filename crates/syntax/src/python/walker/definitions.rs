@@ -40,9 +40,9 @@ const WRAPPERS: [&str; 16] = [
     "script",
 ];
 
-impl<'a> Walker<'a> {
+impl<'a, 't> Walker<'a, 't> {
     pub(super) fn function(&mut self, function: &'a ast::StmtFunctionDef) {
-        let name = function.name.as_str();
+        let name = self.spelling(&function.name);
         let class = self.frame().name.clone().filter(|_| self.frame().is_class);
         let is_private = name.starts_with('_') && !name.ends_with("__");
         let (place, qualified) = self.define(name, &function.decorator_list, class.is_some() && !is_private);
@@ -58,7 +58,7 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn class(&mut self, class: &'a ast::StmtClassDef) {
-        let (place, qualified) = self.define(&class.name, &class.decorator_list, false);
+        let (place, qualified) = self.define(self.spelling(&class.name), &class.decorator_list, false);
         let outer = std::mem::replace(&mut self.place, place);
         class.arguments.iter().for_each(|bases| self.visit_arguments(bases));
         self.frames.push(Frame { is_class: true, ..qualified.clone().map(Frame::named).unwrap_or_default() });
@@ -73,7 +73,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Starts a function or class, and returns the place of its body and its qualified name.
-    fn define(&mut self, name: &'a str, decorators: &'a [ast::Decorator], is_entry: bool) -> (Place, Option<Name>) {
+    fn define(&mut self, name: &'t str, decorators: &'a [ast::Decorator], is_entry: bool) -> (Place, Option<Name>) {
         let qualified: Option<Name> = self.frame().name.as_ref().map(|scope| [scope, ".", name].concat().into());
         let registers = |decorator: &ast::Decorator| !WRAPPERS.contains(&self.decorator_name(decorator));
         let is_entry = is_entry || decorators.iter().any(registers);
@@ -91,7 +91,7 @@ impl<'a> Walker<'a> {
         (std::mem::replace(&mut self.place, outer), qualified)
     }
 
-    fn decorator_name(&self, decorator: &ast::Decorator) -> &'a str {
+    fn decorator_name(&self, decorator: &ast::Decorator) -> &'t str {
         let expression = &decorator.expression;
         last_part(&self.text[expression.as_call_expr().map_or(expression.range(), |call| call.func.range())])
     }
@@ -111,7 +111,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn add_definition(&mut self, name: &'a str, qualified: Option<Name>, is_entry: bool) -> DefinitionId {
+    fn add_definition(&mut self, name: &'t str, qualified: Option<Name>, is_entry: bool) -> DefinitionId {
         let id = DefinitionId(self.module.definitions.len() as u32);
         self.module.definitions.push(Definition {
             name: qualified,
@@ -130,34 +130,38 @@ impl<'a> Walker<'a> {
     /// Walks the bodies of the functions of the scope that has just ended.
     pub(super) fn waiting_functions(&mut self) {
         for waiting in std::mem::take(&mut self.waiting) {
-            let outer = (std::mem::replace(&mut self.place, waiting.place), std::mem::take(&mut self.path));
-            self.frames.push(self.spare_frames.pop().unwrap_or_default());
-            self.bind_parameters(&waiting);
-            self.block(&waiting.function.body);
-            self.nested(waiting.function, Self::waiting_functions);
-            self.waiting.clear();
-            if let Some(mut frame) = self.frames.pop() {
-                waiting.name.iter().for_each(|name| self.bind_result(name, &waiting, &mut frame));
-                self.spare_frames.push(frame.emptied());
-            }
-            (self.place, self.path) = outer;
+            self.function_body(&waiting, &waiting.function.body);
         }
     }
 
-    fn bind_parameters(&mut self, Waiting { function, class, .. }: &Waiting<'a>) {
+    pub(super) fn function_body(&mut self, waiting: &Waiting, body: &'a [ast::Stmt]) {
+        let outer = (std::mem::replace(&mut self.place, waiting.place), std::mem::take(&mut self.path));
+        self.frames.push(self.spare_frames.pop().unwrap_or_default());
+        self.bind_parameters(waiting, body.len());
+        self.block(body);
+        self.nested(waiting.function, Self::waiting_functions);
+        self.waiting.clear();
+        if let Some(mut frame) = self.frames.pop() {
+            waiting.name.iter().for_each(|name| self.bind_result(name, waiting, &mut frame));
+            self.spare_frames.push(frame.emptied());
+        }
+        (self.place, self.path) = outer;
+    }
+
+    fn bind_parameters(&mut self, Waiting { function, class, .. }: &Waiting, statements: usize) {
         let is_static =
             function.decorator_list.iter().any(|decorator| self.decorator_name(decorator) == "staticmethod");
         let mut parameters = function.parameters.iter();
         if let Some(class) = class.as_ref().filter(|_| !is_static)
             && let Some(receiver) = parameters.next()
         {
-            self.bind(receiver.name(), Term::Name(class.clone()));
+            self.bind(self.spelling(receiver.name()), Term::Name(class.clone()));
         }
         for (index, parameter) in parameters.enumerate() {
-            let is_followed = function.body.len() <= MAX_PREDICATE_STATEMENTS && !parameter.is_variadic();
+            let is_followed = statements <= MAX_PREDICATE_STATEMENTS && !parameter.is_variadic();
             let by_name = libraries::flag(parameter.name());
             self.bind(
-                parameter.name(),
+                self.spelling(parameter.name()),
                 by_name.unwrap_or(if is_followed { Term::Parameter(index) } else { Term::UNKNOWN }),
             );
         }
@@ -212,7 +216,7 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn assign(&mut self, targets: &'a [Expr], value: &'a Expr) {
-        let variable = if let [Expr::Name(name)] = targets { Some(name.id.as_str()) } else { None };
+        let variable = if let [Expr::Name(name)] = targets { Some(self.spelling(name)) } else { None };
         if variable == Some("pytestmark") {
             let marks = value.as_list_expr().map_or(std::slice::from_ref(value), |list| &list.elts);
             let skipped = Term::any(marks.iter().filter_map(|mark| self.skip_condition(mark)).collect::<Vec<_>>());
@@ -249,7 +253,7 @@ impl<'a> Walker<'a> {
         while let Expr::Subscript(entry) = target {
             target = &entry.value;
         }
-        let variable = target.as_name_expr().map(|name| name.id.as_str());
+        let variable = target.as_name_expr().map(|name| self.spelling(name));
         match variable.and_then(|name| Some((name, self.scope_of(name)?))) {
             Some((name, scope)) if scope + 1 == self.frames.len() => {
                 self.storing(variable, walk);
@@ -268,7 +272,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn storing(&mut self, variable: Option<&'a str>, walk: impl FnOnce(&mut Self)) {
+    fn storing(&mut self, variable: Option<&'t str>, walk: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.store, variable.map(|name| (name, None)));
         walk(self);
         self.store = outer;
@@ -298,8 +302,9 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Notes that the variable `name` is read here, and returns what it holds.
-    pub(super) fn read_variable(&mut self, name: &'a str) -> Option<&Term> {
+    /// Notes that a variable is read here, and returns what it holds.
+    pub(super) fn read_variable(&mut self, variable: &ast::ExprName) -> Option<&Term> {
+        let name = self.spelling(variable);
         let (term, definitions, read) = self
             .frames
             .iter_mut()

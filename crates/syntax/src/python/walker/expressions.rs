@@ -11,7 +11,7 @@ use crate::guard::{Comparison, Term};
 use crate::python::meaning::libraries::{self, TEXT_METHODS};
 use crate::python::{Compared, Demand, Use, last_part, span_of};
 
-impl<'a> Visitor<'a> for Walker<'a> {
+impl<'a> Visitor<'a> for Walker<'a, '_> {
     fn visit_expr(&mut self, expression: &'a Expr) {
         match expression {
             // Leaves, which are most expressions, need no role and no depth.
@@ -31,7 +31,7 @@ impl<'a> Visitor<'a> for Walker<'a> {
     }
 }
 
-impl<'a> Walker<'a> {
+impl<'a> Walker<'a, '_> {
     fn expression(&mut self, expression: &'a Expr) {
         match expression {
             Expr::Name(_) | Expr::Attribute(_) => drop(self.mention(expression)),
@@ -68,7 +68,7 @@ impl<'a> Walker<'a> {
                     .parameters
                     .iter()
                     .flat_map(|all| all.iter())
-                    .for_each(|parameter| walker.bind(parameter.name(), Term::UNKNOWN));
+                    .for_each(|parameter| walker.bind(walker.spelling(parameter.name()), Term::UNKNOWN));
                 let deferred = std::mem::replace(&mut walker.place.import_deferred, true);
                 walker.visit_expr(&lambda.body);
                 walker.place.import_deferred = deferred;
@@ -109,7 +109,7 @@ impl<'a> Walker<'a> {
             self.visit_expr(base);
             return None;
         };
-        if self.read_variable(&root.id).is_some_and(|term| libraries::alias(term).is_none()) {
+        if self.read_variable(root).is_some_and(|term| libraries::alias(term).is_none()) {
             return None;
         }
         let (symbol, imported) = self.resolve(expression)?;

@@ -7,17 +7,18 @@ use super::{Walker, root_of};
 use crate::guard::Term;
 use crate::python::Import;
 
-impl<'a> Walker<'a> {
+impl<'a> Walker<'a, '_> {
     pub(super) fn import(&mut self, import: &'a ast::StmtImport) {
         for alias in &import.names {
             let range = if import.names.len() == 1 { import.range() } else { alias.range() };
             let whole = self.add_import(range, 0, &alias.name, Vec::new(), import.is_lazy);
             let (name, module) = match &alias.asname {
-                Some(name) => (name.as_str(), whole),
+                Some(name) => (self.spelling(name), whole),
                 // `import a.b` binds `a`, under whatever name the project's `a.b` is known by.
                 None => {
                     let tail = &alias.name[root_of(&alias.name).len()..];
-                    (root_of(&alias.name), whole.strip_suffix(tail).unwrap_or(root_of(&alias.name)).to_owned())
+                    let root = root_of(self.spelling(&alias.name)).trim_end();
+                    (root, whole.strip_suffix(tail).unwrap_or(root).to_owned())
                 }
             };
             let term = self.symbol(&module).term.clone();
@@ -36,7 +37,7 @@ impl<'a> Walker<'a> {
                 self.refer_to_symbol(&symbol);
             }
             self.bind(
-                alias.asname.as_ref().unwrap_or(&alias.name),
+                self.spelling(alias.asname.as_ref().unwrap_or(&alias.name)),
                 if alias.name.as_str() == "*" { Term::UNKNOWN } else { symbol.term.clone() },
             );
         }

@@ -18,7 +18,7 @@ const MAX_ATTRIBUTES: usize = 10;
 /// A function with more arguments computes, and does not ask about the platform.
 const MAX_ARGUMENTS: usize = 3;
 
-impl<'a> Walker<'a> {
+impl<'a> Walker<'a, '_> {
     pub(super) fn lower(&mut self, expression: &'a Expr) -> Term {
         self.lower_within(expression, MAX_LOWERED_DEPTH)
     }

@@ -20,6 +20,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::meaning::libraries;
 use super::nesting::MAX_DEPTH;
+use super::pieces::Pieces;
 use super::{Definition, DefinitionId, Module, Name, Site, Surroundings, span_of};
 use crate::guard::{Guard, Property, Term, Value};
 use variables::Frame;
@@ -30,22 +31,23 @@ const MAX_TERM_SIZE: usize = 150;
 /// About how much code there is for each qualified name.
 const BYTES_PER_SYMBOL: usize = 200;
 
-pub struct Walker<'a> {
-    text: &'a str,
+/// `'a` is the lifetime of a syntax tree, and `'t` that of the text, which may have several trees in turn.
+pub struct Walker<'a, 't> {
+    text: &'t str,
     /// Where a notebook's `!` and `%` lines are, in order.
-    escapes: &'a [Span],
-    surroundings: &'a dyn Surroundings,
+    escapes: &'t [Span],
+    surroundings: &'t dyn Surroundings,
     module: Module,
     /// The scopes from the module inward.
-    frames: Vec<Frame<'a>>,
+    frames: Vec<Frame<'t>>,
     /// The frames of functions that have ended, whose tables the next ones reuse.
-    spare_frames: Vec<Frame<'a>>,
+    spare_frames: Vec<Frame<'t>>,
     place: Place,
     /// The conditions since the start of the current function, those on mere data too.
     path: Vec<Term>,
     role: Role<'a>,
     /// The variable being assigned to, which becomes a definition once a fact needs a holder.
-    store: Option<(&'a str, Option<DefinitionId>)>,
+    store: Option<(&'t str, Option<DefinitionId>)>,
     /// Functions whose bodies wait for the end of their scope, when the names that they see are bound.
     waiting: VecDeque<Waiting<'a>>,
     /// The first parts of qualified names that are the project's own.
@@ -103,8 +105,8 @@ struct Symbol {
     purpose: calls::Purpose,
 }
 
-impl<'a> Walker<'a> {
-    pub fn new(text: &'a str, escapes: &'a [Span], surroundings: &'a dyn Surroundings) -> Self {
+impl<'a, 't> Walker<'a, 't> {
+    pub fn new(text: &'t str, escapes: &'t [Span], surroundings: &'t dyn Surroundings) -> Self {
         let body = Definition {
             name: None,
             parent: DefinitionId::MODULE,
@@ -139,9 +141,39 @@ impl<'a> Walker<'a> {
     pub fn module(mut self, body: &'a [Stmt]) -> (Module, Option<Span>) {
         self.block(body);
         self.waiting_functions();
+        self.finish()
+    }
+
+    /// As [`Walker::module`], or nothing if a piece is not what it seemed or nests too deeply.
+    pub fn module_in_pieces(mut self, heads: &'a [Stmt], pieces: &Pieces) -> Option<Module> {
+        self.block(heads);
+        let mut bodies = 0;
+        for waiting in std::mem::take(&mut self.waiting) {
+            let Some(body) = pieces.parse_body(waiting.function) else {
+                self.function_body(&waiting, &waiting.function.body);
+                continue;
+            };
+            let mut inside = self.for_another_tree();
+            inside.function_body(&waiting, body.statements()?);
+            self = inside.for_another_tree();
+            bodies += 1;
+        }
+        (bodies == pieces.count() && self.too_deep.is_none()).then(|| self.finish().0)
+    }
+
+    fn for_another_tree<'b>(self) -> Walker<'b, 't> {
+        Walker { role: Role::default(), waiting: VecDeque::new(), ..self }
+    }
+
+    fn finish(mut self) -> (Module, Option<Span>) {
         self.export_bindings();
         self.module.references.shrink_to_fit();
         (self.module, self.too_deep)
+    }
+
+    /// A name as the text has it, which outlives the tree.
+    fn spelling(&self, name: &impl Ranged) -> &'t str {
+        self.text.get(span_of(name.range()).range()).unwrap_or("")
     }
 
     fn site(&mut self, node: &impl Ranged) -> Site {

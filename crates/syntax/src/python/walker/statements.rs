@@ -15,7 +15,7 @@ type Leaves = Term;
 const STAYS: Leaves = Term::FALSE;
 const LEAVES: Leaves = Term::TRUE;
 
-impl<'a> Walker<'a> {
+impl<'a> Walker<'a, '_> {
     pub(super) fn block(&mut self, body: &'a [Stmt]) -> Leaves {
         let outer = self.place.guard;
         let mut exits = Vec::new();
@@ -67,7 +67,10 @@ impl<'a> Walker<'a> {
                 assign.value.iter().for_each(|value| self.assign(std::slice::from_ref(&assign.target), value))
             }
             Stmt::AugAssign(assign) => self.add_to(&assign.target, |walker| walker.visit_expr(&assign.value)),
-            Stmt::Global(global) => self.frame().globals.extend(global.names.iter().map(ast::Identifier::as_str)),
+            Stmt::Global(global) => {
+                let names: Vec<&str> = global.names.iter().map(|name| self.spelling(name)).collect();
+                self.frame().globals.extend(names);
+            }
             Stmt::Import(import) => self.import(import),
             Stmt::ImportFrom(import) => self.import_from(import),
             Stmt::FunctionDef(function) => self.function(function),
@@ -199,7 +202,7 @@ impl<'a> Walker<'a> {
         self.place = Place { import_deferred: outer.import_deferred || self.module.imports.len() > imports, ..outer };
         for handler in handlers() {
             let (handler_leaves, changes) = self.undone(|walker| {
-                handler.name.iter().for_each(|name| walker.bind(name, Term::UNKNOWN));
+                handler.name.iter().for_each(|name| walker.bind(walker.spelling(name), Term::UNKNOWN));
                 walker.under(fails.clone(), |walker| walker.block(&handler.body))
             });
             if handler_leaves != LEAVES {

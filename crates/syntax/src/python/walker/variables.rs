@@ -47,8 +47,8 @@ impl Frame<'_> {
     }
 }
 
-impl<'a> Walker<'a> {
-    pub(super) fn frame(&mut self) -> &mut Frame<'a> {
+impl<'a, 't> Walker<'a, 't> {
+    pub(super) fn frame(&mut self) -> &mut Frame<'t> {
         let last = self.frames.len() - 1;
         &mut self.frames[last]
     }
@@ -58,7 +58,7 @@ impl<'a> Walker<'a> {
         self.frames.iter().rposition(|frame| frame.variables.contains_key(name))
     }
 
-    pub(super) fn bind(&mut self, name: &'a str, term: Term) {
+    pub(super) fn bind(&mut self, name: &'t str, term: Term) {
         let term = match term.within(MAX_TERM_SIZE) {
             unknown if unknown.is_unknown() => libraries::flag(name).unwrap_or(unknown),
             term => term,
@@ -80,7 +80,7 @@ impl<'a> Walker<'a> {
     /// Binds each name in an assignment's target.
     pub(super) fn bind_target(&mut self, target: &'a Expr, term: Term) {
         let items = match target {
-            Expr::Name(name) => return self.bind(&name.id, term),
+            Expr::Name(name) => return self.bind(self.spelling(name), term),
             Expr::Starred(starred) => return self.bind_target(&starred.value, Term::UNKNOWN),
             Expr::Tuple(tuple) => &tuple.elts,
             Expr::List(list) => &list.elts,
@@ -94,14 +94,14 @@ impl<'a> Walker<'a> {
     }
 
     /// Runs `walk`, and then takes back its assignments and returns them.
-    pub(super) fn undone<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> (T, Changes<'a>) {
+    pub(super) fn undone<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> (T, Changes<'t>) {
         let mark = self.frame().replaced.len();
         let result = walk(self);
         (result, self.take_back(mark))
     }
 
     /// Takes back all but the first `mark` assignments of this scope, and returns them.
-    pub(super) fn take_back(&mut self, mark: usize) -> Changes<'a> {
+    pub(super) fn take_back(&mut self, mark: usize) -> Changes<'t> {
         let Frame { variables, replaced, .. } = self.frame();
         if replaced.len() == mark {
             return Changes::new();
@@ -118,12 +118,12 @@ impl<'a> Walker<'a> {
     }
 
     /// Joins branches, of which the first whose condition holds is taken, and the last where none does.
-    pub(super) fn join(&mut self, branches: Vec<(Term, Changes<'a>)>) {
+    pub(super) fn join(&mut self, branches: Vec<(Term, Changes<'t>)>) {
         if branches.len() > MAX_TERM_SIZE {
             return branches.iter().flat_map(|branch| &branch.1).for_each(|(name, _)| self.bind(name, Term::UNKNOWN));
         }
         let numbered = branches.iter().enumerate();
-        let mut changes: Vec<(&'a str, usize, &Term)> = numbered
+        let mut changes: Vec<(&'t str, usize, &Term)> = numbered
             .flat_map(|(index, branch)| branch.1.iter().map(move |(name, term)| (*name, index, term)))
             .collect();
         if changes.first().map(|first| first.1) != changes.last().map(|last| last.1) {
@@ -151,7 +151,7 @@ impl<'a> Walker<'a> {
 }
 
 /// Only [`Walker::forget_assigned`] walks statements this way.
-impl<'a> StatementVisitor<'a> for Walker<'a> {
+impl<'a> StatementVisitor<'a> for Walker<'a, '_> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         let targets = match statement {
             Stmt::Assign(assign) => assign.targets.as_slice(),

@@ -12,7 +12,7 @@ use crate::python::walker::Walker;
 const MAX_ARGUMENTS: usize = 8;
 const ARGUMENT_DEPTH: usize = 12;
 
-impl<'a> Walker<'a> {
+impl<'a> Walker<'a, '_> {
     /// `None` where the usual lowering does. `parameters` is how many the current function has.
     pub(in crate::python::walker) fn lower_for_suite(
         &mut self,
@@ -29,7 +29,7 @@ impl<'a> Walker<'a> {
                         .parameters
                         .iter()
                         .flat_map(|all| all.iter())
-                        .for_each(|it| walker.bind(it.name(), Term::UNKNOWN));
+                        .for_each(|it| walker.bind(walker.spelling(it.name()), Term::UNKNOWN));
                     !!walker.lower_within(&lambda.body, depth)
                 };
                 Some(self.undone(lower).0)
