@@ -1,12 +1,6 @@
 #include <cuda_runtime.h>
 
-// One warp adds up each row of 32 values.
-__global__ void row_sum(const float* rows, float* sums) {
-  int thread = blockIdx.x * blockDim.x + threadIdx.x;
-  float value = rows[thread];
-  for (int step = 16; step > 0; step /= 2) value += __shfl_down_sync(0xffffffffu, value, step);
-  if (threadIdx.x % warpSize == 0) sums[thread / warpSize] = value;
-}
+#include "row_sum.cuh"
 
 extern "C" void launch_row_sum(const float* rows, float* sums, int count, cudaStream_t stream) {
   row_sum<<<count / 4, 128, 0, stream>>>(rows, sums);

@@ -25,7 +25,9 @@ pub fn write(result: &Verification, all: bool, out: &mut dyn Write) -> io::Resul
     page.lost_kernels()?;
     page.kernels()?;
     page.remarks()?;
-    let mut next = "Nothing was run: `rocready scan` shows what compiles and may still be wrong.".to_owned();
+    let mut next = "Nothing was run. `rocready scan` shows what compiles and may still be wrong, and `rocready mock` \
+        runs a built program."
+        .to_owned();
     if page.is_shortened {
         next += " `--all` shows every list whole.";
     }

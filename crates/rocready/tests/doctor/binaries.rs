@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use crate::machine::Machine;
+use crate::toolchain;
 
 const NONE: [&str; 0] = [];
 /// Without HIP's headers, which take seconds to compile. With no optimisation, every kernel asks for hostcall.
@@ -15,9 +16,7 @@ extern "C" __attribute__((global)) void __omp_offloading_main() {}
 "#;
 
 fn tool(machine: &Machine, name: &str, arguments: &str) {
-    let default = || std::env::home_dir().unwrap().join(".cache/rocready/toolchain");
-    let program = std::env::var_os("ROCREADY_TOOLCHAIN").map_or_else(default, PathBuf::from).join("bin").join(name);
-    assert!(program.exists(), "{program:?} is missing; run `scripts/install-toolchain`");
+    let program = toolchain::tool(&format!("bin/{name}"));
     let output = machine.command(program).args(arguments.split_whitespace()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

@@ -6,4 +6,6 @@ mod machine;
 mod probes;
 mod roots;
 mod snapshots;
+#[path = "../common/toolchain.rs"]
+mod toolchain;
 mod torch;

@@ -1,7 +1,8 @@
 //! Real runtimes and tools, as they are.
 
-use crate::programs::{build, client, code_object, hip, hip_with, openmp, ported, source, tool};
+use crate::programs::{build, client, code_object, hip, hip_with, openmp, ported, source};
 use crate::run::{WAVE32, WAVE64, finish, mock, rocready, run};
+use crate::toolchain::tool;
 
 const GREETINGS: &str = "block 0 says hello 2.5\nblock 1 says hello 2.5\nPASS\n";
 

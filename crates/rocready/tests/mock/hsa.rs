@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use crate::programs::{code_object, hsa, tool};
+use crate::programs::{code_object, hsa};
 use crate::run::{ABORTED, WAVE32, WAVE64, finish, mock, run, shell};
+use crate::toolchain::tool;
 
 #[test]
 fn work_waits_for_its_signals_across_copies_and_queues() {

@@ -10,4 +10,6 @@ mod hsa;
 mod mistakes;
 mod programs;
 mod run;
+#[path = "../common/toolchain.rs"]
+mod toolchain;
 mod trace;

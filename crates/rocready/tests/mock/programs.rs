@@ -5,15 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const BOTH_GPUS: [&str; 2] = ["--offload-arch=gfx942", "--offload-arch=gfx1100"];
+use crate::toolchain::tool;
 
-/// A file of `scripts/install-toolchain`'s folder.
-pub fn tool(path: &str) -> PathBuf {
-    let default = || std::env::home_dir().unwrap().join(".cache/rocready/toolchain");
-    let file = std::env::var_os("ROCREADY_TOOLCHAIN").map_or_else(default, PathBuf::from).join(path);
-    assert!(file.exists(), "{} is missing; run `scripts/install-mock-clients --all`", file.display());
-    file
-}
+const BOTH_GPUS: [&str; 2] = ["--offload-arch=gfx942", "--offload-arch=gfx1100"];
 
 pub fn source(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/mock/programs").join(name)

@@ -1,6 +1,7 @@
 //! The port builds for AMD, and nvcc makes the same code of it as before.
 
-use crate::ported::{HEADER, Ported, tool};
+use crate::ported::{HEADER, Ported};
+use crate::toolchain::tool;
 
 const MIXED: &str = include_str!("programs/mixed.cu");
 
@@ -49,10 +50,10 @@ fn fp8_converts_as_nvidias_own_header_does() {
     let ported = Ported::new(&[("fp8.cu", include_str!("programs/fp8.cu"))]);
     assert_eq!(ported.left(), ["fp8-kernel-type"]);
     let on_amd =
-        ported.output_of(tool("hipcc"), &["--offload-arch=gfx942", "--cuda-host-only", "-no-hip-rt", "fp8.cu"]);
+        ported.output_of(tool("bin/hipcc"), &["--offload-arch=gfx942", "--cuda-host-only", "-no-hip-rt", "fp8.cu"]);
     ported.write("fp8.cpp", include_str!("programs/fp8.cu"));
     assert_eq!(on_amd.lines().count(), 2);
-    assert_eq!(on_amd, ported.output_of(tool("nvcc"), &["-cudart=none", "--cudadevrt=none", "fp8.cpp"]));
+    assert_eq!(on_amd, ported.output_of(tool("bin/nvcc"), &["-cudart=none", "--cudadevrt=none", "fp8.cpp"]));
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! What `fix` writes for CUDA C++, read back and built with the real compilers of `scripts/install-toolchain`.
 
 mod builds;
+mod cmake;
 mod edits;
 mod ported;
+#[path = "../common/toolchain.rs"]
+mod toolchain;
 mod warps;

@@ -7,6 +7,8 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::toolchain::tool;
+
 pub const HEADER: &str = "rocready_hip.h";
 
 pub struct Ported(TempDir);
@@ -58,15 +60,15 @@ impl Ported {
     /// The assembly for one GPU.
     pub fn assembly(&self, gfx: &str, path: &str) -> String {
         let target = format!("--offload-arch={gfx}");
-        self.run(tool("hipcc"), &[&target, "-std=c++17", "-O1", "-w", "--cuda-device-only", "-S", path, "-o", "-"])
+        self.run(tool("bin/hipcc"), &[&target, "-std=c++17", "-O1", "-w", "--cuda-device-only", "-S", path, "-o", "-"])
     }
 
     pub fn build_for_amd(&self, path: &str) {
-        self.run(tool("hipcc"), &["--offload-arch=gfx942", "-std=c++17", "-O1", "-w", "-c", path, "-o", "amd.o"]);
+        self.run(tool("bin/hipcc"), &["--offload-arch=gfx942", "-std=c++17", "-O1", "-w", "-c", path, "-o", "amd.o"]);
     }
 
     pub fn ptx(&self, path: &str) -> String {
-        self.run(tool("nvcc"), &["-arch=sm_80", "-std=c++17", "-w", "-ptx", path, "-o", "out.ptx"]);
+        self.run(tool("bin/nvcc"), &["-arch=sm_80", "-std=c++17", "-w", "-ptx", path, "-o", "out.ptx"]);
         self.read("out.ptx")
     }
 
@@ -82,11 +84,4 @@ impl Ported {
         assert!(output.status.success(), "{} {arguments:?} failed:\n{out}{errors}", program.display());
         out.into_owned()
     }
-}
-
-pub fn tool(name: &str) -> PathBuf {
-    let default = || std::env::home_dir().unwrap().join(".cache/rocready/toolchain");
-    let tool = std::env::var_os("ROCREADY_TOOLCHAIN").map_or_else(default, PathBuf::from).join("bin").join(name);
-    assert!(tool.exists(), "{} is missing; run `scripts/install-toolchain`", tool.display());
-    tool
 }

@@ -2,7 +2,6 @@
 
 mod bad_input;
 mod output;
-mod walk_through;
 
 use std::fs;
 

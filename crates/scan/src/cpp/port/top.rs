@@ -109,7 +109,14 @@ fn first_statement(unit: &Unit) -> u32 {
     let macros = outline.macros.iter().filter(|found| !is_guard(&found.name) && !is_feature(&found.name));
     let includes = outline.includes.iter().take(1).map(|include| include.directive.start);
     let all = branches.take(1).chain(includes).chain(macros.map(|found| found.span.start));
-    all.fold(first_code, u32::min)
+    all.fold(above_its_comment(code.source, first_code), u32::min)
+}
+
+/// The start of the `//` lines that describe the code at `offset`. Those that open the file describe the file.
+fn above_its_comment(source: &str, offset: u32) -> u32 {
+    let Some((_, paragraph)) = source[..offset as usize].rsplit_once("\n\n") else { return offset };
+    let is_comment = |line: &str| line.starts_with("//") && !line.contains("*/");
+    if paragraph.lines().all(is_comment) { offset - paragraph.len() as u32 } else { offset }
 }
 
 /// The path by which `from` includes `to`, with no include folder.

@@ -6,6 +6,8 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
+use crate::toolchain::tool;
+
 const TOP: &str = r#"cmake_minimum_required(VERSION 3.18)
 project(scale LANGUAGES CXX CUDA)
 set(CMAKE_CUDA_STANDARD 14)
@@ -41,10 +43,7 @@ int main() { void* v; if (cudaMalloc(&v, 128) != cudaSuccess) return 1; launch(s
 ";
 
 fn toolchain(part: &str) -> String {
-    let default = || std::env::home_dir().unwrap().join(".cache/rocready/toolchain");
-    let path = std::env::var_os("ROCREADY_TOOLCHAIN").map_or_else(default, PathBuf::from).join(part);
-    assert!(path.exists(), "{} is missing; run `scripts/install-toolchain`", path.display());
-    path.display().to_string()
+    tool(part).display().to_string()
 }
 
 fn run(folder: &Path, program: &str, arguments: &[&str]) {

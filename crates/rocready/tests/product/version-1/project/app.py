@@ -1,0 +1,4 @@
+import tensorrt
+import torch
+
+device = torch.cuda.current_device()
