@@ -1,7 +1,6 @@
 //! Binaries from the real compilers of `scripts/install-toolchain`.
 
 use std::fs;
-use std::path::PathBuf;
 
 use crate::machine::Machine;
 use crate::toolchain;

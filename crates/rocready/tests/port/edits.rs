@@ -91,3 +91,10 @@ fn a_fallback_with_fewer_kernels_is_not_enough() {
     let source = format!("#if __CUDA_ARCH__ >= 800\n{a}{b}#else\n{a}#endif\n");
     assert!(Ported::new(&[("k.cu", &source)]).read("k.cu").contains("800 || defined(__HIP__)"));
 }
+
+#[test]
+fn the_profiler_is_switched_without_an_error() {
+    let ported =
+        Ported::new(&[("a.cu", "#include <cuda_profiler_api.h>\nint main() { return cudaProfilerStart(); }\n")]);
+    assert!(ported.read("rocready_hip.h").contains("#define cudaProfilerStart() hipSuccess"));
+}

@@ -40,6 +40,20 @@ fn a_header_is_left_where_its_user_sees_the_whole_wave() {
 }
 
 #[test]
+fn a_helper_may_have_the_name_of_one_of_pytorch() {
+    let helper = "#pragma once\n\n// The sum of 32 lanes.\n__device__ int WarpReduceSum(int v) {\n  \
+        for (int d = 16; d; d >>= 1) v += __shfl_xor_sync(0xffffffff, v, d, 32);\n  return v;\n}\n";
+    let user =
+        "#include \"sum.cuh\"\n__global__ void k(int* v) { v[0] = WarpReduceSum(__shfl_sync(0xffffffff, v[1], 0)); }\n";
+    let ported = Ported::new(&[("sum.cuh", helper), ("k.cu", user)]);
+    assert_eq!(ported.left(), [""; 0]);
+    assert!(
+        ported.read("sum.cuh").contains("// The sum of 32 lanes.\n__device__"),
+        "the comment stays with its function"
+    );
+}
+
+#[test]
 fn cub_gets_the_same_width() {
     let source = "#include <cub/cub.cuh>\n__global__ void k(int* v) {\n  __shared__ cub::WarpReduce<int>::TempStorage s[4];\n  \
         v[0] = __shfl_sync(~0u, cub::WarpReduce<int>(s[threadIdx.x / warpSize]).Sum(v[1]), 0);\n}\n";

@@ -63,8 +63,10 @@ impl Neighbours {
                 .macros
                 .iter()
                 .any(|found| found.form == Form::Macro && is_width_name(&found.name) && found.body.contains("64"));
-            let uses_library =
-                || SEE_THE_WAVE.split_whitespace().any(|word| has(word) && names_in(text).any(|name| name == word));
+            // A project may have a `WarpReduceSum` of its own.
+            let foreign =
+                || SEE_THE_WAVE.split_whitespace().filter(|&word| !unit.project.lane_helpers.contains_key(word));
+            let uses_library = || foreign().any(|word| has(word) && names_in(text).any(|name| name == word));
             (has_64 || is_ported && has("warpSize") || uses_library()).then_some(source)
         };
         self.wide[id].get_or_init(read).as_ref()
