@@ -42,6 +42,9 @@ impl Scope for NoNames {
     }
 }
 
+/// A function, and how many arguments it is given.
+type Call = (*const Term, usize);
+
 /// Decides terms on one platform. Cheap to make; make one for each thread.
 pub struct Evaluator<'a> {
     platform: &'a Platform,
@@ -51,7 +54,7 @@ pub struct Evaluator<'a> {
     /// The functions that are being evaluated, innermost last.
     active: RefCell<Vec<*const Term>>,
     /// What functions gave for this many unknown arguments. Holding each keeps its address from being used again.
-    results: RefCell<FxHashMap<(*const Term, usize), (Arc<Term>, Value)>>,
+    results: RefCell<FxHashMap<Call, (Arc<Term>, Value)>>,
     depth: Cell<u32>,
     steps: Cell<u32>,
 }

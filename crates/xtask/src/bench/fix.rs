@@ -23,12 +23,13 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let samples = corpus::fetch(&bench.cache, "samples")?;
     let torch_utils = corpus::fetch(&bench.cache, "pytorch")?.join("torch/utils");
     let hipify_perl = corpus::fetch(&bench.cache, "hipify-perl")?.join("hipify-perl");
-    let all = files_below(&samples);
+    let all = Vec::from_iter(files_below(&samples));
     let sources: Vec<String> = all.iter().filter(|file| corpus::has_extension(file, SOURCES)).cloned().collect();
 
     // The other modules there would hide the standard library's.
     let module = tempfile::tempdir()?;
-    copy(&torch_utils.join("hipify"), &files_below(&torch_utils.join("hipify")), &module.path().join("hipify"))?;
+    let hipify = torch_utils.join("hipify");
+    copy(&hipify, &Vec::from_iter(files_below(&hipify)), &module.path().join("hipify"))?;
     let fix = |folder: &Path| {
         let mut fix = bench.rocready("fix");
         fix.arg("--apply").arg(folder);
