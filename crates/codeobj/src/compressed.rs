@@ -7,10 +7,10 @@ use crate::{Error, Fields, bundle};
 pub const MAGIC: &[u8] = b"CCOB";
 
 /// The largest size that one bundle may have once expanded.
-const MAX_EXPANDED_BYTES: u64 = 8 << 30;
+pub const MAX_EXPANDED_BYTES: u64 = 8 << 30;
 /// All the bundles of a file may expand to this much, and to [`MAX_RATIO`] times the file's size on top.
-const FREE_BYTES: u64 = 256 << 20;
-const MAX_RATIO: u64 = 500;
+pub const FREE_BYTES: u64 = 256 << 20;
+pub const MAX_RATIO: u64 = 500;
 
 /// How many more bytes a file may expand to.
 pub struct Allowance(u64);

@@ -13,28 +13,16 @@ pub struct Kernel<'a> {
     pub descriptor: String,
     #[serde(rename = ".args")]
     pub arguments: Vec<Argument>,
-    #[serde(rename = ".kernarg_segment_size")]
-    pub argument_bytes: u32,
-    #[serde(rename = ".kernarg_segment_align")]
-    pub argument_alignment: u32,
     /// Static shared memory (LDS) for each block. What a launch adds is not known here.
     #[serde(rename = ".group_segment_fixed_size")]
     pub shared_bytes: u32,
     /// Scratch memory for each thread: its stack and its spills.
     #[serde(rename = ".private_segment_fixed_size")]
     pub scratch_bytes: u32,
-    #[serde(rename = ".uses_dynamic_stack")]
-    pub has_dynamic_stack: bool,
-    #[serde(rename = ".wavefront_size")]
-    pub wave_size: u32,
-    #[serde(rename = ".max_flat_workgroup_size")]
-    pub max_block_size: u32,
     #[serde(rename = ".sgpr_count")]
     pub scalar_registers: u32,
     #[serde(rename = ".vgpr_count")]
     pub vector_registers: u32,
-    #[serde(rename = ".agpr_count")]
-    pub accumulator_registers: u32,
     #[serde(rename = ".sgpr_spill_count")]
     pub scalar_spills: u32,
     #[serde(rename = ".vgpr_spill_count")]
@@ -49,8 +37,6 @@ pub struct Kernel<'a> {
 pub struct Argument {
     #[serde(rename = ".offset")]
     pub offset: u32,
-    #[serde(rename = ".size")]
-    pub size: u32,
     /// Such as `by_value`, `global_buffer` or `hidden_hostcall_buffer`.
     #[serde(rename = ".value_kind")]
     pub kind: String,

@@ -30,7 +30,13 @@ pub enum Error {
     Damaged { part: &'static str, cause: String },
     #[error("it uses {0}, which is not supported")]
     Unsupported(String),
-    #[error("its compressed code would expand to {0} MiB, which is more than the limit for a file of its size")]
+    #[error(
+        "its compressed code would expand to {0} MiB, past the limit of {bundle} GiB for a bundle, or of {free} MiB plus \
+         {ratio} times its size for a file",
+        bundle = compressed::MAX_EXPANDED_BYTES >> 30,
+        free = compressed::FREE_BYTES >> 20,
+        ratio = compressed::MAX_RATIO
+    )]
     Bomb(u64),
 }
 

@@ -53,7 +53,8 @@ impl Target {
         Some(Self::parse(&id[id.find("-gfx")? + 1..]))
     }
 
-    pub(crate) fn in_header(elf: &[u8]) -> Option<Self> {
+    /// From the flags of an AMDGPU ELF file.
+    pub fn in_header(elf: &[u8]) -> Option<Self> {
         let header = elf.first_chunk::<52>()?;
         if !header.starts_with(&object::elf::ELFMAG) || header[18..20] != object::elf::EM_AMDGPU.to_le_bytes() {
             return None;

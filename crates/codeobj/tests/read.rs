@@ -50,7 +50,7 @@ fn lists_kernels_with_their_resources() {
     assert_eq!(object.gfx(), Some("gfx942"));
     let named = |name| object.kernels.iter().find(|kernel| demangled(&kernel.name) == name).unwrap();
     let stage = named("stage<double>(double*)");
-    assert_eq!((stage.shared_bytes, stage.wave_size, stage.vector_spills, stage.argument_bytes), (2048, 64, 0, 8));
+    assert_eq!((stage.shared_bytes, stage.vector_spills), (2048, 0));
     assert!(stage.vector_registers > 0 && stage.scalar_registers > 0 && stage.code.unwrap().len() > 4);
     assert!(named("greet()").uses_hostcall() && !stage.uses_hostcall());
     assert_eq!(images(&code).unwrap()[0].bytes, code);

@@ -20,8 +20,6 @@ pub struct Facts {
     /// What follows `gfx` in a target id.
     pub features: &'static str,
     pub product: &'static str,
-    /// The `EF_AMDGPU_MACH` values of the code that it loads: its own, and its family's generic one.
-    pub elf_machines: &'static [u32],
     pub target_version: u32,
     pub pci_device: u32,
     pub wave: u32,
@@ -48,7 +46,6 @@ const GFX90A: Facts = Facts {
     instruction_set: "gfx90a",
     features: ":sramecc+:xnack-",
     product: "AMD Instinct MI210 (mock)",
-    elf_machines: &[0x3f],
     target_version: 90010,
     pci_device: 0x740f,
     wave: 64,
@@ -72,7 +69,6 @@ const GFX942: Facts = Facts {
     gfx: "gfx942",
     instruction_set: "gfx942",
     product: "AMD Instinct MI300X (mock)",
-    elf_machines: &[0x4c, 0x5f],
     target_version: 90402,
     pci_device: 0x74a1,
     memory: 192 << 30,
@@ -92,7 +88,6 @@ const GFX1100: Facts = Facts {
     instruction_set: "gfx1100",
     features: "",
     product: "Radeon RX 7900 XTX (mock)",
-    elf_machines: &[0x41, 0x54],
     target_version: 110_000,
     pci_device: 0x744c,
     wave: 32,
@@ -115,7 +110,6 @@ const GFX1100: Facts = Facts {
 const GFX1102: Facts = Facts {
     gfx: "gfx1102",
     product: "Radeon RX 7600 (mock)",
-    elf_machines: &[0x47, 0x54],
     target_version: 110_002,
     pci_device: 0x7480,
     memory: 8 << 30,

@@ -7,7 +7,7 @@ use object::read::elf::ElfFile64;
 use object::{
     Endianness, Object, ObjectSegment, ObjectSymbol, ObjectSymbolTable, Relocation, RelocationTarget, SymbolKind,
 };
-use rocready_codeobj::CodeObject;
+use rocready_codeobj::{CodeObject, Target};
 use rocready_isa::Descriptor;
 use rocready_machine::Facts;
 
@@ -19,13 +19,9 @@ use crate::status::{Result, Status};
 
 pub type Elf<'a> = ElfFile64<'a, Endianness>;
 
-/// Where the header has `e_type`, `e_machine` and `e_flags`.
+/// Where the header has `e_type` and `e_machine`.
 const TYPE_AND_MACHINE: std::ops::Range<usize> = 16..20;
 const SHARED_OBJECT_FOR_AMDGPU: [u8; 4] = [3, 0, 224, 0];
-const FLAGS: usize = 48;
-/// The values of `e_flags`' two-bit fields that no mock GPU matches.
-const XNACK_ON: u8 = 3;
-const SRAMECC_OFF: u8 = 2;
 
 pub struct Image {
     pub gpu: Agent,
@@ -56,8 +52,8 @@ impl Image {
     ) -> Result<Self> {
         let elf = Elf::parse(&*file).map_err(|_| Status::INVALID_CODE_OBJECT)?;
         Status::INVALID_CODE_OBJECT.unless(file[TYPE_AND_MACHINE] == SHARED_OBJECT_FOR_AMDGPU)?;
-        let (machine, xnack, sramecc) = (file[FLAGS], file[FLAGS + 1] & 3, file[FLAGS + 1] >> 2 & 3);
-        let fits = facts.elf_machines.contains(&machine.into()) && xnack != XNACK_ON && sramecc != SRAMECC_OFF;
+        let offered = Target::parse(&format!("{}{}", facts.gfx, facts.features));
+        let fits = Target::in_header(&file).is_some_and(|code| code.runs_on(&offered));
         Status::INCOMPATIBLE_ARGUMENTS.unless(fits)?;
 
         let end = elf.segments().map(|segment| segment.address().saturating_add(segment.size())).max();
