@@ -1,17 +1,17 @@
-//! Which files commits hold and change, by the ids of their contents. No blob is read.
+//! Which files commits hold and change, by the ids of their contents. No contents are read.
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::io::{BufRead, Read};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::{Commit, Repository, git};
 
 /// git stops at each folder that it cannot read, and is started again this often.
 const MAX_RESTARTS: usize = 200;
-/// A few small objects can describe a tree without end.
-const MAX_LISTING_BYTES: u64 = 2 << 30;
+/// For the list of one commit's files, and for that of the changes of many commits.
+const MAX_FILE_LIST_BYTES: u64 = 512 << 20;
+const MAX_CHANGE_LIST_BYTES: u64 = 2 << 30;
 
 /// A SHA-1 or SHA-256.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -53,6 +53,15 @@ impl File {
         Some(Self { mode: u32::from_str_radix(mode, 8).ok().filter(|&mode| mode != 0)?, id: BlobId::parse(id)? })
     }
 
+    /// Neither a link nor a submodule.
+    pub fn is_plain(&self) -> bool {
+        self.mode & 0o170_000 == 0o100_000
+    }
+
+    pub fn is_link(&self) -> bool {
+        self.mode == 0o120_000
+    }
+
     /// Its id is then that of a commit in another repository.
     pub fn is_submodule(&self) -> bool {
         self.mode == 0o160_000
@@ -67,23 +76,32 @@ pub struct Change {
     pub after: Option<File>,
 }
 
+pub(crate) struct Listed {
+    pub path: String,
+    pub file: File,
+    /// `None` where it was not asked for, or a partial clone lacks the file.
+    pub size: Option<u64>,
+}
+
 /// A commit, and those to compare it with: none for all its files, several for the files that differ from each.
 pub type Comparison<'a> = (&'a Commit, &'a [Commit]);
 
 impl Repository {
     /// Every file of `commit`, by its path.
     pub fn files(&self, commit: &Commit) -> Result<BTreeMap<String, File>> {
+        let listed =
+            self.list(commit, false)?.with_context(|| format!("git cannot read the folders of {commit:.12}"))?;
+        Ok(listed.into_iter().map(|listed| (listed.path, listed.file)).collect())
+    }
+
+    /// `None` where git cannot read a folder. For the sizes, it has to open every blob.
+    pub(crate) fn list(&self, commit: &Commit, with_sizes: bool) -> Result<Option<Vec<Listed>>> {
         let mut command = self.git();
-        command.args(["ls-tree", "-r", "-z", "--full-tree", commit.as_str()]);
-        let parse = |record: &str| {
-            let (fields, path) = record.split_once('\t')?;
-            let [mode, _, id] = fields.split(' ').collect::<Vec<_>>()[..] else { return None };
-            Some((path.to_owned(), File::parse(mode, id)?))
-        };
-        let (files, succeeded) =
-            git::converse(command, "", |out| Ok(records(out).filter_map(|r| parse(&r)).collect()))?;
-        ensure!(succeeded, "git cannot read the folders of {commit:.12}");
-        Ok(files)
+        command.args(["ls-tree", "-r", "-z", "--full-tree"]).args(with_sizes.then_some("--long")).arg(commit.as_str());
+        let (files, succeeded) = git::records(command, "", MAX_FILE_LIST_BYTES, |records| {
+            records.filter_map(|record| parse_listed(&record)).collect()
+        })?;
+        Ok(succeeded.then_some(files))
     }
 
     /// The changes of each comparison, or `None` where the repository lacks one of its folders.
@@ -103,6 +121,12 @@ impl Repository {
         Ok(all)
     }
 
+    /// What turns each commit into the next. The list ends early where a partial clone lacks a folder.
+    pub fn changes_along(&self, commits: &[Commit]) -> Result<Vec<Vec<Change>>> {
+        let comparisons: Vec<Comparison> = commits.windows(2).map(|pair| (&pair[1], &pair[..1])).collect();
+        self.changes_until_failure(&comparisons)
+    }
+
     fn changes_until_failure(&self, comparisons: &[Comparison]) -> Result<Vec<Vec<Change>>> {
         let line = |(commit, others): &Comparison| {
             others.iter().fold(commit.to_string(), |line, other| line + " " + other.as_str()) + "\n"
@@ -110,9 +134,9 @@ impl Repository {
         let mut command = self.git();
         command.args(["diff-tree", "--stdin", "--always", "--root", "-c", "-r", "-z", "--raw", "--no-abbrev"]);
         command.args(["--no-renames", "--ignore-submodules=none"]).env("GIT_FLUSH", "0");
-        let (mut done, succeeded) = git::converse(command, &comparisons.iter().map(line).collect::<String>(), |out| {
+        let requests: String = comparisons.iter().map(line).collect();
+        let (mut done, succeeded) = git::records(command, &requests, MAX_CHANGE_LIST_BYTES, |records| {
             let mut done: Vec<Vec<Change>> = Vec::new();
-            let mut records = records(out);
             while let Some(record) = records.next() {
                 if !record.starts_with(':') {
                     done.push(Vec::new());
@@ -120,7 +144,7 @@ impl Repository {
                     changes.extend(parse_change(&record, path));
                 }
             }
-            Ok(done)
+            done
         })?;
         // git names a merge before it compares it.
         let last = done.len().checked_sub(1).and_then(|last| comparisons.get(last));
@@ -131,9 +155,12 @@ impl Repository {
     }
 }
 
-fn records(out: &mut dyn BufRead) -> impl Iterator<Item = String> {
-    let records = out.take(MAX_LISTING_BYTES).split(0).map_while(Result::ok);
-    records.map(|record| String::from_utf8(record).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into()))
+/// Reads `MODE TYPE ID<tab>PATH`, which may have a size after the id.
+fn parse_listed(record: &str) -> Option<Listed> {
+    let (fields, path) = record.split_once('\t')?;
+    let mut fields = fields.split_ascii_whitespace();
+    let file = File::parse(fields.next()?, fields.nth(1)?)?;
+    Some(Listed { path: path.to_owned(), file, size: fields.next().and_then(|size| size.parse().ok()) })
 }
 
 /// Reads `:MODE MODE ID ID STATUS`, which has a colon, a mode and an id more for each further parent.

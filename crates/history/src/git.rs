@@ -1,6 +1,6 @@
 //! How git is started.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -84,6 +84,23 @@ pub fn converse<T>(
     });
     let status = child.wait()?;
     Ok((result?, status.success()))
+}
+
+/// As [`converse`], for the records of a `-z` listing. It has a limit, since a few small objects can describe a tree
+/// without end.
+pub fn records<T>(
+    command: Command,
+    input: &str,
+    most_bytes: u64,
+    read: impl FnOnce(&mut dyn Iterator<Item = String>) -> T,
+) -> Result<(T, bool)> {
+    let text = |record| String::from_utf8(record).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into());
+    converse(command, input, |out| {
+        let mut listing = out.take(most_bytes + 1);
+        let result = read(&mut (&mut listing).split(0).map_while(Result::ok).map(text));
+        ensure!(listing.limit() > 0, "git's list of files is larger than the limit of {} MiB", most_bytes >> 20);
+        Ok(result)
+    })
 }
 
 pub fn cannot_start(error: io::Error) -> anyhow::Error {

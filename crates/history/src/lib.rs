@@ -21,5 +21,5 @@ pub use clone::Limits;
 pub use log::Logged;
 pub use repository::{Commit, Repository};
 pub use revision::Revision;
-pub use stream::Blob;
+pub use stream::{Blob, Blobs};
 pub use workspace::Workspace;

@@ -1,12 +1,13 @@
 //! Reads blobs through one `git cat-file --batch`.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
+use rocready_core::MAX_FILE_BYTES;
 
-use crate::git;
+use crate::{Blob, BlobId, git, stream};
 
 pub struct Objects {
     child: Child,
@@ -21,18 +22,13 @@ impl Objects {
         Ok(Self { child, pipes: Mutex::new((requests, BufReader::with_capacity(1 << 16, answers))) })
     }
 
-    pub fn read(&self, id: &str) -> io::Result<Vec<u8>> {
+    pub fn read(&self, id: BlobId) -> io::Result<Vec<u8>> {
         let (requests, answers) = &mut *self.pipes.lock().unwrap_or_else(PoisonError::into_inner);
         requests.write_all(format!("{id}\n").as_bytes())?;
-        let mut header = String::new();
-        answers.read_line(&mut header)?;
-        let size: Option<usize> = header.split_whitespace().nth(2).and_then(|size| size.parse().ok());
-        let size = size.ok_or_else(|| io::Error::other("git cannot read its object"))?;
-        // A line feed follows the contents.
-        let mut bytes = vec![0; size + 1];
-        answers.read_exact(&mut bytes)?;
-        bytes.pop();
-        Ok(bytes)
+        match stream::next_blob(answers, MAX_FILE_BYTES) {
+            Ok(Blob::Bytes(bytes)) => Ok(bytes),
+            _ => Err(io::Error::other("git cannot read its object")),
+        }
     }
 }
 

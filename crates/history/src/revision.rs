@@ -1,18 +1,15 @@
 //! A commit's files as a tree to scan, with no checkout.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, Read};
-use std::process::Stdio;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rocready_core::{DecodeError, MAX_FILE_BYTES, path};
 use rocready_scan::{Problem, Skipped, Tree};
 
+use crate::changes::Listed;
 use crate::objects::Objects;
-use crate::{Commit, Repository, git};
+use crate::{Commit, File, Repository};
 
-/// A few small objects can describe a tree without end.
-const MAX_LISTING_BYTES: u64 = 512 << 20;
 const MAX_LINK_BYTES: u64 = 4096;
 const MAX_SUBMODULE_DEPTH: usize = 8;
 
@@ -32,17 +29,9 @@ pub struct Revision<'a> {
 
 struct Entry {
     store: usize,
-    id: String,
+    file: File,
     /// `None` where a partial clone lacks the file.
     size: Option<u64>,
-    kind: Kind,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    File,
-    Link,
-    Submodule,
 }
 
 impl<'a> Revision<'a> {
@@ -60,16 +49,19 @@ impl<'a> Revision<'a> {
     fn add(&mut self, repository: &Repository, commit: &Commit, prefix: &str, depth: usize) -> Result<()> {
         let store = self.stores.len();
         self.stores.push(Objects::start(repository.git())?);
-        for (name, entry) in list(repository, commit, store)? {
+        let listed = repository
+            .list(commit, true)?
+            .context("git cannot read its folders; in a partial clone, run `git fetch --refetch --no-filter`")?;
+        for Listed { path: name, file, size } in listed {
             let path = format!("{prefix}{name}");
-            if entry.kind != Kind::Submodule {
-                self.files.insert(path, entry);
+            if !file.is_submodule() {
+                self.files.insert(path, Entry { store, file, size });
                 continue;
             }
             let folder = path::join("", &name).map(|name| repository.top().join(name));
             let folder = folder.filter(|folder| depth < MAX_SUBMODULE_DEPTH && folder.join(".git").exists());
             let inner = folder.and_then(|folder| Repository::holding(&folder).ok());
-            match inner.and_then(|inner| Some((inner.find(&entry.id)?, inner))) {
+            match inner.and_then(|inner| Some((inner.find(&file.id.to_string())?, inner))) {
                 Some((commit, inner)) => self.add(&inner, &commit, &format!("{path}/"), depth + 1)?,
                 None => self.skipped.push(Skipped { path, reason: "submodule" }),
             }
@@ -79,10 +71,9 @@ impl<'a> Revision<'a> {
 
     /// Where `link` leads, if it is a link to a file or folder of this revision.
     fn inner_target(&self, link: &str) -> Option<String> {
-        let is_link =
-            |entry: &&Entry| entry.kind == Kind::Link && entry.size.is_some_and(|size| size <= MAX_LINK_BYTES);
+        let is_link = |entry: &&Entry| entry.file.is_link() && entry.size.is_some_and(|size| size <= MAX_LINK_BYTES);
         let entry = self.files.get(link).filter(is_link)?;
-        let target = String::from_utf8(self.stores[entry.store].read(&entry.id).ok()?).ok()?;
+        let target = String::from_utf8(self.stores[entry.store].read(entry.file.id).ok()?).ok()?;
         let target = path::join(path::parent(link), &target)?;
         let first_below = self.files.range(format!("{target}/")..).next();
         let is_folder = target.is_empty() || first_below.is_some_and(|(file, _)| path::is_under(file, &target));
@@ -151,10 +142,10 @@ impl Tree for Revision<'_> {
     fn bytes(&self, path: &str) -> Result<Vec<u8>, String> {
         let entry = self.files.get(path).ok_or("there is no such file")?;
         match entry.size {
-            _ if entry.kind == Kind::Link => Err("it is a link that leads out of the repository, or nowhere".into()),
+            _ if entry.file.is_link() => Err("it is a link that leads out of the repository, or nowhere".into()),
             None => Err("this partial clone has not fetched it".into()),
             Some(size) if size > MAX_FILE_BYTES => Err(DecodeError::TooLarge.to_string()),
-            Some(_) => self.stores[entry.store].read(&entry.id).map_err(|error| error.to_string()),
+            Some(_) => self.stores[entry.store].read(entry.file.id).map_err(|error| error.to_string()),
         }
     }
 
@@ -165,32 +156,4 @@ impl Tree for Revision<'_> {
     fn progress(&self, done: usize, total: usize) {
         self.progress.inspect(|listener| listener(done, total));
     }
-}
-
-fn list(repository: &Repository, commit: &Commit, store: usize) -> Result<Vec<(String, Entry)>> {
-    let mut command = repository.git();
-    command.args(["ls-tree", "-r", "-z", "--long", "--full-tree", commit.as_str()]);
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(git::cannot_start)?;
-    let mut listing = BufReader::new(child.stdout.take().context("git has no pipe")?).take(MAX_LISTING_BYTES);
-    let records = (&mut listing).split(0).map_while(Result::ok);
-    let entries = records.filter_map(|record| parse(&String::from_utf8_lossy(&record), store)).collect();
-    let is_whole = listing.limit() > 0;
-    // Closing the pipe ends a git that has more to say.
-    drop(listing);
-    let status = child.wait()?;
-    ensure!(is_whole, "it has too many files");
-    ensure!(status.success(), "git cannot read its folders; in a partial clone, run `git fetch --refetch --no-filter`");
-    Ok(entries)
-}
-
-/// Reads `MODE TYPE ID SIZE<tab>PATH`.
-fn parse(record: &str, store: usize) -> Option<(String, Entry)> {
-    let (fields, path) = record.split_once('\t')?;
-    let [mode, _, id, size] = fields.split_whitespace().collect::<Vec<_>>()[..] else { return None };
-    let kind = match mode {
-        "120000" => Kind::Link,
-        "160000" => Kind::Submodule,
-        _ => Kind::File,
-    };
-    Some((path.to_owned(), Entry { store, id: id.to_owned(), size: size.parse().ok(), kind }))
 }

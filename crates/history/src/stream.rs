@@ -1,6 +1,7 @@
 //! Many blobs in a known order, with no wait between them.
 
 use std::io::{self, BufRead, Read};
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 
@@ -17,7 +18,15 @@ pub enum Blob {
     Missing,
 }
 
+/// Blobs in the order that they were asked for, up to the first at which git stops.
+pub type Blobs<'a> = dyn Iterator<Item = Blob> + 'a;
+
 impl Repository {
+    /// Hands `read` the blobs with these ids, which git unpacks ahead of it.
+    pub fn with_blobs(&self, ids: &[BlobId], most_bytes: u64, read: impl FnOnce(&mut Blobs)) -> Result<()> {
+        stream(self.git(), ids, most_bytes, read)
+    }
+
     /// Gives `take` each of `ids` in turn. git is quickest where the versions of a file follow one another.
     pub fn each_blob(&self, ids: &[BlobId], most_bytes: u64, mut take: impl FnMut(usize, Blob)) -> Result<()> {
         let mut next = 0;
@@ -28,28 +37,35 @@ impl Repository {
             let mut command = self.git();
             // Mapped packs count as git's memory.
             command.args(["-c", "core.packedGitWindowSize=16m", "-c", "core.packedGitLimit=128m"]);
-            // glibc would hand each blob's memory back to the system, and fault it in again for the next.
-            command.args(["cat-file", "--batch", "--buffer"]).env("MALLOC_TOP_PAD_", "16777216");
-            let requests: String = ids[next..].iter().map(|id| format!("{id}\n")).collect();
-            git::converse(command, &requests, |answers| {
-                while next < ids.len() {
-                    let blob = read(answers, most_bytes);
-                    let has_stopped = blob.is_err();
-                    take(next, blob.unwrap_or(Blob::Missing));
+            stream(command, &ids[next..], most_bytes, |blobs| {
+                for blob in blobs {
+                    take(next, blob);
                     next += 1;
-                    if has_stopped {
-                        break;
-                    }
                 }
-                Ok(())
             })?;
+            if next < ids.len() {
+                take(next, Blob::Missing);
+                next += 1;
+            }
         }
         ensure!(next == ids.len(), "git cannot read the repository's objects; `git fsck` names the damaged ones");
         Ok(())
     }
 }
 
-fn read(answers: &mut dyn BufRead, most_bytes: u64) -> io::Result<Blob> {
+fn stream(mut command: Command, ids: &[BlobId], most_bytes: u64, read: impl FnOnce(&mut Blobs)) -> Result<()> {
+    // glibc would hand each blob's memory back to the system, and fault it in again for the next.
+    command.args(["cat-file", "--batch", "--buffer"]).env("MALLOC_TOP_PAD_", "16777216");
+    let requests: String = ids.iter().map(|id| format!("{id}\n")).collect();
+    git::converse(command, &requests, |answers| {
+        read(&mut ids.iter().map_while(|_| next_blob(answers, most_bytes).ok()).fuse());
+        Ok(())
+    })?;
+    Ok(())
+}
+
+/// Reads one answer of `git cat-file --batch`.
+pub fn next_blob(answers: &mut dyn BufRead, most_bytes: u64) -> io::Result<Blob> {
     let mut header = String::new();
     answers.read_line(&mut header)?;
     if header.ends_with(" missing\n") {

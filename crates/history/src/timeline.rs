@@ -1,11 +1,9 @@
-//! The commits that stand for each period of a history, and what changed between them.
+//! The commits that stand for each period of a history.
 
-mod changes;
 mod date;
 
 use anyhow::{Context, Result};
 
-pub use changes::{Blobs, FileChange};
 pub use date::Date;
 
 use crate::{Commit, Repository, git};

@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use rayon::prelude::*;
-use rocready_history::timeline::{Blobs, Date, FileChange, Point, Timeline};
-use rocready_history::{Commit, Repository};
+use rocready_core::{DecodeError, MAX_FILE_BYTES};
+use rocready_history::timeline::{Date, Point, Timeline};
+use rocready_history::{Blob, BlobId, Blobs, Change, Commit, File, Repository};
 
 use crate::sources::file::Role;
 use crate::sources::{Content, Sources};
@@ -51,14 +52,16 @@ impl History {
         within: &(dyn Fn(&str) -> Option<String> + Sync),
         progress: &(dyn Fn() + Sync),
     ) -> Result<Self> {
-        let commits: Vec<&Commit> =
-            timeline.points.iter().rev().map(|point| &point.commit).chain(&timeline.before).collect();
+        let commits: Vec<Commit> =
+            timeline.points.iter().rev().map(|point| &point.commit).chain(&timeline.before).cloned().collect();
         let Some(tip) = commits.first() else { return Ok(Self::default()) };
-        let steps = std::iter::once(repository.all_files(tip)?).chain(repository.changes_along(&commits)?);
-        let steps = plan(&sources, steps, within);
-        let ids: Vec<&str> = steps.iter().flatten().filter_map(|change| change.blob.as_deref()).collect();
+        let all_files = repository.files(tip)?.into_iter().map(|(path, file)| FileChange::new(path, Some(file)));
+        let step = |changes: Vec<Change>| changes.into_iter().map(|it| FileChange::new(it.path, it.after)).collect();
+        let steps = repository.changes_along(&commits)?.into_iter().map(step);
+        let steps = plan(&sources, std::iter::once(all_files.collect()).chain(steps), within);
+        let ids: Vec<BlobId> = steps.iter().flatten().filter_map(|change| change.blob).collect();
         let mut walk = Walk { timeline, history: Self::default(), later: None, unbroken: BTreeMap::new() };
-        repository.with_blobs(&ids, |blobs| {
+        repository.with_blobs(&ids, MAX_FILE_BYTES, |blobs| {
             for (index, step) in steps.iter().enumerate() {
                 let is_same = index > 0 && step.is_empty();
                 if !is_same {
@@ -78,6 +81,18 @@ impl History {
         }
         walk.history.stages.reverse();
         Ok(walk.history)
+    }
+}
+
+struct FileChange {
+    path: String,
+    /// The id of its new contents; `None` where it is gone, or is no plain file any more.
+    blob: Option<BlobId>,
+}
+
+impl FileChange {
+    fn new(path: String, file: Option<File>) -> Self {
+        Self { path, blob: file.filter(File::is_plain).map(|file| file.id) }
     }
 }
 
@@ -117,9 +132,10 @@ fn plan(
 }
 
 fn contents(step: &[FileChange], blobs: &mut Blobs) -> Vec<(String, Content)> {
-    let mut content = |change: &FileChange| match change.blob.as_ref().and_then(|_| blobs.next()) {
-        Some(Ok(bytes)) => Content::Bytes(bytes),
-        Some(Err(cause)) => Content::Unreadable(cause),
+    let mut content = |change: &FileChange| match change.blob.map(|_| blobs.next().unwrap_or(Blob::Missing)) {
+        Some(Blob::Bytes(bytes)) => Content::Bytes(bytes),
+        Some(Blob::TooLarge) => Content::Unreadable(DecodeError::TooLarge.to_string()),
+        Some(Blob::Missing) => Content::Unreadable("this clone lacks it".to_owned()),
         None => Content::Gone,
     };
     step.iter().map(|change| (change.path.clone(), content(change))).collect()

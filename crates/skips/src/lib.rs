@@ -18,9 +18,7 @@ mod snapshot;
 mod sources;
 mod verdict;
 
-use std::collections::BTreeSet;
-
-use rocready_scan::{Target, Tree};
+use rocready_scan::Target;
 
 pub use areas::{Areas, Pattern, Waiver};
 pub use changes::Changes;
@@ -39,24 +37,4 @@ pub struct Options {
     pub targets: Vec<Target>,
     pub areas: Areas,
     pub waivers: Vec<Waiver>,
-}
-
-/// Tests by name: `path::Class::name` or `path::name`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Tests {
-    pub all: BTreeSet<String>,
-    /// Those that ROCm loses, whole or in part, and CUDA keeps.
-    pub off: BTreeSet<String>,
-}
-
-/// The tests of a folder or a revision, in the files for which `wanted` holds. Other files are read only for what they
-/// define.
-pub fn tests_of(tree: &dyn Tree, targets: &[Target], wanted: &(dyn Fn(&str) -> bool + Sync)) -> Tests {
-    let options = Options { targets: targets.to_vec(), ..Options::default() };
-    let mut sources = Sources::new(&options, tree.name());
-    sources.load(tree);
-    let snapshot = sources.snapshot(None);
-    let is_wanted = |test: &String| wanted(test.split("::").next().unwrap_or(test));
-    let off: BTreeSet<String> = snapshot.debt().filter(|test| is_wanted(test)).cloned().collect();
-    Tests { all: snapshot.tests().filter(is_wanted).chain(off.iter().cloned()).collect(), off }
 }

@@ -16,9 +16,8 @@ impl Date {
         Self { days_since_1970: (seconds / SECONDS_PER_DAY).clamp(0, LAST_DAY) }
     }
 
-    /// The day's first second.
-    pub fn timestamp(self) -> i64 {
-        self.days_since_1970 * SECONDS_PER_DAY
+    pub fn last_second(self) -> i64 {
+        (self.days_since_1970 + 1) * SECONDS_PER_DAY - 1
     }
 
     pub fn days_since(self, earlier: Self) -> i64 {

@@ -7,8 +7,6 @@ use rocready_history::timeline::Date;
 use rocready_history::{Commit, Limits, Repository, Workspace, url};
 use rocready_report::drift::Side;
 
-const SECONDS_PER_DAY: i64 = 86_400;
-
 pub struct Opened {
     pub side: Side,
     contents: Contents,
@@ -92,7 +90,7 @@ impl Sources {
         };
         let mut commit = repository.resolve(revision.unwrap_or("HEAD"))?;
         if let Some(day) = as_of {
-            let then = repository.as_of(&commit, day.timestamp() + SECONDS_PER_DAY - 1)?;
+            let then = repository.as_of(&commit, day.last_second())?;
             commit = then.with_context(|| {
                 format!("{shown} has no commit by {day}; give a later --as-of, or fetch more history")
             })?;
