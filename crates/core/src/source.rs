@@ -4,7 +4,7 @@
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// How much of a file is looked at to tell text from binary data.
-const SNIFFED_BYTES: usize = 4096;
+pub(crate) const SNIFFED_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -95,7 +95,7 @@ fn is_binary(head: &[u8]) -> bool {
 }
 
 /// A lone CR ends a line only in a file with no LF, as git and editors would count lines in any other.
-fn with_line_feeds(text: String) -> String {
+pub(crate) fn with_line_feeds(text: String) -> String {
     match (memchr::memchr(b'\r', text.as_bytes()), memchr::memchr(b'\n', text.as_bytes())) {
         (None, _) => text,
         (Some(_), None) => text.replace('\r', "\n"),

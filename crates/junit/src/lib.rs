@@ -6,11 +6,10 @@ pub mod gtest;
 mod xml;
 
 use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 pub use case::{Outcome, TestCase};
-use rocready_core::{DecodeError, MAX_FILE_BYTES, Source};
+use rocready_core::{DecodeError, MAX_FILE_BYTES, Source, read_bytes};
 
 /// Each message continues "cannot read FILE: ".
 #[derive(Debug, thiserror::Error)]
@@ -31,9 +30,7 @@ pub enum Error {
 
 /// The tests of a report, in its order. A test that was run again appears once, with its last outcome.
 pub fn read(path: &Path) -> Result<Vec<TestCase>, Error> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    parse(bytes)
+    parse(read_bytes(File::open(path)?, MAX_FILE_BYTES)?)
 }
 
 /// As [`read`], for a report in any encoding that is in memory already.

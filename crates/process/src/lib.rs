@@ -8,9 +8,11 @@ mod group;
 pub mod interrupt;
 mod run;
 mod scratch;
+mod search;
 mod undertaker;
 
 pub use draft::{ClosedDraft, Draft};
 pub use group::Group;
 pub use run::{Ending, Run, run};
 pub use scratch::Scratch;
+pub use search::{locate, search_path};

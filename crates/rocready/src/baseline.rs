@@ -1,20 +1,20 @@
 //! `--baseline FILE`: a stored JSON report as what was known before.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use rocready_core::{Source, Verdict};
+use rocready_core::Verdict;
 use rocready_report::scan::json;
 use rocready_scan::{Earlier, Fault, Grade, Identity, Problem, Target};
 
+use crate::input;
 use crate::output::note;
 
 pub fn read(file: &Path, targets: &[Target]) -> Result<Earlier> {
     let read = || {
         let way_out = |error| anyhow!("{error}; write it with `rocready scan --format json -o FILE`");
-        let source = Source::decode(fs::read(file).map_err(way_out)?)?;
-        let report = json::read(source.text()).map_err(|cause| anyhow!(cause))?;
+        let text = input::report_text(file).map_err(way_out)?;
+        let report = json::read(&text).map_err(|cause| anyhow!(cause))?;
         warn_of_differences(&report, targets);
         let active = report.findings.iter().filter(|finding| finding.verdict != json::Verdict::Works);
         let findings =

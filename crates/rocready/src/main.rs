@@ -5,6 +5,7 @@ mod baseline;
 mod commands;
 mod folder;
 mod gate;
+mod input;
 mod origin;
 mod output;
 mod project;

@@ -4,9 +4,11 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice, StripStream};
 use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish};
 use rocready_process::Draft;
 
 #[derive(clap::Args)]
@@ -55,6 +57,13 @@ pub fn note(message: impl Display) {
 /// Text on standard error that is coloured on a terminal, and in which `render` has made scanned text inert.
 pub fn note_styled(render: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
     let _ = buffered(AutoStream::auto(io::stderr().lock()), render);
+}
+
+/// Turns on standard error, if that is a terminal, until it is dropped.
+pub fn spinner() -> ProgressBar {
+    let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(120));
+    spinner
 }
 
 fn buffered(sink: impl Write, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

@@ -1,7 +1,6 @@
 //! `rocready.toml`, or `[tool.rocready]` in `pyproject.toml`. Settings never name a program to run or a server to call.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -11,6 +10,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::folder::repository_root;
 use crate::gate::{FailOn, GateReach};
+use crate::input;
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -58,7 +58,7 @@ pub struct WaiverSetting {
 impl Settings {
     /// The settings in `folder`, or in the nearest folder above it within the same git repository.
     pub fn find(folder: &Path) -> Result<Self> {
-        Self::find_with(folder, |file| file.is_file().then(|| Ok(fs::read(file)?)))
+        Self::find_with(folder, |file| file.is_file().then(|| Ok(input::bytes(file)?)))
     }
 
     /// As [`Settings::find`], where `contents` gives the bytes of each file that exists.

@@ -12,6 +12,7 @@ use rocready_scan::{Earlier, Tree};
 use rocready_syntax::Language;
 
 use crate::folder::{left_out_by_name, repository_root};
+use crate::input;
 use crate::origin::path_in;
 use crate::output::note;
 use crate::project::{Project, Selection, on_workers};
@@ -73,7 +74,7 @@ impl Tracking {
         }
         let files = index.iter().chain(earlier.paths()).chain(&untracked_top);
         for file in files.filter(|file| path::file_name(file) == ".gitignore") {
-            let bytes = if trusting { fs::read(top.join(file)).ok() } else { earlier.bytes(file).ok() };
+            let bytes = if trusting { gitignore_on_disk(&top.join(file)) } else { earlier.bytes(file).ok() };
             let folder = top.join(path::parent(file));
             ignores.extend(bytes.and_then(|bytes| gitignore(&folder, &bytes)).map(|patterns| (folder, patterns)));
         }
@@ -116,6 +117,11 @@ fn gitignore(folder: &Path, bytes: &[u8]) -> Option<Gitignore> {
 
 /// Build tools mark their own folders so.
 fn ignores_itself(folder: &Path) -> bool {
-    let file = folder.join(".gitignore");
-    file.is_file() && fs::read_to_string(file).is_ok_and(|text| text.lines().any(|line| line == "*"))
+    let bytes = gitignore_on_disk(&folder.join(".gitignore"));
+    bytes.is_some_and(|bytes| String::from_utf8_lossy(&bytes).lines().any(|line| line == "*"))
+}
+
+/// git, too, follows no link to a `.gitignore`.
+fn gitignore_on_disk(file: &Path) -> Option<Vec<u8>> {
+    fs::symlink_metadata(file).ok().filter(fs::Metadata::is_file).and_then(|_| input::bytes(file).ok())
 }

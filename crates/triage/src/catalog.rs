@@ -20,9 +20,6 @@ pub struct Cause {
     pub needs: Option<Condition>,
     /// What makes the cause likelier, though it can occur without.
     pub favoured_by: Option<Condition>,
-    /// It explains a message, and never a failure.
-    #[serde(default)]
-    pub harmless: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rocready_codeobj::{CodeObject, images};
 
 use crate::{CompilerVersion, Options, diagnostics};
-use rocready_process::{self as process, Ending};
+use rocready_process::{self as process, Ending, locate, search_path};
 
 const PROBE_TIME_LIMIT: Duration = Duration::from_secs(120);
 
@@ -58,8 +58,7 @@ impl Compiler {
     fn named(command: &str) -> Result<Self> {
         let words = if Path::new(command).is_file() { Some(vec![command.to_owned()]) } else { shlex::split(command) };
         let (name, arguments) = words.as_deref().and_then(<[_]>::split_first).context("--compiler names no program")?;
-        let program =
-            locate(Path::new(name)).ok_or_else(|| anyhow!("there is no compiler `{name}`. {HOW_TO_GET_ONE}"))?;
+        let program = locate(name).ok_or_else(|| anyhow!("there is no compiler `{name}`. {HOW_TO_GET_ONE}"))?;
         Ok(Self::new(program, arguments.to_vec()))
     }
 
@@ -109,19 +108,6 @@ impl Compiler {
     }
 }
 
-/// A program as a shell would find it, by an absolute path: it will run in another folder.
-pub fn locate(program: &Path) -> Option<PathBuf> {
-    if program.components().count() > 1 {
-        return std::path::absolute(program).ok().filter(|path| path.is_file());
-    }
-    search_path().into_iter().map(|folder| folder.join(program)).find(|path| path.is_file())
-}
-
-/// Without relative entries such as `.`, through which a scanned tree could supply the compiler.
-fn search_path() -> Vec<PathBuf> {
-    env::split_paths(&env::var_os("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute()).collect()
-}
-
 fn candidates() -> Vec<PathBuf> {
     let asked_for = ["ROCM_PATH", "ROCM_HOME", "HIP_PATH", "ROCREADY_TOOLCHAIN"].into_iter().filter_map(env::var_os);
     let in_opt = fs::read_dir("/opt").into_iter().flatten().flatten().map(|entry| entry.path());
@@ -139,6 +125,7 @@ fn candidates() -> Vec<PathBuf> {
     let mut seen = Vec::new();
     folders
         .flat_map(|folder| ["hipcc", "amdclang++"].map(|name| folder.join(name)))
+        .filter_map(locate)
         .filter(|program| match program.canonicalize() {
             Ok(real) if !seen.contains(&real) => {
                 seen.push(real);

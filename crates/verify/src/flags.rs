@@ -1,13 +1,9 @@
 //! The flags that decide what a source means. No other flag of a project's build reaches the compiler.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::expansion::Expansion;
 use crate::includes::normal;
-
-/// How deep response files may name each other, and how many words a command may come to.
-const MAX_RESPONSE_DEPTH: usize = 4;
-const MAX_WORDS: usize = 100_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Flags {
@@ -50,12 +46,12 @@ impl Macro {
 }
 
 impl Flags {
-    /// What can be kept of a command of nvcc, hipcc, gcc or clang that runs in `folder`.
-    pub(crate) fn of_command(words: &[String], folder: &Path) -> Self {
-        let mut expanded = Vec::new();
-        expand(words.get(1..).unwrap_or_default(), folder, 0, &mut expanded);
+    /// What can be kept of a command of nvcc, hipcc, gcc or clang that runs in `folder`, and why some of
+    /// it was not read.
+    pub(crate) fn of_command(words: &[String], folder: &Path) -> (Self, Option<String>) {
+        let expanded = Expansion::of(words.get(1..).unwrap_or_default(), folder);
         let is_nvcc = words.iter().take(3).any(|word| word.ends_with("nvcc") || word.ends_with("nvcc.exe"));
-        let (mut flags, mut words) = (Self::default(), expanded.into_iter());
+        let (mut flags, mut words) = (Self::default(), expanded.words.into_iter());
         while let Some(word) = words.next() {
             if matches!(word.as_str(), "-dc" | "--device-c" | "-fgpu-rdc") {
                 flags.is_relocatable = true;
@@ -64,7 +60,7 @@ impl Flags {
                 flags.take(option, &value, folder, is_nvcc);
             }
         }
-        flags
+        (flags, expanded.gap)
     }
 
     fn take(&mut self, option: Meaning, value: &str, folder: &Path, is_nvcc: bool) {
@@ -151,30 +147,6 @@ fn split_option(word: &str) -> Option<(Meaning, Option<&str>)> {
     Some((meaning, joined))
 }
 
-/// Puts the words of response files, and those that nvcc hands to the host compiler, in place of their options.
-fn expand(words: &[String], folder: &Path, depth: usize, expanded: &mut Vec<String>) {
-    let mut words = words.iter();
-    while let Some(word) = words.next().filter(|_| expanded.len() < MAX_WORDS) {
-        let (name, joined) = word.split_once('=').map_or((word.as_str(), None), |(name, value)| (name, Some(value)));
-        let mut value = || joined.or_else(|| words.next().map(String::as_str)).unwrap_or_default();
-        let read = |file: &str| {
-            let file = Some(folder.join(file)).filter(|file| file.is_file() && depth < MAX_RESPONSE_DEPTH)?;
-            shlex::split(&fs::read_to_string(file).ok()?)
-        };
-        let inner = match name {
-            "--options-file" | "-optf" => read(value()),
-            "-Xcompiler" | "--compiler-options" if depth < MAX_RESPONSE_DEPTH => {
-                shlex::split(&value().replace(',', " "))
-            }
-            _ if word.starts_with('@') => read(&word[1..]),
-            _ => None,
-        };
-        // Even an option that gave nothing counts, so that files that name each other soon reach the limit.
-        expanded.push(if inner.is_some() || word.starts_with('@') { String::new() } else { word.clone() });
-        expand(&inner.unwrap_or_default(), folder, depth + 1, expanded);
-    }
-}
-
 fn standard(value: &str) -> Option<String> {
     let year = value.strip_prefix("c++").or_else(|| value.strip_prefix("gnu++"))?;
     (year.len() == 2 && year.bytes().all(|byte| byte.is_ascii_alphanumeric())).then(|| value.to_owned())
@@ -188,10 +160,12 @@ fn architectures(value: &str) -> impl Iterator<Item = u32> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     fn of(command: &str, folder: &Path) -> Flags {
-        Flags::of_command(&shlex::split(command).unwrap(), folder)
+        Flags::of_command(&shlex::split(command).unwrap(), folder).0
     }
 
     #[test]

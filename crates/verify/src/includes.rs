@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
-use std::fs;
+use std::fs::File;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
-use rocready_core::Source;
+use rocready_core::{MAX_FILE_BYTES, Source, read_bytes};
 use rocready_knowledge::api;
 use rocready_syntax::cpp::{Code, Kind, Outline};
 
@@ -54,7 +54,7 @@ impl<'a> Ported<'a> {
         let changed = self.changes.get(path).or_else(|| self.changes.get(&path.canonicalize().ok()?));
         match changed {
             Some(&bytes) => Ok(bytes.into()),
-            None if path.is_file() => Ok(fs::read(path)?.into()),
+            None if path.is_file() => Ok(read_bytes(File::open(path)?, MAX_FILE_BYTES)?.into()),
             None => Err(io::Error::other("it is not a regular file")),
         }
     }

@@ -7,6 +7,7 @@ mod compile;
 mod compiler;
 mod database;
 mod diagnostics;
+mod expansion;
 mod flags;
 mod includes;
 mod line_map;

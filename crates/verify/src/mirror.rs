@@ -1,13 +1,13 @@
 //! The copy of the ported sources that is compiled.
 
 use std::collections::HashMap;
-use std::fs;
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use rocready_core::Source;
+use rocready_core::{MAX_FILE_BYTES, read_text};
 
 use crate::includes::normal;
 use crate::plan::Plan;
@@ -89,11 +89,11 @@ impl<'a> Mirror<'a> {
     }
 
     fn history(&self, file: &Path) -> Option<Arc<History>> {
-        let read = |path: &Path| Source::decode(fs::read(path).ok()?).ok();
+        let read = |path: &Path| read_text(File::open(path).ok()?, MAX_FILE_BYTES).ok();
         let compare = || {
             let (copy, original) = (read(&self.copy_of(file))?, read(file)?);
-            let lines = original.text().lines().map(|line| line.trim().chars().take(MAX_LINE_CHARACTERS).collect());
-            Some(Arc::new(History { lines: lines.collect(), origins: line_map::origins(original.text(), copy.text()) }))
+            let lines = original.lines().map(|line| line.trim().chars().take(MAX_LINE_CHARACTERS).collect());
+            Some(Arc::new(History { lines: lines.collect(), origins: line_map::origins(&original, &copy) }))
         };
         let mut histories = self.histories.lock().unwrap_or_else(PoisonError::into_inner);
         histories.entry(file.to_owned()).or_insert_with(compare).clone()

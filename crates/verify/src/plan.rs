@@ -78,6 +78,12 @@ impl<'a> Plan<'a> {
             // An include that a macro spells may name any of them.
             files.insert(file);
         }
+        let gaps: BTreeSet<&String> =
+            units.iter().filter_map(|unit| database.gaps.get(&root.join(&unit.path))).collect();
+        unchecked.extend(gaps.into_iter().map(|gap| Unchecked {
+            path: ported.relative(&database.file.canonicalize().unwrap_or_else(|_| database.file.clone())),
+            reason: format!("some flags of a command are left out: {gap}"),
+        }));
         unchecked.sort();
         let database = units.iter().any(|unit| is_listed(&unit.path)).then(|| match database.file.strip_prefix(root) {
             Ok(inside) => inside.display().to_string(),

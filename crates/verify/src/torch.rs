@@ -11,10 +11,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::compiler::locate;
 use crate::mirror::Mirror;
 use crate::plan::Plan;
-use rocready_process::{self as process, Ending};
+use rocready_process::{self as process, Ending, locate};
 
 const SCRIPT: &str = include_str!("prepare_torch.py");
 const TIME_LIMIT: Duration = Duration::from_secs(600);

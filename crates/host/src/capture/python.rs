@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use rocready_process::locate;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -20,7 +21,7 @@ pub fn examine(
 ) -> Result<(), CaptureError> {
     let executable = match &options.python {
         Interpreter::Named(path) => Some(named(path)),
-        Interpreter::Default if !snapshot.from_root => ["python3", "python"].into_iter().find_map(on_path),
+        Interpreter::Default if !snapshot.from_root => ["python3", "python"].into_iter().find_map(locate),
         _ => None,
     };
     let Some(executable) = executable else { return Ok(()) };
@@ -38,7 +39,7 @@ pub fn examine(
         examiner.probe_gpu(&mut python);
         let installed = snapshot.rocm.installs.iter().find(|install| install.libraries.has_rocprofv3);
         let profiler =
-            on_path("rocprofv3").or_else(|| installed.map(|install| Path::new(&install.path).join("bin/rocprofv3")));
+            locate("rocprofv3").or_else(|| installed.map(|install| Path::new(&install.path).join("bin/rocprofv3")));
         let profiler = profiler.filter(|_| !snapshot.from_root);
         snapshot.rocm.rocprofv3 = profiler.map(|profiler| examiner.probe_profiler(&profiler, &python));
     }
@@ -48,15 +49,8 @@ pub fn examine(
 
 /// An environment's folder stands for its interpreter.
 fn named(path: &Path) -> PathBuf {
-    if path.is_dir() { path.join("bin/python") } else { path.to_owned() }
-}
-
-/// Relative entries are passed over: they would run whatever the working folder holds.
-fn on_path(name: &str) -> Option<PathBuf> {
-    let folders =
-        std::env::split_paths(&std::env::var_os("PATH")?).filter(|folder| folder.is_absolute()).collect::<Vec<_>>();
-    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-    folders.into_iter().map(|folder| folder.join(&file)).find(|path| path.is_file())
+    let interpreter = if cfg!(windows) { r"Scripts\python.exe" } else { "bin/python" };
+    if path.is_dir() { path.join(interpreter) } else { path.to_owned() }
 }
 
 impl Step {

@@ -96,7 +96,9 @@ impl Client {
             ureq::Error::Timeout(_) => {
                 Failure::Unserved(format!("timed out after {} s (see --advise-timeout)", self.time.as_secs()))
             }
-            ureq::Error::BodyExceedsLimit(_) => Failure::Nonsense("the answer is too long".to_owned()),
+            ureq::Error::BodyExceedsLimit(_) => {
+                Failure::Nonsense(format!("the answer is too long, past the limit of {} MiB", MAX_RESPONSE_BYTES >> 20))
+            }
             error => Failure::Unserved(format!("the request failed ({error})")),
         };
         let mut response = request.send(body.to_string()).map_err(failure)?;

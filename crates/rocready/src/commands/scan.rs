@@ -2,7 +2,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use indicatif::ProgressBar;
 use rocready_history::url::project_name;
 use rocready_report::html;
 use rocready_report::scan::json::{Origin, Report};
@@ -11,7 +10,7 @@ use rocready_scan::{Earlier, Finding, MemoryTree, Options, Scan, Tree};
 
 use crate::gate::{FailOn, Gate, GateReach};
 use crate::origin::origin_of;
-use crate::output::{Output, note};
+use crate::output::{Output, note, spinner};
 use crate::project::Selection;
 use crate::remote::{self, Limits, Progress};
 use crate::settings::{Settings, flag_or_setting};
@@ -144,8 +143,7 @@ impl Arguments {
         let (earlier, excludes) = (self.read_baseline(&options)?, self.selection.excluded("".as_ref())?);
         let limits = Limits { time: Duration::from_secs(self.clone_timeout), ..Limits::default() };
 
-        let spinner = ProgressBar::new_spinner().with_finish(indicatif::ProgressFinish::AndClear);
-        spinner.enable_steady_tick(Duration::from_millis(100));
+        let spinner = spinner();
         let show = |progress| match progress {
             Progress::Cloning => spinner.set_message("Cloning"),
             Progress::Scanning { done, total } => spinner.set_message(format!("Scanning {done}/{total} files")),

@@ -61,6 +61,13 @@ fn links_are_not_followed_out_of_the_tree() {
     assert_eq!((faults(&report), problem_paths(&report)), (vec!["a.py:1".to_owned()], vec!["b.py"]));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_baseline_without_end_is_refused() {
+    let run = Project::with(&[("a.py", BLOCKED)]).run("scan --baseline /dev/zero");
+    assert!(run.code == 2 && run.err.contains("binary data"), "{}", run.err);
+}
+
 #[test]
 fn an_empty_folder_is_unknown_and_not_ready() {
     assert!(Project::with(&[]).run("scan").out.contains("Unknown."));

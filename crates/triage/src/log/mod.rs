@@ -58,6 +58,8 @@ pub struct Scan {
     pub survived: Matches,
     /// Each with the line that first names it.
     pub failed_tests: BTreeMap<String, usize>,
+    /// Whether it names more than the [`MAX_FAILED_TESTS`] that are kept.
+    pub has_more_failed_tests: bool,
     /// Errors, crashes and failing exit statuses, whatever their cause.
     pub failures: Tally,
 }
@@ -173,6 +175,8 @@ impl Scanner<'_> {
     fn fail(&mut self, test: &str, line: usize) {
         if self.scan.failed_tests.len() < MAX_FAILED_TESTS {
             self.scan.failed_tests.entry(test.to_owned()).or_insert(line);
+        } else if !self.scan.failed_tests.contains_key(test) {
+            self.scan.has_more_failed_tests = true;
         }
     }
 

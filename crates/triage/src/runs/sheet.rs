@@ -63,9 +63,12 @@ pub enum TableError {
     Decode(#[from] DecodeError),
     #[error(transparent)]
     Csv(#[from] csv::Error),
-    #[error("it is empty; it needs a header, and a row for each run")]
+    #[error("it is empty; it needs a header in its first {TITLE_ROWS} rows, and a row for each run")]
     Empty,
-    #[error("it has no `result` column, only {0}; add one that says pass or fail, or a `junit` or `log` column")]
+    #[error(
+        "it has no `result` column, only {0}; add one that says pass or fail, or a `junit` or `log` column, in a \
+         header within the first {TITLE_ROWS} rows"
+    )]
     NoResultColumn(String),
     #[error("two columns are named {0:?}; rename one")]
     DuplicateColumn(String),

@@ -3,16 +3,13 @@
 use std::collections::BTreeSet;
 
 use rocready_codeobj::Target;
+pub use rocready_core::count;
 use rocready_knowledge::{NEWEST_ROCM, releases};
 
 use crate::checks::answer::{Answer, ok};
 use crate::fix::{Step, export, note, quoted, run};
 use crate::machine::{Machine, OVERRIDE};
 use crate::snapshot::Gpu;
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
 
 /// Each once, in their order.
 pub fn joined(items: impl IntoIterator<Item = impl ToString>) -> String {

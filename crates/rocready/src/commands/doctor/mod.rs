@@ -2,13 +2,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressFinish};
 use rocready_host::capture::{self, Interpreter, Options};
 use rocready_host::{Severity, Snapshot, fix};
 use rocready_report::doctor as report;
 
 use crate::Outcome;
-use crate::output::{Output, note, write_file};
+use crate::output::{Output, note, spinner, write_file};
 
 const EXAMPLES: &str = "Examples:
   rocready doctor
@@ -114,11 +113,8 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
 }
 
 fn snapshot(arguments: &Arguments) -> Result<Snapshot> {
-    let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
-    let progress = |step: &str| {
-        spinner.set_message(step.to_owned());
-        spinner.enable_steady_tick(Duration::from_millis(200));
-    };
+    let spinner = spinner();
+    let progress = |step: &str| spinner.set_message(step.to_owned());
     // Before the slow steps, so that a mistyped path is told at once.
     let binaries = capture::binaries(&arguments.binaries, &progress)?;
     let mut snapshot = match &arguments.snapshot {

@@ -2,10 +2,8 @@ mod scope;
 mod sides;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressFinish};
 use rocready_drift::Options;
 use rocready_history::Workspace;
 use rocready_history::timeline::Date;
@@ -14,7 +12,7 @@ use rocready_report::drift::{self as report, Comparison, Fork};
 use self::scope::{Filters, Scope};
 use self::sides::Sources;
 use crate::Outcome;
-use crate::output::{Output, note};
+use crate::output::{Output, note, spinner};
 use crate::project::{Platforms, on_workers};
 use crate::settings::Settings;
 
@@ -93,8 +91,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
 
 fn compare(arguments: &Arguments) -> Result<Comparison> {
     let targets = arguments.platforms.options(&Settings::default(), &[])?.targets;
-    let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
-    spinner.enable_steady_tick(Duration::from_millis(120));
+    let spinner = spinner();
     let mut sources = Sources::new(&arguments.path)?;
     let mut open = |flag: &str, name: &str| {
         spinner.set_message(format!("Reading {flag}"));

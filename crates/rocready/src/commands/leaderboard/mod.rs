@@ -1,7 +1,6 @@
 pub mod site;
 pub mod source;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -9,9 +8,9 @@ use rocready_report::html::leaderboard::Board;
 
 use self::site::Site;
 use self::source::{CloneLimits, Source};
-use crate::Outcome;
 use crate::output::note;
 use crate::project::Platforms;
+use crate::{Outcome, input};
 
 const WELL_KNOWN: &str = include_str!("well-known.txt");
 
@@ -70,7 +69,7 @@ impl Arguments {
     fn sources(&self) -> Result<Vec<Source>> {
         let mut sources: Vec<Source> = self.projects.iter().map(|given| Source::new(given, Path::new(""))).collect();
         for file in &self.list {
-            let text = read_text(file).with_context(|| format!("cannot read the list {}", file.display()))?;
+            let text = input::text(file).with_context(|| format!("cannot read the list {}", file.display()))?;
             sources.extend(listed(&text, file.parent().unwrap_or(file)));
         }
         if self.well_known {
@@ -86,11 +85,6 @@ impl Arguments {
 fn listed(text: &str, folder: &Path) -> impl Iterator<Item = Source> {
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     lines.map(move |line| Source::new(Path::new(line), folder))
-}
-
-/// A small file's text, however it was saved.
-pub fn read_text(file: &Path) -> Result<String> {
-    Ok(rocready_core::Source::decode(fs::read(file)?)?.text().to_owned())
 }
 
 #[cfg(test)]

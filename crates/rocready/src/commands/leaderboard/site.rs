@@ -44,7 +44,7 @@ impl Site {
     pub fn read_ranking(&mut self) -> Result<()> {
         let file = self.folder.join(RANKING);
         let read = || {
-            let board = Board::read(&super::read_text(&file)?).map_err(anyhow::Error::msg)?;
+            let board = Board::read(&crate::input::report_text(&file)?).map_err(anyhow::Error::msg)?;
             ensure!(board.entries().iter().all(|entry| is_slug(&entry.slug)), "a project's slug is no plain name");
             Ok(board)
         };

@@ -11,6 +11,7 @@ use rocready_report::scan::json::{self, Report};
 use rocready_scan::Options;
 
 use crate::folder::Folder;
+use crate::input;
 use crate::origin::origin_of;
 use crate::project::{Platforms, on_workers};
 use crate::remote::{self, Limits, Progress};
@@ -110,10 +111,5 @@ fn scan_folder(folder: &Path, name: &str, options: &Options) -> Result<Report<'s
 }
 
 fn read_saved(file: &Path) -> Result<Report<'static>> {
-    // A report may be far larger than a source file, so only other encodings than UTF-8 go through its decoder.
-    let text = match String::from_utf8(std::fs::read(file)?) {
-        Ok(text) => text,
-        Err(_) => super::read_text(file)?,
-    };
-    json::read(text.trim_start_matches('\u{feff}')).map_err(anyhow::Error::msg)
+    json::read(&input::report_text(file)?).map_err(anyhow::Error::msg)
 }

@@ -12,7 +12,6 @@ use serde::Deserialize;
 
 use self::allow::{AllowList, PUBLIC_FORGES};
 use self::queue::Queue;
-use super::leaderboard::read_text;
 use super::leaderboard::site::Site;
 use super::leaderboard::source::{CloneLimits, Source, impartial};
 use crate::Outcome;
@@ -104,7 +103,7 @@ fn allow_list(flags: &[String], folder: &Path) -> Result<AllowList> {
     if !flags.is_empty() {
         AllowList::new(flags)
     } else if file.exists() {
-        let read = || AllowList::new(&toml::from_str::<ServerSettings>(&read_text(&file)?)?.allow);
+        let read = || AllowList::new(&toml::from_str::<ServerSettings>(&crate::input::text(&file)?)?.allow);
         read().with_context(|| format!("bad settings in {}", file.display()))
     } else {
         AllowList::new(&PUBLIC_FORGES.map(String::from))

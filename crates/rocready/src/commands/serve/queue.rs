@@ -9,7 +9,7 @@ use rocready_report::html::serve::{Stage, Status};
 use crate::remote::Progress;
 
 /// How many scans may wait or run, and how many are remembered with those that have ended.
-const MOST_UNDER_WAY: usize = 16;
+pub const MOST_UNDER_WAY: usize = 16;
 const MOST_REMEMBERED: usize = 256;
 
 #[derive(Clone)]

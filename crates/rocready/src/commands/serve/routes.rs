@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use axum::extract::rejection::FormRejection;
 use axum::extract::{DefaultBodyLimit, Path, Request, State};
 use axum::http::header::{self, HeaderName, HeaderValue};
 use axum::http::uri::Authority;
@@ -15,6 +16,7 @@ use rocready_report::html::serve::{Form, write_progress};
 use serde::Deserialize;
 
 use super::Server;
+use super::queue::MOST_UNDER_WAY;
 
 const LARGEST_BODY: usize = 8 << 10;
 const NO_SCAN: (StatusCode, &str) =
@@ -84,10 +86,21 @@ struct Submission {
     url: String,
 }
 
-async fn submit(State(server): Shared, axum::Form(Submission { url }): axum::Form<Submission>) -> Response {
+async fn submit(State(server): Shared, form: Result<axum::Form<Submission>, FormRejection>) -> Response {
+    let url = match form {
+        Ok(axum::Form(Submission { url })) => url,
+        Err(rejection) if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => {
+            let refusal = format!("The request is larger than the limit of {} KiB.", LARGEST_BODY >> 10);
+            return (rejection.status(), refusal).into_response();
+        }
+        Err(rejection) => return rejection.into_response(),
+    };
     let (code, refusal) = match server.allowed.admit(&url).map(|url| server.queue.push(url)) {
         Ok(Some(number)) => return Redirect::to(&format!("/scans/{number}")).into_response(),
-        Ok(None) => (StatusCode::TOO_MANY_REQUESTS, "The queue is full. Try again when a scan has ended.".to_owned()),
+        Ok(None) => (
+            StatusCode::TOO_MANY_REQUESTS,
+            format!("The queue is full, with {MOST_UNDER_WAY} scans. Try again when one has ended."),
+        ),
         Err(error) => (StatusCode::BAD_REQUEST, format!("That URL cannot be scanned here: {error}.")),
     };
     (code, ranking(&server, &url, Some(&refusal))).into_response()

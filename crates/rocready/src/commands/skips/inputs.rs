@@ -1,15 +1,14 @@
 //! What `skips` is given besides the project: settings, the list of disabled tests, and test reports.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use rocready_core::MAX_FILE_BYTES;
 use rocready_junit::TestCase;
 use rocready_skips::{Areas, Disabled, Options, Pattern, Waiver};
 
 use super::Arguments;
+use crate::input;
 use crate::project::Project;
 
 pub struct Inputs {
@@ -30,9 +29,9 @@ impl Inputs {
         };
         let disabled_name = arguments.disabled.as_ref().map(name_of).unwrap_or_default();
         let disabled = |file: &PathBuf| {
-            let mut bytes = Vec::new();
-            let read = File::open(file).and_then(|opened| opened.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-            let list = read.map_err(anyhow::Error::from).and_then(|_| Disabled::parse(&disabled_name, bytes));
+            let list = input::bytes(file)
+                .map_err(anyhow::Error::from)
+                .and_then(|bytes| Disabled::parse(&disabled_name, bytes));
             list.with_context(|| format!("cannot read {}", file.display()))
         };
         Ok(Self {

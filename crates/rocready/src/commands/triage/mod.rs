@@ -3,7 +3,7 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use rocready_core::MAX_FILE_BYTES;
+use rocready_core::{MAX_FILE_BYTES, grouped, read_bytes};
 use rocready_host::Snapshot;
 use rocready_report::triage as report;
 use rocready_triage::{Problem, log, runs};
@@ -72,6 +72,13 @@ fn diagnose_logs(arguments: &Arguments) -> Result<()> {
         warn(others);
         bail!("cannot read {}: {}", last.path, last.message);
     }
+    for scan in scans.iter().filter(|scan| scan.has_more_failed_tests) {
+        let message = format!(
+            "it names more failed tests than the limit of {}; the rest are not listed",
+            grouped(log::MAX_FAILED_TESTS)
+        );
+        problems.push(Problem { path: scan.name.clone(), message });
+    }
     warn(&problems);
     let diagnosis = rocready_triage::diagnose(scans, snapshot.as_ref());
     arguments.output.write(|out| match arguments.format {
@@ -82,8 +89,7 @@ fn diagnose_logs(arguments: &Arguments) -> Result<()> {
 
 fn compare_runs(table: &Path, arguments: &Arguments) -> Result<()> {
     let compare = || -> Result<_> {
-        let mut bytes = Vec::new();
-        open(table)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        let bytes = read_bytes(open(table)?, MAX_FILE_BYTES)?;
         Ok(runs::compare(bytes, table.parent().unwrap_or(Path::new("")))?)
     };
     let result = compare().with_context(|| format!("cannot read {}", name(table)))?;

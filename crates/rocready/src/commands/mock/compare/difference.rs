@@ -1,9 +1,12 @@
 //! The first line at which two outputs part.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Read};
 
 use regex::bytes::RegexSet;
 use rocready_report::mock::Line;
+
+/// A longer line is compared in pieces, so that output with no line feed cannot fill the memory.
+const PIECE_BYTES: u64 = 16 << 20;
 
 /// The line of each side, or `None` for one that has ended.
 pub fn first(outputs: [impl BufRead; 2], ignored: &RegexSet) -> io::Result<Option<[Option<Line>; 2]>> {
@@ -18,9 +21,12 @@ pub fn first(outputs: [impl BufRead; 2], ignored: &RegexSet) -> io::Result<Optio
 }
 
 fn lines(mut output: impl BufRead, ignored: &RegexSet) -> impl Iterator<Item = io::Result<Line>> {
-    let all = (1..).map_while(move |number| {
-        let mut bytes = Vec::new();
-        output.read_until(b'\n', &mut bytes).map(|size| (size > 0).then_some(Line { number, bytes })).transpose()
+    let mut next_number = 1;
+    let all = std::iter::from_fn(move || {
+        let (number, mut bytes) = (next_number, Vec::new());
+        let size = output.by_ref().take(PIECE_BYTES).read_until(b'\n', &mut bytes);
+        next_number += usize::from(bytes.ends_with(b"\n"));
+        size.map(|size| (size > 0).then_some(Line { number, bytes })).transpose()
     });
     all.filter(|line| !line.as_ref().is_ok_and(|line| ignored.is_match(line.bytes.trim_ascii_end())))
 }
@@ -39,6 +45,12 @@ mod tests {
         assert_eq!(numbers("a\nb\n", "a\nb\n", &[]), None);
         assert_eq!(numbers("a\nb\n", "a\nb", &[]), Some([Some(2), Some(2)]));
         assert_eq!(numbers("a\n", "a\n\n", &[]), Some([None, Some(2)]));
+    }
+
+    #[test]
+    fn the_pieces_of_a_long_line_share_its_number() {
+        let long = "x".repeat(PIECE_BYTES as usize + 1);
+        assert_eq!(numbers(&format!("{long}a\n"), &format!("{long}b\n"), &[]), Some([Some(1), Some(1)]));
     }
 
     #[test]

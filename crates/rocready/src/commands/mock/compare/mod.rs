@@ -8,12 +8,12 @@ use std::io::{BufReader, Write};
 use std::path::PathBuf;
 use std::process::Stdio;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use regex::bytes::RegexSet;
 use rocready_machine::{CANNOT_GO_ON, Machine, Orders};
 use rocready_report::mock::{Comparison, Difference, Place, Run};
 
-use self::input::Input;
+use self::input::{Input, MAX_INPUT_BYTES};
 use super::Arguments;
 use super::child::{self, Ending, Signals};
 use super::session::{Session, Verdict};
@@ -38,6 +38,11 @@ pub fn run(machines: Vec<Machine>, arguments: &Arguments) -> Result<Outcome> {
         if one.ending.was_interrupted {
             return Ok(Outcome::Exit(one.ending.code().max(1)));
         }
+        ensure!(
+            !input.is_cut(),
+            "standard input is larger than the limit of {} MiB for --compare; have the program read a file",
+            MAX_INPUT_BYTES >> 20
+        );
         let messages = fs::read_to_string(one.session.folder().messages()).unwrap_or_default();
         let prefix = format!("rocready mock, on {}: ", one.run.gfx);
         messages.lines().for_each(|line| note(line.replacen("rocready mock: ", &prefix, 1)));
