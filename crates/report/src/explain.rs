@@ -48,6 +48,5 @@ pub fn json(rules: &[&Rule], out: &mut dyn Write) -> io::Result<()> {
         markdown: &'static str,
     }
     let rules = rules.iter().map(|rule| Page { id: rule.id, title: rule.title(), markdown: rule.page }).collect();
-    serde_json::to_writer_pretty(&mut *out, &Report { schema: "rocready.explain/1", rules })?;
-    writeln!(out)
+    crate::write_json(&Report { schema: "rocready.explain/1", rules }, out)
 }

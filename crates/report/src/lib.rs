@@ -1,4 +1,4 @@
-//! Renders results, a module per format. The only crate that serialises.
+//! Renders results, a module per format. Snapshots are written by `host`, and traces by `mock`.
 
 mod chart;
 pub mod doctor;
@@ -10,10 +10,19 @@ mod markup;
 pub mod mock;
 pub mod scan;
 pub mod skips;
+mod table;
 mod terminal;
 pub mod triage;
 pub mod verify;
 mod wording;
+
+use std::io::{self, Write};
+
+/// A report as indented JSON, with a line feed after it.
+fn write_json(report: &impl serde::Serialize, out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, report)?;
+    writeln!(out)
+}
 
 /// The JSON Schema of a report.
 fn schema_of<Report: schemars::JsonSchema>() -> String {

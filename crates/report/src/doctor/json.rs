@@ -23,8 +23,7 @@ pub fn write(snapshot: &Snapshot, checks: &[host::Check], out: &mut dyn Write) -
         binaries: snapshot.binaries.iter().flat_map(|binary| &binary.files).map(Binary::new).collect(),
         checks: checks.iter().map(Check::new).collect(),
     };
-    serde_json::to_writer_pretty(&mut *out, &report)?;
-    writeln!(out)
+    crate::write_json(&report, out)
 }
 
 /// The JSON Schema of what [`write`] prints.

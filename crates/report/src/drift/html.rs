@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use askama::Template;
 use rocready_drift::{Drift, Month, Status};
 
-use super::table::{Cell, Table, label};
-use super::{Comparison, Fork, overview, sections};
+use super::{Comparison, Fork, label, overview, sections};
 use crate::chart::{Chart, Series, Tone, Unit};
-use crate::html::text::{Number, grouped, prose, visible};
+use crate::html::text::{Number, grouped, is_link, issue_label, prose, visible};
 use crate::html::{Link, Page};
+use crate::table::{Cell, Table};
 use crate::wording::listed;
 
 /// The rows that are shown at once, and how many a table holds in all.

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use rocready_drift::Status;
 
-use super::table::{Cell, Table, label};
-use super::{Comparison, Fork, overview, sections};
+use super::{Comparison, Fork, label, overview, sections};
 use crate::markup::{code, prose};
+use crate::table::{self, Cell, Table};
 use crate::wording::grouped;
 
 const SHOWN_ROWS: usize = 15;
@@ -16,7 +16,7 @@ pub fn write(comparison: &Comparison, all: bool, out: &mut dyn Write) -> io::Res
     let limit = if all { usize::MAX } else { SHOWN_ROWS };
     for table in overview::side_by_side(comparison) {
         writeln!(out, "## {}\n", table.title)?;
-        write_table(&table, limit, out)?;
+        table::markdown::write(&table, limit, out)?;
     }
     comparison.forks.iter().try_for_each(|fork| write_fork(comparison, fork, limit, out))
 }
@@ -29,7 +29,11 @@ fn write_fork(comparison: &Comparison, fork: &Fork, limit: usize, out: &mut dyn 
     let statuses = overview::statuses(drift).into_iter();
     let statuses = statuses
         .map(|(status, commits, meaning)| vec![Cell::Number(commits), Cell::text(label(status)), Cell::text(meaning)]);
-    write_table(&Table::new("statuses", "", "", &["Commits", "Status", "Meaning"]).with(statuses), limit, out)?;
+    table::markdown::write(
+        &Table::new("statuses", "", "", &["Commits", "Status", "Meaning"]).with(statuses),
+        limit,
+        out,
+    )?;
     for problem in &drift.problems {
         writeln!(out, "> Warning: {}.\n", prose(problem))?;
     }
@@ -37,40 +41,13 @@ fn write_fork(comparison: &Comparison, fork: &Fork, limit: usize, out: &mut dyn 
 
     for table in sections::findings(comparison, fork) {
         writeln!(out, "### {}\n", table.title)?;
-        write_table(&table, limit, out)?;
+        table::markdown::write(&table, limit, out)?;
     }
     let folded = Status::ALL.map(|status| sections::commits(comparison, fork, status));
     for table in folded.into_iter().chain([sections::history(drift)]).filter(|table| !table.rows.is_empty()) {
         writeln!(out, "<details><summary>{} ({})</summary>\n", table.title, grouped(table.rows.len()))?;
-        write_table(&table, limit, out)?;
+        table::markdown::write(&table, limit, out)?;
         writeln!(out, "</details>\n")?;
     }
     Ok(())
-}
-
-fn write_table(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<()> {
-    let (rows, rest) = table.first(limit);
-    if rows.is_empty() {
-        return Ok(());
-    }
-    if !table.lead.is_empty() {
-        writeln!(out, "{}\n", prose(&table.lead))?;
-    }
-    let mut line = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
-    line(table.columns.iter().map(|column| prose(column)).collect())?;
-    line(
-        (0..table.columns.len())
-            .map(|column| if table.is_numeric(column) { "---:" } else { "---" }.to_owned())
-            .collect(),
-    )?;
-    rows.iter().try_for_each(|row| line(row.iter().map(cell).collect()))?;
-    if rest > 0 { writeln!(out, "\nAnd {} more.\n", grouped(rest)) } else { writeln!(out) }
-}
-
-fn cell(cell: &Cell) -> String {
-    match cell {
-        Cell::Commit { id, url: Some(url) } => format!("[`{id}`]({url})"),
-        Cell::Commit { id: text, .. } | Cell::Code(text) => code(text),
-        other => prose(&other.plain()),
-    }
 }

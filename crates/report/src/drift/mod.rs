@@ -5,7 +5,6 @@ pub mod json;
 pub mod markdown;
 mod overview;
 mod sections;
-mod table;
 pub mod text;
 
 use std::collections::BTreeSet;
@@ -59,6 +58,10 @@ pub fn gate_failures(comparison: &Comparison) -> impl Iterator<Item = String> {
             _ => None,
         }
     })
+}
+
+fn label(status: Status) -> &'static str {
+    if status == Status::PartlyUpstreamed { "partly upstreamed" } else { status.name() }
 }
 
 impl Comparison {

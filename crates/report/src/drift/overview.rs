@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use rocready_drift::{Drift, Stamp, Status};
 
-use super::table::{Cell, Table, label, short};
-use super::{Comparison, Fork};
-use crate::wording::{count, grouped, listed};
+use super::{Comparison, Fork, label};
+use crate::table::{Cell, Table};
+use crate::wording::{count, grouped, listed, short_commit};
 
 /// `main at 1a2b3c4d5e (2026-05-26)`.
 pub fn position(name: &str, stamp: &Stamp) -> String {
-    let id = short(stamp.commit.as_str());
+    let id = short_commit(stamp.commit.as_str());
     match stamp.date {
         Some(date) if stamp.commit.as_str().starts_with(name) => format!("{id} ({date})"),
         Some(date) => format!("{name} at {id} ({date})"),
@@ -90,9 +90,10 @@ pub fn statuses(drift: &Drift) -> Vec<(Status, usize, &'static str)> {
 /// What to do next. Backticks mark code.
 pub fn next_step(drift: &Drift) -> Option<String> {
     match (drift.suggestions.first(), &drift.trees) {
-        (Some(first), _) => {
-            Some(format!("Start with `git cherry-pick {}` on a branch of upstream.", short(first.commit.id.as_str())))
-        }
+        (Some(first), _) => Some(format!(
+            "Start with `git cherry-pick {}` on a branch of upstream.",
+            short_commit(first.commit.id.as_str())
+        )),
         (None, Some(trees)) if trees.same == 0 && drift.fork_only_lines() > 0 => Some(
             "No file is the same. If the fork keeps upstream's files in another folder, give `--map FORK=UPSTREAM`."
                 .into(),

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 
 use rocready_drift::{Difference, Drift, Route, Share, Status, Suggestion, Verdict};
 
-use super::table::{Cell, Table, label, short};
-use super::{Comparison, Fork};
-use crate::wording::{count, grouped};
+use super::{Comparison, Fork, Side, label};
+use crate::html::forge::Hosted;
+use crate::table::{Cell, Table};
+use crate::wording::{age, count, grouped, short_commit};
 
 /// Those that have a row, most urgent first.
 pub fn findings(comparison: &Comparison, fork: &Fork) -> Vec<Table> {
@@ -28,23 +29,20 @@ pub fn folder(path: &str) -> Cell {
     Cell::Code(if path.is_empty() { "./".to_owned() } else { format!("{path}/") })
 }
 
-fn age(days: usize) -> String {
-    match days {
-        0..60 => count(days, "day"),
-        60..730 => count(days * 12 / 365, "month"),
-        _ => format!("{:.1} years", days as f64 / 365.25),
-    }
+fn commit_cell(id: &str, side: &Side) -> Cell {
+    let url = side.url.as_deref().and_then(|url| Hosted::at(url, id)).map(|hosted| hosted.commit_url());
+    Cell::Commit { id: short_commit(id), url }
 }
 
 fn suggestions(fork: &Fork) -> Table {
     let lead = "Small fork-only commits that need no other, and that apply cleanly to upstream.";
     let row = |one: &Suggestion| {
         vec![
-            Cell::commit(one.commit.id.as_str(), &fork.side),
+            commit_cell(one.commit.id.as_str(), &fork.side),
             Cell::Figure(format!("+{} -{}", one.added_lines, one.removed_lines)),
             Cell::Number(one.paths.len()),
             Cell::text(if one.has_test { "yes" } else { "no" }),
-            Cell::text(&one.commit.subject),
+            Cell::quote(&one.commit.subject),
         ]
     };
     let columns = ["Commit", "Lines", "Files", "Test", "Subject"];
@@ -134,8 +132,8 @@ fn destinations(comparison: &Comparison, drift: &Drift) -> Table {
         let main = &group[0].evidence[0];
         let route = group.iter().filter_map(|verdict| verdict.route);
         let route = route.clone().max_by_key(|&one| route.clone().filter(|&other| other == one).count());
-        let commit = Cell::commit(main.id.as_str(), &comparison.upstream);
-        vec![commit, Cell::Number(group.len()), Cell::text(route.map_or("", Route::name)), Cell::text(&main.subject)]
+        let commit = commit_cell(main.id.as_str(), &comparison.upstream);
+        vec![commit, Cell::Number(group.len()), Cell::text(route.map_or("", Route::name)), Cell::quote(&main.subject)]
     };
     let lead = "The upstream commits that hold fork commits, whole or in part.";
     Table::new("upstream", "Where work went upstream", lead, &["Commit", "Fork commits", "How", "Subject"])
@@ -153,27 +151,26 @@ pub fn commits(comparison: &Comparison, fork: &Fork, status: Status) -> Table {
     let (has_evidence, has_lines) =
         (status <= Status::PartlyUpstreamed, matches!(status, Status::PartlyUpstreamed | Status::ForkOnly));
     let row = |verdict: &Verdict| {
-        let mut row =
-            vec![Cell::commit(verdict.commit.id.as_str(), &fork.side), Cell::text(verdict.date().to_string())];
+        let mut row = vec![commit_cell(verdict.commit.id.as_str(), &fork.side), Cell::text(verdict.date().to_string())];
         row.extend(has_lines.then_some(Cell::Number(verdict.fork_only_lines)));
         if has_evidence {
             row.push(
                 verdict
                     .evidence
                     .first()
-                    .map_or(Cell::text("-"), |main| Cell::commit(main.id.as_str(), &comparison.upstream)),
+                    .map_or(Cell::text("-"), |main| commit_cell(main.id.as_str(), &comparison.upstream)),
             );
             row.push(Cell::text(verdict.route.map_or("-", Route::name)));
         }
         if status == Status::Undone {
-            let by = verdict.undone_by.as_ref().map(|other| format!("undone by {}", short(other.as_str())));
-            let undoes = verdict.undoes.as_ref().map(|other| format!("undoes {}", short(other.as_str())));
+            let by = verdict.undone_by.as_ref().map(|other| format!("undone by {}", short_commit(other.as_str())));
+            let undoes = verdict.undoes.as_ref().map(|other| format!("undoes {}", short_commit(other.as_str())));
             row.push(Cell::Text(by.or(undoes).unwrap_or_else(|| "nothing is left".to_owned())));
         }
         let others = sharers(verdict);
         let also = if others.is_empty() { String::new() } else { format!("[also in {}] ", others.join(", ")) };
         let doubt = if verdict.is_certain || status == Status::Unknown { "" } else { "[likely] " };
-        row.push(Cell::Text(format!("{doubt}{also}{}", verdict.commit.subject)));
+        row.push(Cell::quote(format!("{doubt}{also}{}", verdict.commit.subject)));
         row
     };
     let columns = [

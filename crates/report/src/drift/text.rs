@@ -6,18 +6,14 @@ use anstyle::Style;
 use rocready_core::Verdict;
 use rocready_drift::Status;
 
-use super::table::{Cell, Table, label};
-use super::{Comparison, Fork, overview, sections};
+use super::{Comparison, Fork, label, overview, sections};
 use crate::chart::{Unit, columns};
-use crate::terminal::{BOLD, DIM, WIDTH, inert, paragraph, verdict_style};
+use crate::table::{self, Table};
+use crate::terminal::{BOLD, DIM, inert, paragraph, verdict_style};
 use crate::wording::grouped;
 
 const SHOWN_ROWS: usize = 10;
 const SHOWN_MONTHS: usize = 12;
-const INDENT: &str = "   ";
-/// A longer cell pushes its own row on, and no other.
-const MAX_COLUMN_WIDTH: usize = 60;
-const SHORTEST_SUBJECT: usize = 30;
 
 /// `all` shortens no list, and lists every commit.
 pub fn write(comparison: &Comparison, all: bool, out: &mut dyn Write) -> io::Result<()> {
@@ -65,7 +61,7 @@ impl Printer<'_> {
             let (gap, style) = (if index == 0 { "\n" } else { "" }, style(status));
             writeln!(
                 self.out,
-                "{gap}{INDENT}{:>7}  {style}{:17}{style:#}  {DIM}{meaning}{DIM:#}",
+                "{gap}  {:>7}  {style}{:17}{style:#}  {DIM}{meaning}{DIM:#}",
                 grouped(commits),
                 label(status)
             )?;
@@ -98,38 +94,7 @@ impl Printer<'_> {
     }
 
     fn table(&mut self, table: &Table, limit: usize) -> io::Result<()> {
-        let (rows, rest) = table.first(if self.all { usize::MAX } else { limit });
-        if rows.is_empty() {
-            return Ok(());
-        }
-        writeln!(self.out, "\n{BOLD}{}{BOLD:#}", table.title)?;
-        if !table.lead.is_empty() {
-            writeln!(self.out, "{DIM}{}{DIM:#}", paragraph("", &table.lead))?;
-        }
-        let texts = rows.iter().map(|row| row.iter().map(Cell::plain).collect());
-        let texts = [table.columns.clone()].into_iter().chain(texts);
-        let texts: Vec<Vec<String>> =
-            texts.map(|row: Vec<String>| row.iter().map(|text| inert(text).into_owned()).collect()).collect();
-        let width = |column: usize| {
-            texts.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(MAX_COLUMN_WIDTH)
-        };
-        let widths: Vec<usize> = (0..table.columns.len()).map(width).collect();
-        for (index, row) in texts.iter().enumerate() {
-            let mut line = INDENT.to_owned();
-            for (column, (text, width)) in row.iter().zip(&widths).enumerate() {
-                let room = WIDTH.saturating_sub(line.chars().count()).max(SHORTEST_SUBJECT);
-                line += &match () {
-                    () if table.is_numeric(column) => format!("{text:>width$}  "),
-                    () if table.columns[column] == "Subject" && !self.all && text.chars().count() > room => {
-                        format!("{text:.0$}...", room - 3)
-                    }
-                    () => format!("{text:width$}  "),
-                };
-            }
-            let style = if index == 0 { DIM } else { Style::new() };
-            writeln!(self.out, "{style}{}{style:#}", line.trim_end())?;
-        }
-        self.has_shortened |= rest > 0;
-        if rest > 0 { writeln!(self.out, "{INDENT}and {} more", grouped(rest)) } else { Ok(()) }
+        self.has_shortened |= table::text::write(table, limit, self.all, self.out)?;
+        Ok(())
     }
 }

@@ -10,8 +10,9 @@ use super::Page;
 use super::forge::Hosted;
 use super::overview::{Overview, platform, tone};
 use super::serve::Form;
-use super::text::{Number, count, grouped, prose, short_commit, visible};
+use super::text::{Number, count, grouped, prose, visible};
 use crate::scan::json::{Counts, Report, Verdict};
+use crate::wording::short_commit;
 
 const SCHEMA: &str = "rocready.leaderboard/1";
 
@@ -120,8 +121,7 @@ impl Board {
     }
 
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        serde_json::to_writer_pretty(&mut *out, self)?;
-        writeln!(out)
+        crate::write_json(self, out)
     }
 
     /// `form` is the box for a repository's URL, which only a server can answer.

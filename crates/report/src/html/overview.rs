@@ -7,7 +7,7 @@ use rocready_knowledge::gpus;
 
 use super::text::verdict_name;
 use crate::scan::json::{Counts, Finding, Reach, Report, Verdict};
-use crate::wording::{grouped, listed};
+use crate::wording::{self, listed};
 
 pub struct Overview<'a> {
     /// `None` where no file could be judged, so that an empty project does not look ready.
@@ -109,15 +109,9 @@ pub fn platform(report: &Report) -> String {
     format!("{gpus} with ROCm {}", report.rocm)
 }
 
-/// `120 Python, 8 CUDA`, most first.
+/// No line ends between a number and its language.
 pub fn by_language(counts: &BTreeMap<Cow<str>, usize>) -> String {
-    let mut counts: Vec<_> = counts.iter().collect();
-    counts.sort_by_key(|(_, files)| std::cmp::Reverse(**files));
-    counts
-        .iter()
-        .map(|(language, files)| format!("{}\u{a0}{language}", grouped(**files)))
-        .collect::<Vec<_>>()
-        .join(", ")
+    wording::by_language(counts, '\u{a0}')
 }
 
 fn total(counts: &BTreeMap<Cow<str>, usize>) -> usize {

@@ -10,9 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::forge::Hosted;
 use super::overview::{OnGpu, Overview, by_language, explained, platform, product};
-use super::text::{Number, count, grouped, prose, reach_name, short_commit, verdict_name, visible};
+use super::text::{Number, count, grouped, prose, reach_name, verdict_name, visible};
 use super::{Link, Page, findings};
 use crate::scan::json::{Cause, Finding, Report, Verdict};
+use crate::wording::short_commit;
 
 /// The steps of the plan that are shown at once, and how many rows any list holds in all.
 const FIRST_STEPS: usize = 8;

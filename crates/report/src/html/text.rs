@@ -71,8 +71,15 @@ pub fn reach_name(reach: Reach) -> &'static str {
     }
 }
 
-pub fn short_commit(commit: &str) -> String {
-    commit.chars().take(7).collect()
+/// `#123` for an address that ends in a number.
+pub fn issue_label(issue: &str) -> String {
+    let number =
+        issue.split('#').next().and_then(|page| page.rsplit('/').next()).filter(|last| last.parse::<u64>().is_ok());
+    number.map_or_else(|| "issue".to_owned(), |number| format!("#{number}"))
+}
+
+pub fn is_link(issue: &str) -> bool {
+    issue.starts_with("https://")
 }
 
 #[cfg(test)]

@@ -1,6 +1,5 @@
 //! The first screen of the text format.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use rocready_core::Verdict;
@@ -9,7 +8,7 @@ use rocready_scan::{Cause, Scan, Target};
 use super::Detail;
 use super::headline::Headline;
 use crate::terminal::{BOLD, DIM, inert, paragraph, verdict_style};
-use crate::wording::{count, grouped, listed};
+use crate::wording::{by_language, count, grouped, listed};
 
 /// The rows of the plan that fit one screen beside the rest.
 const PLAN_ROWS: usize = 10;
@@ -88,11 +87,11 @@ pub fn coverage(scan: &Scan) -> String {
     let read = scan.files.analysed.values().sum();
     let mut text = format!("Read {}", count(read, "file"));
     if read > 0 {
-        text += &format!(": {}", by_language(&scan.files.analysed));
+        text += &format!(": {}", by_language(&scan.files.analysed, ' '));
     }
     text += ".";
     if !scan.files.not_analysed.is_empty() {
-        text += &format!(" Not analysed: {}.", by_language(&scan.files.not_analysed));
+        text += &format!(" Not analysed: {}.", by_language(&scan.files.not_analysed, ' '));
     }
     if !scan.skipped.is_empty() {
         let named: Vec<String> =
@@ -108,10 +107,4 @@ pub fn coverage(scan: &Scan) -> String {
         text += &format!(" {} could not be read in full; see Problems below.", count(troubled, "file"));
     }
     text
-}
-
-fn by_language(counts: &BTreeMap<&str, usize>) -> String {
-    let mut counts: Vec<_> = counts.iter().collect();
-    counts.sort_by_key(|(_, files)| std::cmp::Reverse(**files));
-    counts.iter().map(|(language, files)| format!("{} {language}", grouped(**files))).collect::<Vec<_>>().join(", ")
 }

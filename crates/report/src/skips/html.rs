@@ -6,11 +6,12 @@ use askama::Template;
 use rocready_skips::{Changes, History, Stage};
 
 use super::summary::LIMITS;
-use super::tables::{Cell, Table};
+use super::tables::is_total;
 use super::{Report, percent};
 use crate::chart::{Chart, Series, Tone, Unit};
-use crate::html::text::{grouped, prose, visible};
+use crate::html::text::{Number, grouped, is_link, issue_label, prose, visible};
 use crate::html::{Link, Page};
+use crate::table::{Cell, Table};
 
 /// The rows of a table that are shown at once, and how many it holds in all.
 const FIRST_ROWS: usize = 10;
@@ -80,15 +81,4 @@ fn charts(history: &History) -> Vec<String> {
         Chart { title: "Their share of all tests", labels: &labels, series: &share, unit: Unit::Percent }.curves(),
         Chart { title: "In each period", labels: &labels, series: &flows, unit: Unit::Count }.bars(),
     ]
-}
-
-/// `#123` for an address that ends in a number.
-fn issue_label(issue: &str) -> String {
-    let number =
-        issue.split('#').next().and_then(|page| page.rsplit('/').next()).filter(|last| last.parse::<u64>().is_ok());
-    number.map_or_else(|| "issue".to_owned(), |number| format!("#{number}"))
-}
-
-fn is_link(issue: &str) -> bool {
-    issue.starts_with("https://")
 }

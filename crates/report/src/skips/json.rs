@@ -11,8 +11,7 @@ use super::names;
 const SCHEMA: &str = "rocready.skips/1";
 
 pub fn write(report: &super::Report, out: &mut dyn Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, &Report::new(report))?;
-    writeln!(out)
+    crate::write_json(&Report::new(report), out)
 }
 
 /// The JSON Schema of what [`write`] prints.

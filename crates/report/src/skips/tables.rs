@@ -7,34 +7,10 @@ use rocready_skips::{Age, Bucket, Changes, Fate, Kind, Share, Site, Stage, Tag};
 
 use super::summary::{share, signed};
 use super::{Report, names};
-use crate::wording::{count, grouped};
-
-pub struct Table {
-    pub id: &'static str,
-    pub title: &'static str,
-    pub lead: &'static str,
-    pub columns: &'static [&'static str],
-    pub rows: Vec<Vec<Cell>>,
-}
-
-pub enum Cell {
-    Word(String),
-    Figure(String),
-    /// A path, a place or a test.
-    Code(String),
-    /// The project's own words, and the issues that they name.
-    Quote(String, Vec<String>),
-}
+use crate::table::{Cell, Table};
+use crate::wording::{self, grouped};
 
 const SITE_COLUMNS: &[&str] = &["Place", "Tests", "Kind", "Reason"];
-
-fn number(number: usize) -> Cell {
-    Cell::Figure(grouped(number))
-}
-
-fn word(text: &str) -> Cell {
-    Cell::Word(text.to_owned())
-}
 
 fn place(path: &str, line: u32) -> Cell {
     Cell::Code(format!("{path}:{line}"))
@@ -50,26 +26,12 @@ fn site_row(site: &Site) -> Vec<Cell> {
         .iter()
         .map(|tag| if *tag == Tag::SomeGpus { site.gpus.join(" ") } else { names::tag(tag).to_owned() });
     let kind: Vec<String> = std::iter::once(names::kind(site.kind).to_owned()).chain(tags).collect();
-    vec![place(&site.path, site.line), number(site.tests.len()), Cell::Word(kind.join(", ")), reason(site)]
+    vec![place(&site.path, site.line), Cell::Number(site.tests.len()), Cell::Text(kind.join(", ")), reason(site)]
 }
 
 fn age(age: Age) -> String {
-    let months = (age.days as f64 / 30.44).round() as usize;
-    let length = if months < 2 { count(age.days as usize, "day") } else { count(months, "month") };
+    let length = wording::age(age.days as usize);
     if age.is_older { format!("over {length}") } else { length }
-}
-
-impl Cell {
-    /// What it says, with any issue that its words leave out.
-    pub fn plain(&self) -> String {
-        match self {
-            Self::Word(text) | Self::Figure(text) | Self::Code(text) => text.clone(),
-            Self::Quote(text, issues) => {
-                let unsaid = issues.iter().filter(|issue| !text.contains(*issue));
-                unsaid.fold(text.clone(), |said, issue| format!("{said} {issue}")).trim_start().to_owned()
-            }
-        }
-    }
 }
 
 impl Report<'_> {
@@ -87,7 +49,7 @@ impl Report<'_> {
 
     fn changes(&self) -> Table {
         let site_of = |test: &String| self.debt().find(|site| site.tests.binary_search(test).is_ok());
-        let rows_of = |changes: &Changes| {
+        let rows_of = |changes: &Changes| -> Vec<Vec<Cell>> {
             let lists = [
                 ("added", &changes.added),
                 ("widened", &changes.widened),
@@ -104,58 +66,46 @@ impl Report<'_> {
                         site.line
                     )
                 });
-                vec![word(change), Cell::Code(test.clone()), Cell::Quote(by.unwrap_or_default(), Vec::new())]
+                vec![Cell::text(change), Cell::Code(test.clone()), Cell::quote(by.unwrap_or_default())]
             };
             lists.into_iter().flat_map(|(change, tests)| tests.iter().map(move |test| row(change, test))).collect()
         };
-        Table {
-            id: "changes",
-            title: "Changes",
-            lead: "Only a test that still exists and runs again is re-enabled. A moved one is still off.",
-            columns: &["Change", "Test", "Off by"],
-            rows: self.since.map(|since| rows_of(&since.changes)).unwrap_or_default(),
-        }
+        Table::new(
+            "changes",
+            "Changes",
+            "Only a test that still exists and runs again is re-enabled. A moved one is still off.",
+            &["Change", "Test", "Off by"],
+        )
+        .with(self.since.map(|since| rows_of(&since.changes)).unwrap_or_default())
     }
 
     fn reenabled(&self) -> Table {
         let mut tests: Vec<&(String, Fate)> = self.runs.iter().flat_map(|runs| &runs.reenabled).collect();
         tests.sort_by_key(|(_, fate)| Reverse(*fate));
-        let rows =
-            tests.into_iter().map(|(test, fate)| vec![word(names::fate(*fate)), Cell::Code(test.clone())]).collect();
-        Table {
-            id: "reenabled",
-            title: "Re-enabled tests in the ROCm run",
-            lead: "Each by the worst of its cases.",
-            columns: &["Result", "Test"],
-            rows,
-        }
+        let rows = tests.into_iter().map(|(test, fate)| vec![Cell::text(names::fate(*fate)), Cell::Code(test.clone())]);
+        Table::new(
+            "reenabled",
+            "Re-enabled tests in the ROCm run",
+            "Each by the worst of its cases.",
+            &["Result", "Test"],
+        )
+        .with(rows)
     }
 
     fn gaps(&self) -> Table {
         let mut gaps: Vec<_> = self.runs.iter().flat_map(|runs| &runs.gaps).filter(|gap| !gap.is_explained).collect();
         gaps.sort_by_key(|gap| Reverse(gap.fate));
         let row = |gap: &rocready_skips::Gap| {
-            vec![
-                word(names::fate(gap.fate)),
-                Cell::Code(gap.case.clone()),
-                Cell::Quote(gap.message.clone(), Vec::new()),
-            ]
+            vec![Cell::text(names::fate(gap.fate)), Cell::Code(gap.case.clone()), Cell::quote(gap.message.clone())]
         };
         let (title, lead) = ("Lost in the ROCm run", "Cases that do not pass, and that no site accounts for.");
-        Table {
-            id: "gaps",
-            title,
-            lead,
-            columns: &["Result", "Case", "Message"],
-            rows: gaps.into_iter().map(row).collect(),
-        }
+        Table::new("gaps", title, lead, &["Result", "Case", "Message"]).with(gaps.into_iter().map(row))
     }
 
     fn false_passes(&self) -> Table {
-        let rows =
-            self.runs.iter().flat_map(|runs| &runs.false_passes).map(|test| vec![Cell::Code(test.clone())]).collect();
+        let rows = self.runs.iter().flat_map(|runs| &runs.false_passes).map(|test| vec![Cell::Code(test.clone())]);
         let lead = "Either they return before their checks, or the run was on another GPU, release or revision.";
-        Table { id: "passes", title: "Off, and reported as passed", lead, columns: &["Test"], rows }
+        Table::new("passes", "Off, and reported as passed", lead, &["Test"]).with(rows)
     }
 
     fn periods(&self) -> Table {
@@ -166,9 +116,9 @@ impl Report<'_> {
             let changes = lists.map(|length| figure(stage.changes.as_ref().map(|changes| grouped(length(changes)))));
             let counts = stage.counts;
             let state = [
-                word(&stage.point.label),
-                number(counts.debt),
-                number(counts.tests),
+                Cell::text(&stage.point.label),
+                Cell::Number(counts.debt),
+                Cell::Number(counts.tests),
                 Cell::Figure(share(counts.debt, counts.tests)),
             ];
             state
@@ -178,24 +128,18 @@ impl Report<'_> {
                 .collect()
         };
         let columns = &["Period", "Off", "Tests", "Share", "Added", "Re-enabled", "Deleted", "Moved", "Net"];
-        let rows = self.history.iter().flat_map(|history| history.stages.iter().rev()).map(row).collect();
-        Table { id: "periods", title: "Periods", lead: "Newest first. Net is re-enabled minus added.", columns, rows }
+        let rows = self.history.iter().flat_map(|history| history.stages.iter().rev()).map(row);
+        Table::new("periods", "Periods", "Newest first. Net is re-enabled minus added.", columns).with(rows)
     }
 
     fn oldest(&self) -> Table {
         let mut aged: Vec<(Age, &Site)> = self.debt().filter_map(|site| Some((self.age(site)?, site))).collect();
         aged.sort_by_key(|(age, _)| Reverse((age.days, age.is_older)));
         let row = |(since, site): (Age, &Site)| {
-            vec![place(&site.path, site.line), number(site.tests.len()), Cell::Figure(age(since)), reason(site)]
+            vec![place(&site.path, site.line), Cell::Number(site.tests.len()), Cell::Figure(age(since)), reason(site)]
         };
         let lead = "How long the oldest test of each site has been off with no break, by any means.";
-        Table {
-            id: "oldest",
-            title: "Oldest",
-            lead,
-            columns: &["Place", "Tests", "Age", "Reason"],
-            rows: aged.into_iter().map(row).collect(),
-        }
+        Table::new("oldest", "Oldest", lead, &["Place", "Tests", "Age", "Reason"]).with(aged.into_iter().map(row))
     }
 
     fn totals(&self) -> [Table; 4] {
@@ -203,23 +147,31 @@ impl Report<'_> {
         let of_kind = |(kind, name, meaning): &(Kind, &str, &str)| {
             let sites: Vec<&Site> = self.sites(Bucket::Debt).filter(|site| site.counts && site.kind == *kind).collect();
             let tests: BTreeSet<&String> = sites.iter().flat_map(|site| &site.tests).collect();
-            (!sites.is_empty()).then(|| vec![word(name), number(sites.len()), number(tests.len()), word(meaning)])
+            (!sites.is_empty()).then(|| {
+                vec![Cell::text(*name), Cell::Number(sites.len()), Cell::Number(tests.len()), Cell::text(*meaning)]
+            })
         };
         let area = |area: &Share| {
-            vec![word(&area.name), number(area.debt), number(area.tests), Cell::Figure(share(area.debt, area.tests))]
+            vec![
+                Cell::text(&area.name),
+                Cell::Number(area.debt),
+                Cell::Number(area.tests),
+                Cell::Figure(share(area.debt, area.tests)),
+            ]
         };
         // Equal figures for all say nothing.
         let platforms = |shares: &[Share]| {
             let differ = shares.iter().any(|share| share.debt != shares[0].debt);
-            let row = |on: &Share| vec![word(&on.name), number(on.debt), Cell::Figure(share(on.debt, on.tests))];
+            let row =
+                |on: &Share| vec![Cell::text(&on.name), Cell::Number(on.debt), Cell::Figure(share(on.debt, on.tests))];
             shares.iter().filter(|_| differ).map(row).collect()
         };
-        let table = |id, title, columns, rows| Table { id, title, lead: "", columns, rows };
+        let table = |id, title, columns: &[&str], rows: Vec<Vec<Cell>>| Table::new(id, title, "", columns).with(rows);
         [
             table(
                 "areas",
                 "By area",
-                &["Area", "Off", "Tests", "Share"][..],
+                &["Area", "Off", "Tests", "Share"],
                 ledger.areas.iter().filter(|it| it.debt > 0).map(area).collect(),
             ),
             table(
@@ -237,14 +189,13 @@ impl Report<'_> {
         let list = |id, title, lead, sites: &mut dyn Iterator<Item = &Site>| {
             let mut sites: Vec<&Site> = sites.collect();
             sites.sort_by_key(|site| Reverse(site.tests.len()));
-            Table { id, title, lead, columns: SITE_COLUMNS, rows: sites.into_iter().map(site_row).collect() }
+            Table::new(id, title, lead, SITE_COLUMNS).with(sites.into_iter().map(site_row))
         };
         let is_cheap =
             |site: &&Site| [Tag::Expired, Tag::Shadowed, Tag::Stale].iter().any(|tag| site.tags.contains(tag));
         let others = || self.sites(Bucket::Debt).filter(|site| !is_cheap(site));
         let waived = self.ledger.sites.iter().filter_map(|site| Some((site, site.waiver.clone()?)));
-        let waived = waived
-            .map(|(site, why)| site_row(site).into_iter().take(3).chain([Cell::Quote(why, Vec::new())]).collect());
+        let waived = waived.map(|(site, why)| site_row(site).into_iter().take(3).chain([Cell::quote(why)]).collect());
         let cheap =
             "Delete these: a bound that has expired, a skip that another shadows, or an entry that names no test.";
         [
@@ -273,7 +224,7 @@ impl Report<'_> {
                 "Not debt: each is a gap that nobody has looked at, or an NVIDIA feature.",
                 &mut self.sites(Bucket::CudaOnly),
             ),
-            Table { id: "waived", title: "Waived", lead: "", columns: SITE_COLUMNS, rows: waived.collect() },
+            Table::new("waived", "Waived", "", SITE_COLUMNS).with(waived),
         ]
     }
 
@@ -285,47 +236,32 @@ impl Report<'_> {
             ]
         };
         let lead = "Outside the tests. A suite that is green through a special case is not yet healed.";
-        Table {
-            id: "workarounds",
-            title: "Workarounds for ROCm",
-            lead,
-            columns: &["Place", "Reason"],
-            rows: self.ledger.workarounds.iter().map(row).collect(),
-        }
+        Table::new("workarounds", "Workarounds for ROCm", lead, &["Place", "Reason"])
+            .with(self.ledger.workarounds.iter().map(row))
     }
 
     fn problems(&self) -> Table {
-        let rows = self
-            .ledger
-            .problems
-            .iter()
-            .map(|it| vec![Cell::Code(it.path.clone()), Cell::Quote(it.message.clone(), Vec::new())])
-            .collect();
-        Table { id: "problems", title: "Not fully read", lead: "", columns: &["File", "Problem"], rows }
+        let rows =
+            self.ledger.problems.iter().map(|it| vec![Cell::Code(it.path.clone()), Cell::quote(it.message.clone())]);
+        Table::new("problems", "Not fully read", "", &["File", "Problem"]).with(rows)
     }
 }
 
-impl Table {
-    pub fn is_figure(&self, column: usize) -> bool {
-        matches!(self.rows.first().and_then(|row| row.get(column)), Some(Cell::Figure(_)))
-    }
+/// Whether its rows are totals, of which there are never many.
+pub fn is_total(table: &Table) -> bool {
+    matches!(table.id, "areas" | "kinds" | "gpus" | "releases")
+}
 
-    /// Whether its rows are totals, of which there are never many.
-    pub fn is_total(&self) -> bool {
-        matches!(self.id, "areas" | "kinds" | "gpus" | "releases")
-    }
-
-    /// How many rows a short report shows, or none. A comparison is about what changed.
-    pub fn brief_rows(&self, is_comparison: bool) -> usize {
-        match self.id {
-            "changes" | "reenabled" | "gaps" => 30,
-            "passes" | "problems" => 5,
-            "periods" => 12,
-            _ if is_comparison => 0,
-            _ if self.is_total() => usize::MAX,
-            "sites" => 10,
-            "cheap" | "oldest" | "workarounds" => 5,
-            _ => 0,
-        }
+/// How many rows a short report shows, or none. A comparison is about what changed.
+pub fn brief_rows(table: &Table, is_comparison: bool) -> usize {
+    match table.id {
+        "changes" | "reenabled" | "gaps" => 30,
+        "passes" | "problems" => 5,
+        "periods" => 12,
+        _ if is_comparison => 0,
+        _ if is_total(table) => usize::MAX,
+        "sites" => 10,
+        "cheap" | "oldest" | "workarounds" => 5,
+        _ => 0,
     }
 }

@@ -57,8 +57,7 @@ pub fn schema() -> String {
 fn write(summary: String, body: Body, problems: &[triage::Problem], out: &mut dyn Write) -> io::Result<()> {
     let problems = problems.iter().map(|problem| Problem { path: &problem.path, message: &problem.message }).collect();
     let report = Report { schema: SCHEMA, version: env!("CARGO_PKG_VERSION"), summary, body, problems };
-    serde_json::to_writer_pretty(&mut *out, &report)?;
-    writeln!(out)
+    crate::write_json(&report, out)
 }
 
 fn status(status: Status) -> &'static str {

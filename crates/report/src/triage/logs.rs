@@ -142,7 +142,8 @@ impl Page<'_> {
     fn failed_tests(&self, out: &mut dyn Write) -> io::Result<()> {
         let tests = self.diagnosis.failed_tests();
         if !tests.is_empty() {
-            heading(&count(tests.len(), "failed test"), out)?;
+            let over = if self.diagnosis.logs.iter().any(|log| log.has_more_failed_tests) { "Over " } else { "" };
+            heading(&format!("{over}{}", count(tests.len(), "failed test")), out)?;
         }
         let (shown, rest) = first(&tests, SHOWN_TESTS, self.all);
         for test in shown {

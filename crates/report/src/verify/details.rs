@@ -9,7 +9,7 @@ use rocready_verify::{Cause, CauseKind, Kernel, Loss, LostKernel, Place, Unit, V
 
 use super::first;
 use crate::terminal::{BOLD, DIM, WIDTH, inert, paragraph, verdict_style};
-use crate::wording::{count, grouped, listed};
+use crate::wording::{clipped, count, grouped, listed};
 
 /// How much of each list is shown, unless all is asked for.
 const SHOWN_CAUSES: usize = 12;
@@ -57,11 +57,7 @@ impl Page<'_> {
     /// A text that is cut to fit what is left of a line.
     fn clipped(&self, text: &str, width: usize) -> String {
         let text = inert(text).replace("\\t", " ");
-        if self.all || text.chars().count() <= width {
-            text
-        } else {
-            text.chars().take(width - 3).collect::<String>() + "..."
-        }
+        if self.all { text } else { clipped(&text, width) }
     }
 
     /// Empty where it would name every target.

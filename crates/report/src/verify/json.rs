@@ -11,8 +11,7 @@ use super::summary::Headline;
 const SCHEMA: &str = "rocready.verify/1";
 
 pub fn write(result: &Verification, out: &mut dyn Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, &Report::new(result))?;
-    writeln!(out)
+    crate::write_json(&Report::new(result), out)
 }
 
 /// The JSON Schema of what [`write`] prints.

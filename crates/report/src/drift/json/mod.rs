@@ -21,8 +21,7 @@ pub fn write(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
         first: forks.next().ok_or_else(|| io::Error::other("there is no fork"))?,
         other_forks: forks.collect(),
     };
-    serde_json::to_writer_pretty(&mut *out, &report)?;
-    writeln!(out)
+    crate::write_json(&report, out)
 }
 
 /// The JSON Schema of what [`write`] prints.

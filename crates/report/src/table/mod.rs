@@ -1,16 +1,13 @@
-//! What text, Markdown and HTML all show, before it has a format.
+//! A list that text, Markdown and HTML all show, before it has a format. Its HTML is `templates/table.html`.
 
-use rocready_drift::Status;
+pub mod markdown;
+pub mod text;
 
-use super::Side;
-use crate::html::forge::Hosted;
 use crate::wording::grouped;
-
-const SHORT_ID: usize = 10;
 
 pub enum Cell {
     Text(String),
-    /// A path or the name of a test.
+    /// A path, a place or the name of a test.
     Code(String),
     Number(usize),
     /// A figure with its unit.
@@ -19,6 +16,8 @@ pub enum Cell {
         id: String,
         url: Option<String>,
     },
+    /// The project's own words, and the issues that they name. It is the last of its row, and may be cut to fit.
+    Quote(String, Vec<String>),
 }
 
 pub struct Table {
@@ -36,15 +35,19 @@ impl Cell {
         Self::Text(text.into())
     }
 
-    pub fn commit(id: &str, side: &Side) -> Self {
-        let url = side.url.as_deref().and_then(|url| Hosted::at(url, id)).map(|hosted| hosted.commit_url());
-        Self::Commit { id: short(id), url }
+    pub fn quote(text: impl Into<String>) -> Self {
+        Self::Quote(text.into(), Vec::new())
     }
 
+    /// What it says, with any issue that its words leave out.
     pub fn plain(&self) -> String {
         match self {
             Self::Text(text) | Self::Code(text) | Self::Figure(text) | Self::Commit { id: text, .. } => text.clone(),
             Self::Number(number) => grouped(*number),
+            Self::Quote(text, issues) => {
+                let unsaid = issues.iter().filter(|issue| !text.contains(*issue));
+                unsaid.fold(text.clone(), |said, issue| format!("{said} {issue}")).trim_start().to_owned()
+            }
         }
     }
 }
@@ -61,7 +64,7 @@ impl Table {
 
     /// Whether the column holds figures, which stand to the right.
     pub fn is_numeric(&self, column: usize) -> bool {
-        self.rows.first().is_some_and(|row| matches!(row[column], Cell::Number(_) | Cell::Figure(_)))
+        matches!(self.rows.first().and_then(|row| row.get(column)), Some(Cell::Number(_) | Cell::Figure(_)))
     }
 
     /// The first `limit` rows, and how many are left out. "And 1 more" takes the room of that one.
@@ -69,12 +72,4 @@ impl Table {
         let shown = if self.rows.len() <= limit.saturating_add(1) { self.rows.len() } else { limit };
         (&self.rows[..shown], self.rows.len() - shown)
     }
-}
-
-pub fn short(id: &str) -> String {
-    id.chars().take(SHORT_ID).collect()
-}
-
-pub fn label(status: Status) -> &'static str {
-    if status == Status::PartlyUpstreamed { "partly upstreamed" } else { status.name() }
 }

@@ -1,0 +1,118 @@
+//! Fills the JSON types from a result.
+
+use rocready_scan as scan;
+
+use super::*;
+use crate::scan::headline::Headline;
+
+impl<'a> Report<'a> {
+    pub fn new(scan: &'a Scan) -> Self {
+        let (counts, headline) = (scan.counts(), Headline::of(scan));
+        let findings =
+            |findings: &'a [scan::Finding]| findings.iter().map(|finding| Finding::new(scan, finding)).collect();
+        Self {
+            schema: SCHEMA.into(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            name: None,
+            origin: None,
+            targets: scan.targets.iter().map(|target| target.gfx().into()).collect(),
+            rocm: scan.targets.first().map(|target| target.rocm.to_string()).unwrap_or_default(),
+            knowledge_date: rocready_knowledge::DATE.into(),
+            summary: format!("{}. {}", headline.label, headline.sentence),
+            score: scan.score(),
+            scores: scan.targets.iter().map(|target| target.gfx().into()).zip(scan.scores.iter().copied()).collect(),
+            counts: Counts {
+                works: counts[core::Verdict::Works],
+                mechanical: counts[core::Verdict::Mechanical],
+                risk: counts[core::Verdict::Risk],
+                blocker: counts[core::Verdict::Blocker],
+            },
+            comparison: scan.comparison.as_ref().map(|comparison| Comparison {
+                since: comparison.since.clone(),
+                earlier_score: comparison.earlier_score,
+                new: scan.faults().filter(|finding| finding.new == Some(true)).count(),
+                mended: comparison.mended,
+            }),
+            files: Files {
+                analysed: with_cow_keys(&scan.files.analysed),
+                not_analysed: with_cow_keys(&scan.files.not_analysed),
+                skipped: scan
+                    .skipped
+                    .iter()
+                    .map(|skipped| (skipped.path.as_str().into(), skipped.reason.into()))
+                    .collect(),
+            },
+            kernels: scan.kernels,
+            causes: scan.causes.iter().map(Cause::new).collect(),
+            findings: findings(&scan.findings),
+            ignored: findings(&scan.ignored),
+            problems: scan
+                .problems
+                .iter()
+                .map(|problem| Problem { path: Cow::Borrowed(&problem.path), message: Cow::Borrowed(&problem.message) })
+                .collect(),
+        }
+    }
+
+    /// Says what was scanned.
+    pub fn about(self, name: &str, origin: Option<Origin>) -> Self {
+        Self { name: Some(name.to_owned()), origin, ..self }
+    }
+}
+
+impl<'a> Cause<'a> {
+    fn new(cause: &'a scan::Cause) -> Self {
+        Self {
+            rule: cause.rule.id.into(),
+            subject: Cow::Borrowed(&cause.subject),
+            title: cause.title(),
+            verdict: cause.verdict.into(),
+            reach: cause.reach.into(),
+            findings: cause.findings.len(),
+            files: cause.files,
+            deduction: (cause.deduction * 100.0).round() / 100.0,
+        }
+    }
+}
+
+impl<'a> Finding<'a> {
+    fn new(scan: &'a Scan, finding: &'a scan::Finding) -> Self {
+        let by_target = || scan.targets_of(finding).map(|(target, verdict)| (target.gfx(), verdict));
+        let verdicts_differ = by_target().any(|(_, verdict)| verdict != finding.verdict);
+        Self {
+            rule: finding.rule.id.into(),
+            subject: Cow::Borrowed(&finding.subject),
+            verdict: finding.verdict.into(),
+            reach: finding.reach.into(),
+            path: Cow::Borrowed(&finding.path),
+            line: finding.line,
+            column: finding.column,
+            end_line: finding.end_line,
+            cell: finding.cell,
+            targets: by_target().map(|(gfx, _)| gfx.into()).collect(),
+            verdicts: verdicts_differ.then(|| by_target().map(|(gfx, verdict)| (gfx.into(), verdict.into())).collect()),
+            confidence: finding.confidence.into(),
+            fingerprint: format!("{:016x}", finding.fingerprint),
+            identity: finding.is_fault().then(|| finding.identity.to_string()),
+            message: Cow::Borrowed(&finding.message),
+            advice: Cow::Borrowed(&finding.advice),
+            fixable: finding.fix.is_some(),
+            diff: finding.diff.as_deref().map(Cow::Borrowed),
+            snippet: finding.snippet.as_ref().map(|snippet| Cow::Borrowed(&*snippet.text)),
+            marked: finding.snippet.as_ref().map(|snippet| {
+                [snippet.marked.start, snippet.marked.end].map(|at| snippet.text[..at as usize].chars().count())
+            }),
+            import_chain: finding.chain.as_deref().map(Cow::Borrowed),
+            new: finding.new,
+            model_advice: finding.model_advice.as_ref().map(|advice| ModelAdvice {
+                model: advice.model.clone(),
+                text: advice.answer.clone().ok(),
+                error: advice.answer.clone().err(),
+            }),
+        }
+    }
+}
+
+fn with_cow_keys(counts: &BTreeMap<&'static str, usize>) -> BTreeMap<Cow<'static, str>, usize> {
+    counts.iter().map(|(language, files)| ((*language).into(), *files)).collect()
+}
