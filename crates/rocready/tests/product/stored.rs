@@ -80,8 +80,19 @@ fn a_trace_still_has_each_field_that_it_had() {
     shell.must(
         "ompcc --offload-arch=gfx90a twice.c -o twice && rocready mock --target gfx90a --trace now.jsonl -- ./twice",
     );
+    // Which other events there are, and which signals they wait for, depends on timing.
     let events = |file: &str| {
-        shell.must(&format!("cat {file}")).lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect()
+        let text = shell.must(&format!("cat {file}"));
+        let all = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let is_certain = |event: &Value| {
+            event["call"] == "hsa_queue_create"
+                || ["dispatch", "copy", "done"].iter().any(|&kind| !event[kind].is_null())
+        };
+        let without_signals = |mut event: Value| {
+            event.get_mut("after").map(Value::take);
+            event
+        };
+        all.filter(is_certain).map(without_signals).collect()
     };
     assert_keeps_fields(&events("trace.jsonl"), &events("now.jsonl"), "the trace");
 }

@@ -137,7 +137,10 @@ impl Survey {
                 "asm" | "__asm__" => {
                     ptx::repair(unit, at).filter(|found| found.needs.warps).map(|found| Site::Edit(found.edits))
                 }
-                _ if LIBRARIES.contains(word) && !unit.is_own(at) => Some(Site::Stuck),
+                _ if LIBRARIES.contains(word) => {
+                    let is_own = unit.is_own(at) || unit.project.lane_helpers.contains_key(word);
+                    (!is_own).then_some(Site::Stuck)
+                }
                 _ if word.starts_with("__") && word.contains("sync") && is_masked(word) && unit.is_live(at) => {
                     survey.masked_call(unit, at)
                 }

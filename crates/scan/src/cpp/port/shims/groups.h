@@ -11,9 +11,6 @@ template <class T> struct bit_and { __device__ T operator()(T a, T b) const { re
 template <class T> struct bit_or { __device__ T operator()(T a, T b) const { return a | b; } };
 template <class T> struct bit_xor { __device__ T operator()(T a, T b) const { return a ^ b; } };
 
-template <class T, class Operation>
-using rocready_result = typename std::decay<decltype(std::declval<Operation>()(std::declval<T&>(), std::declval<T&>()))>::type;
-
 template <class Group, class T> __device__ T rocready_group_read(const Group& group, T value, unsigned rank) {
   int words[(sizeof(T) + 3) / 4] = {};
   __builtin_memcpy(words, &value, sizeof(T));
@@ -33,8 +30,9 @@ template <class Group, class Label> __device__ coalesced_group labeled_partition
 }
 
 template <class Group, class T, class Operation = plus<T>>
-__device__ rocready_result<T, Operation> inclusive_scan(const Group& group, T value, Operation operation = {}) {
-  rocready_result<T, Operation> result = value;
+__device__ auto inclusive_scan(const Group& group, T value, Operation operation = {})
+    -> typename std::decay<decltype(operation(value, value))>::type {
+  typename std::decay<decltype(operation(value, value))>::type result = value;
   unsigned rank = group.thread_rank();
   for (unsigned step = 1; step < group.size(); step *= 2) {
     auto before = rocready_group_read(group, result, rank < step ? rank : rank - step);
@@ -44,14 +42,15 @@ __device__ rocready_result<T, Operation> inclusive_scan(const Group& group, T va
 }
 
 template <class Group, class T, class Operation = plus<T>>
-__device__ rocready_result<T, Operation> exclusive_scan(const Group& group, T value, Operation operation = {}) {
+__device__ auto exclusive_scan(const Group& group, T value, Operation operation = {})
+    -> decltype(inclusive_scan(group, value, operation)) {
   unsigned rank = group.thread_rank();
   auto before = rocready_group_read(group, inclusive_scan(group, value, operation), rank ? rank - 1 : 0);
   return rank ? before : decltype(before){};
 }
 
 template <class Group, class T, class Operation>
-__device__ rocready_result<T, Operation> reduce(const Group& group, T value, Operation operation) {
+__device__ auto reduce(const Group& group, T value, Operation operation) -> decltype(inclusive_scan(group, value, operation)) {
   return rocready_group_read(group, inclusive_scan(group, value, operation), group.size() - 1);
 }
 }  // namespace cooperative_groups
