@@ -6,8 +6,18 @@ use crate::{Outcome, TestCase};
 /// How much of a test's own output is kept as its message.
 const MESSAGE_BYTES: usize = 2000;
 
-/// The width of `[ RUN      ]` and its like.
-const TAG_BYTES: usize = 12;
+/// Each with the outcome that it ends a test in. Web pages and mail collapse the blanks.
+const TAGS: [(&str, Option<Outcome>); 9] = [
+    ("[ RUN      ]", None),
+    ("[       OK ]", Some(Outcome::Passed)),
+    ("[  FAILED  ]", Some(Outcome::Failed)),
+    ("[  SKIPPED ]", Some(Outcome::Skipped)),
+    ("[ DISABLED ]", Some(Outcome::Skipped)),
+    ("[ RUN ]", None),
+    ("[ OK ]", Some(Outcome::Passed)),
+    ("[ FAILED ]", Some(Outcome::Failed)),
+    ("[ SKIPPED ]", Some(Outcome::Skipped)),
+];
 
 /// A line that starts or ends a test, with the test's full name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,14 +30,9 @@ impl<'a> Marker<'a> {
     /// The tag may stand anywhere, since a test's last output need not end its line.
     pub fn find(line: &'a str) -> Option<Self> {
         line.match_indices('[').find_map(|(start, _)| {
-            let outcome = match line.get(start..start + TAG_BYTES)? {
-                "[ RUN      ]" => None,
-                "[       OK ]" => Some(Outcome::Passed),
-                "[  FAILED  ]" => Some(Outcome::Failed),
-                "[  SKIPPED ]" | "[ DISABLED ]" => Some(Outcome::Skipped),
-                _ => return None,
-            };
-            let name = test_name(&line[start + TAG_BYTES..])?;
+            let (rest, outcome) =
+                TAGS.iter().find_map(|&(tag, outcome)| Some((line[start..].strip_prefix(tag)?, outcome)))?;
+            let name = test_name(rest)?;
             Some(outcome.map_or(Self::Started(name), |outcome| Self::Ended(name, outcome)))
         })
     }

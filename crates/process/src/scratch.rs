@@ -17,7 +17,8 @@ impl Scratch {
     /// `purpose` becomes part of the folder's name.
     pub fn new(purpose: &str) -> io::Result<Self> {
         Self::make(&format!("rocready-{purpose}-")).map_err(|error| {
-            let message = format!("cannot make a temporary folder: {error}; set TMPDIR to one that can be written");
+            let message =
+                format!("cannot make a temporary folder: {error}; set TMPDIR to one that can be written and has room");
             io::Error::new(error.kind(), message)
         })
     }
@@ -28,6 +29,10 @@ impl Scratch {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.prefix(prefix).tempdir()?;
+        // A full disk often still takes a folder, and the program that meets it next would get the blame.
+        let probe = folder.path().join("probe");
+        std::fs::write(&probe, [1; 4096])?;
+        std::fs::remove_file(probe)?;
         // Programs print real paths, but few take the form that Windows gives them.
         let path = if cfg!(unix) { folder.path().canonicalize()? } else { std::path::absolute(folder.path())? };
         // Programs that were killed with rocready may write for a moment longer.

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 use rocready_core::Change;
-use rocready_scan::{Cause, Port};
+use rocready_scan::{Cause, Port, Style};
 use serde::Serialize;
 
-use crate::terminal::{BOLD, inert, paragraph, verdict_style};
+use crate::scan::{Invocation, write_next};
+use crate::terminal::{BOLD, inert, verdict_style};
 use crate::wording::count;
 
 const SHOWN_CAUSES: usize = 12;
@@ -29,7 +30,7 @@ pub fn patch_for_reading(port: &Port, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// What was mended, what is left, and the score before and after. `applied` tells whether the files were written.
-pub fn summary(port: &Port, applied: bool, out: &mut dyn Write) -> io::Result<()> {
+pub fn summary(port: &Port, style: Style, applied: bool, typed: &Invocation, out: &mut dyn Write) -> io::Result<()> {
     let added = port.changes.iter().filter(|change| change.before.is_none()).count();
     let files = format!("{} and {}", count(port.changes.len() - added, "changed file"), count(added, "new file"));
     match (port.changes.is_empty(), applied) {
@@ -49,14 +50,19 @@ pub fn summary(port: &Port, applied: bool, out: &mut dyn Write) -> io::Result<()
     for problem in &port.problems {
         writeln!(out, "\n{} {}", inert(&problem.path), inert(&problem.message))?;
     }
-    let next = match (port.changes.is_empty(), applied) {
-        (false, false) => "`rocready fix --apply` writes these changes, and `rocready verify` compiles them.",
-        (false, true) if port.after.causes.is_empty() => "`rocready verify` compiles the port.",
-        (false, true) => "`rocready verify` compiles the port, and `rocready scan` shows what is left.",
-        (true, _) if port.after.causes.is_empty() => return Ok(()),
-        (true, _) => "`rocready scan` shows each place, with advice.",
-    };
-    writeln!(out, "\n{}", paragraph("Next: ", next))
+    let mut steps = Vec::new();
+    let is_pending = !port.changes.is_empty() && !applied;
+    if is_pending {
+        let apply = if matches!(style, Style::Hip) { "fix --apply --style hip" } else { "fix --apply" };
+        steps.push(format!("{} writes these changes.", typed.command(apply)));
+    }
+    if !port.changes.is_empty() {
+        steps.push(format!("{} {}compiles the port.", typed.command("verify"), if applied { "" } else { "then " }));
+    }
+    if !is_pending && !port.after.causes.is_empty() {
+        steps.push(format!("{} shows what is left, with advice.", typed.command("scan")));
+    }
+    if steps.is_empty() { Ok(()) } else { write_next(&steps, out) }
 }
 
 pub fn json(port: &Port, applied: bool, out: &mut dyn Write) -> io::Result<()> {

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice, StripStream};
 use anyhow::{Context, Result};
+use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish};
 use rocready_process::Draft;
 
@@ -27,7 +28,7 @@ impl Output {
     /// Runs `render` on the destination. Colour reaches only a terminal, and a file is replaced whole or not at all.
     pub fn write(&self, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         match self.file() {
-            Some(path) => write_file(path, |file| buffered(StripStream::new(file), render)),
+            Some(path) => write_with_folder(path, |file| buffered(StripStream::new(file), render)),
             None => write_standard_output(AutoStream::choice(&io::stdout()), render),
         }
     }
@@ -35,8 +36,27 @@ impl Output {
     /// As [`Output::write`], for bytes that must arrive exactly as they are.
     pub fn write_bytes(&self, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         match self.file() {
-            Some(path) => write_file(path, |file| buffered(file, render)),
+            Some(path) => write_with_folder(path, |file| buffered(file, render)),
             None => write_standard_output(ColorChoice::AlwaysAnsi, render),
+        }
+    }
+
+    /// The file's extension chooses nothing, so one that promises another format is pointed out.
+    pub fn warn_unless_named_for<Format: ValueEnum>(&self, format: Format) {
+        let (Some(path), Some(written)) = (self.file(), format.to_possible_value()) else { return };
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let written = written.get_name();
+        let promised = match extension.as_str() {
+            "json" if written == "sarif" => return,
+            "md" => "markdown",
+            "htm" => "html",
+            name @ ("json" | "html" | "sarif" | "markdown" | "csv") => name,
+            _ => return,
+        };
+        if promised != written {
+            let is_offered = Format::from_str(promised, false).is_ok();
+            let way_out = if is_offered { format!("; give --format {promised}") } else { String::new() };
+            note(format_args!("warning: {} will hold {written}, not {promised}{way_out}", path.display()));
         }
     }
 
@@ -78,6 +98,12 @@ fn write_standard_output(colour: ColorChoice, render: impl FnOnce(&mut dyn Write
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write to standard output"),
     }
+}
+
+fn write_with_folder(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    let made = path.parent().map_or(Ok(()), fs::create_dir_all);
+    made.with_context(|| format!("cannot make the folder of {}", path.display()))?;
+    write_file(path, fill)
 }
 
 /// Replaces the file at `path` whole or not at all.

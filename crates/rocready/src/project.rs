@@ -9,6 +9,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rocready_core::Version;
 use rocready_history::url::redacted;
 use rocready_knowledge::{NEWEST_ROCM, OLDEST_ROCM, gpus};
+use rocready_report::scan::Invocation;
 use rocready_scan::{Options, Target, WORKER_STACK_BYTES};
 
 use crate::commands::rule_named;
@@ -82,6 +83,21 @@ impl Selection {
     /// The git URL that was given in place of a path.
     pub fn url(&self) -> Option<&str> {
         self.path.to_str().filter(|text| is_url(text) && !self.path.exists())
+    }
+
+    /// What a later command needs to read the same project in the same way.
+    pub fn typed(&self, ignore: &[String]) -> Invocation {
+        let list = |flag, values: &[String]| (!values.is_empty()).then(|| (flag, values.join(",")));
+        let lists = [
+            list("--target", &self.platforms.target),
+            list("--rocm", self.platforms.rocm.as_slice()),
+            list("--ignore", ignore),
+        ];
+        let excludes = self.exclude.iter().map(|pattern| ("--exclude", pattern.clone()));
+        Invocation {
+            path: self.url().is_none().then(|| self.path.to_string_lossy().into_owned()),
+            flags: lists.into_iter().flatten().chain(excludes).collect(),
+        }
     }
 
     /// What `--exclude` matches under `root`.

@@ -81,10 +81,12 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let wide: Vec<u8> = "\u{feff}-DA\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
         fs::write(folder.path().join("wide.rsp"), wide).unwrap();
+        fs::write(folder.path().join("marked.rsp"), "\u{feff}-DA\r\n-I\"b c\"\r\n").unwrap();
         fs::write(folder.path().join("loop.rsp"), "@loop.rsp").unwrap();
         let of = |word: &str| Expansion::of(&[word.to_owned()], folder.path());
         assert_eq!(of("@wide.rsp").words, ["", "-DA"]);
         assert_eq!(of("@wide.rsp").gap, None);
+        assert_eq!(of("@marked.rsp").words, ["", "-DA", "-Ib c"]);
         assert!(of("@loop.rsp").gap.unwrap().contains("limit of 4 deep"));
         assert!(of("@none.rsp").gap.unwrap().contains("none.rsp"));
     }

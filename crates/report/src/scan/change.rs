@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use rocready_core::Verdict;
 use rocready_scan::{Comparison, Scan};
 
-use super::{Detail, details, summary};
+use super::{Detail, Invocation, details, summary};
 use crate::terminal::{BOLD, inert, paragraph, verdict_style};
 use crate::wording::{count, grouped, listed};
 
@@ -37,6 +37,7 @@ pub fn write(
     comparison: &Comparison,
     subject: &str,
     detail: Detail,
+    typed: &Invocation,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let Some(new) = scan.only_new() else { return Ok(()) };
@@ -45,7 +46,7 @@ pub fn write(
     writeln!(out, "{style}{}{style:#}", paragraph("", &headline(&new, comparison)))?;
     writeln!(out, "{}", standing(scan, comparison))?;
     writeln!(out, "\n{}", paragraph("", &summary::coverage(&new)))?;
-    details::write(&new, detail, out)?;
+    details::write(&new, detail, typed, out)?;
     if detail.all {
         details::write_list("Older findings", scan.faults().filter(|finding| finding.new == Some(false)), out)?;
     }

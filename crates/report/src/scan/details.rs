@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer};
 use rocready_core::{Confidence, Verdict};
 use rocready_scan::{Cause, Finding, ModelAdvice, Scan};
 
-use super::Detail;
+use super::{Detail, Invocation, write_next};
 use crate::terminal::{BOLD, DIM, LOG_COMMAND, WIDTH, diff_line, inert, is_active, paragraph, verdict_style};
 use crate::wording::{count, grouped};
 
@@ -16,7 +16,7 @@ const NAMED_FILES: usize = 5;
 const NAMED_LINES: usize = 8;
 const SHOWN_PROBLEMS: usize = 20;
 
-pub fn write(scan: &Scan, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(scan: &Scan, detail: Detail, typed: &Invocation, out: &mut dyn Write) -> io::Result<()> {
     for (number, cause) in (1..).zip(&scan.causes) {
         write_cause(scan, number, cause, detail, out)?;
     }
@@ -27,18 +27,16 @@ pub fn write(scan: &Scan, detail: Detail, out: &mut dyn Write) -> io::Result<()>
         write_list("Ignored", scan.ignored.iter(), out)?;
     }
     write_problems(scan, detail, out)?;
-    if let Some(first) = scan.causes.first() {
-        let mut next = format!("`rocready explain {}` shows why and how.", first.rule.id);
-        let fixable = scan.faults().filter(|finding| finding.fix.is_some()).count();
-        if fixable > 0 {
-            next = format!("`rocready fix` mends {}. {next}", count(fixable, "place"));
-        }
-        if !detail.all {
-            next += " `--all` shows every place.";
-        }
-        writeln!(out, "\n{}", paragraph("Next: ", &next))?;
+    let Some(first) = scan.causes.first() else { return Ok(()) };
+    let mut steps = Vec::new();
+    let fixable = scan.faults().filter(|finding| finding.fix.is_some()).count();
+    if fixable > 0 {
+        let lead = if typed.path.is_none() { "Clone it first. In the clone, " } else { "" };
+        steps.push(format!("{lead}{} mends {}.", typed.command("fix"), count(fixable, "place")));
     }
-    Ok(())
+    let more = if detail.all { "" } else { " `--all` shows every place." };
+    steps.push(format!("`rocready explain {}` shows why and how.{more}", first.rule.id));
+    write_next(&steps, out)
 }
 
 fn write_cause(scan: &Scan, number: usize, cause: &Cause, detail: Detail, out: &mut dyn Write) -> io::Result<()> {

@@ -4,6 +4,7 @@ mod change;
 mod details;
 pub mod github;
 mod headline;
+mod invocation;
 pub mod json;
 pub mod markdown;
 pub mod sarif;
@@ -12,6 +13,8 @@ mod summary;
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
+pub use invocation::Invocation;
+pub(crate) use invocation::write_next;
 use rocready_core::Verdict;
 use rocready_scan::{Finding, Scan};
 
@@ -25,12 +28,12 @@ pub struct Detail {
 }
 
 /// One screen of summary, and then the findings by root cause. `subject` names what was scanned.
-pub fn text(scan: &Scan, subject: &str, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
+pub fn text(scan: &Scan, subject: &str, detail: Detail, typed: &Invocation, out: &mut dyn Write) -> io::Result<()> {
     if let Some(comparison) = &scan.comparison {
-        return change::write(scan, comparison, subject, detail, out);
+        return change::write(scan, comparison, subject, detail, typed, out);
     }
     summary::write(scan, subject, detail, out)?;
-    details::write(scan, detail, out)
+    details::write(scan, detail, typed, out)
 }
 
 /// The faults in the order in which to keep them where a reader shows only so many: new ones first.

@@ -40,6 +40,9 @@ pub fn likelihood(suspect: &Suspect) -> &'static str {
 
 /// The verdict in words.
 pub fn headline(diagnosis: &Diagnosis) -> (Option<Verdict>, &'static str, String) {
+    if let Some((label, sentence)) = lack_of_log(diagnosis) {
+        return (None, label, sentence.into());
+    }
     let top = diagnosis.causes.first();
     match (top, diagnosis.status) {
         _ if diagnosis.is_unexplained() => {
@@ -52,6 +55,18 @@ pub fn headline(diagnosis: &Diagnosis) -> (Option<Verdict>, &'static str, String
             (Some(Verdict::Blocker), "Likely cause", format!("{}.", top.cause.title))
         }
         (Some(top), _) => (Some(Verdict::Risk), "Possible cause", format!("{}.", top.cause.title)),
+    }
+}
+
+/// Where finding no failure says nothing of the run.
+fn lack_of_log(diagnosis: &Diagnosis) -> Option<(&'static str, &'static str)> {
+    if diagnosis.status != Status::Unknown || !diagnosis.causes.is_empty() {
+        None
+    } else if diagnosis.logs.iter().all(|log| log.lines == 0) {
+        Some(("No log", "The input is empty. In a pipe, add `2>&1` to take standard error too."))
+    } else {
+        let is_table = diagnosis.logs.iter().any(|log| log.is_table);
+        is_table.then_some(("No log", "This looks like a table of runs; give it with `--runs`."))
     }
 }
 
@@ -196,7 +211,7 @@ impl Page<'_> {
         if !causes.is_empty() && !self.all {
             steps.push("`--all` shows every cause in full, with its sources");
         }
-        if causes.is_empty() && *status == Status::Unknown {
+        if causes.is_empty() && *status == Status::Unknown && lack_of_log(self.diagnosis).is_none() {
             steps.push("If the run did fail or hang, run it again with `AMD_LOG_LEVEL=3`, and add `dmesg`'s output");
         }
         if steps.is_empty() {

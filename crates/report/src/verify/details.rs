@@ -8,6 +8,7 @@ use rocready_core::Verdict;
 use rocready_verify::{Cause, CauseKind, Kernel, Loss, LostKernel, Place, Unit, Verification};
 
 use super::first;
+use crate::scan::{Invocation, write_next};
 use crate::terminal::{BOLD, DIM, WIDTH, inert, paragraph, verdict_style};
 use crate::wording::{clipped, count, grouped, listed};
 
@@ -19,19 +20,18 @@ const SHOWN_LOST: usize = 8;
 const SHOWN_KERNELS: usize = 10;
 const SHOWN_REMARKS: usize = 10;
 
-pub fn write(result: &Verification, all: bool, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(result: &Verification, all: bool, typed: &Invocation, out: &mut dyn Write) -> io::Result<()> {
     let mut page = Page { result, all, out, is_shortened: false };
     page.causes()?;
     page.lost_kernels()?;
     page.kernels()?;
     page.remarks()?;
-    let mut next = "Nothing was run. `rocready scan` shows what compiles and may still be wrong, and `rocready mock` \
-        runs a built program."
-        .to_owned();
-    if page.is_shortened {
-        next += " `--all` shows every list whole.";
-    }
-    writeln!(page.out, "\n{}", paragraph("Next: ", &next))
+    let mut steps = vec![
+        format!("{} shows what compiles and may still be wrong.", typed.command("scan")),
+        "Nothing was run. `rocready mock` runs a built program.".to_owned(),
+    ];
+    steps.extend(page.is_shortened.then(|| "`--all` shows every list whole.".to_owned()));
+    write_next(&steps, page.out)
 }
 
 struct Page<'a> {

@@ -8,10 +8,18 @@ use std::io::{self, Write};
 
 use rocready_verify::Verification;
 
+use crate::scan::Invocation;
+
 /// The verdict and the files, then root causes, lost kernels and built ones. `all` shortens no list.
-pub fn text(result: &Verification, subject: &str, all: bool, out: &mut dyn Write) -> io::Result<()> {
+pub fn text(
+    result: &Verification,
+    subject: &str,
+    all: bool,
+    typed: &Invocation,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     summary::write(result, subject, all, out)?;
-    details::write(result, all, out)
+    details::write(result, all, typed, out)
 }
 
 /// The first `limit` items, or all of them, and how many are left out.

@@ -19,6 +19,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
+    arguments.output.warn_unless_named_for(arguments.format);
     let rule = arguments.rule.as_deref().map(rule_named).transpose()?;
     let rules = rule.map_or_else(rocready_scan::rules, |rule| vec![rule]);
     arguments.output.write(|out| match (arguments.format, rule) {

@@ -50,6 +50,7 @@ enum Style {
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
+    arguments.output.warn_unless_named_for(arguments.format);
     let project = arguments.selection.open("fix", &arguments.ignore)?;
     let style = match arguments.style {
         Style::Portable => rocready_scan::Style::Portable,
@@ -69,7 +70,8 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
             } else if !arguments.apply {
                 arguments.output.write_bytes(|out| report::patch(&port, out))?;
             }
-            note_styled(|out| report::summary(&port, arguments.apply, out));
+            let typed = arguments.selection.typed(&arguments.ignore);
+            note_styled(|out| report::summary(&port, style, arguments.apply, &typed, out));
         }
     }
     Ok(Outcome::Done)

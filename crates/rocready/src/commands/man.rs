@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use clap::{Command, CommandFactory};
 use clap_mangen::Man;
-use clap_mangen::roff::{Roff, roman};
+use clap_mangen::roff::{Roff, bold, roman};
 
 use crate::output::Output;
 use crate::{Cli, Outcome};
@@ -11,6 +11,20 @@ use crate::{Cli, Outcome};
 const EXAMPLES: &str = "Examples:
   rocready man | man -l -
   rocready man -o /usr/local/share/man/man1/rocready.1";
+
+const ENVIRONMENT: &[(&str, &str)] = &[
+    ("ROCM_PATH, ROCM_HOME, HIP_PATH, ROCREADY_TOOLCHAIN", "Where verify first looks for a compiler."),
+    ("ROCREADY_API_KEY, OPENAI_API_KEY", "The key for scan --advise."),
+    ("TMPDIR", "Where clones and scratch copies go."),
+    ("XDG_CACHE_HOME", "Where mock keeps its library, in place of ~/.cache."),
+    ("NO_COLOR, CLICOLOR_FORCE", "Turn colour off, or on."),
+];
+
+const FILES: &[(&str, &str)] = &[
+    ("rocready.toml, pyproject.toml", "Settings, in the project's folder or above it in its git repository."),
+    ("DIR/serve.toml", "The URLs that serve takes."),
+    ("~/.cache/rocready", "The mock's library, and the compiler of scripts/install-toolchain."),
+];
 
 /// Print the manual page, with every command and flag
 #[derive(clap::Args)]
@@ -34,7 +48,18 @@ fn page(out: &mut dyn Write) -> io::Result<()> {
     head.render_synopsis_section(out)?;
     head.render_description_section(out)?;
     examples(&program, out)?;
-    program.get_subcommands().try_for_each(|command| section(command, out))
+    program.get_subcommands().try_for_each(|command| section(command, out))?;
+    glossary("ENVIRONMENT", ENVIRONMENT, out)?;
+    glossary("FILES", FILES, out)
+}
+
+fn glossary(title: &str, entries: &[(&str, &str)], out: &mut dyn Write) -> io::Result<()> {
+    let mut roff = Roff::new();
+    roff.control("SH", [title]);
+    for &(term, meaning) in entries {
+        roff.control("TP", []).text([bold(term)]).text([roman(meaning)]);
+    }
+    roff.to_writer(out)
 }
 
 fn section(command: &Command, out: &mut dyn Write) -> io::Result<()> {

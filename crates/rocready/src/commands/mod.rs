@@ -25,6 +25,12 @@ pub enum Format {
 /// The rule with this id, or an error that suggests the nearest one.
 pub fn rule_named(id: &str) -> Result<&'static Rule> {
     Rule::named(id).ok_or_else(|| {
+        if rocready_host::ids().any(|check| check.eq_ignore_ascii_case(id)) {
+            return anyhow!("`{id}` is no rule, but a check of a machine; `rocready doctor --all` shows it");
+        }
+        if rocready_triage::catalog::causes().iter().any(|cause| cause.id.eq_ignore_ascii_case(id)) {
+            return anyhow!("`{id}` is no rule, but a cause of failed runs; `rocready triage --list` describes it");
+        }
         let likeness = |rule: &Rule| strsim::sorensen_dice(id, rule.id);
         let nearest =
             rules().into_iter().filter(|rule| likeness(rule) > 0.3).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));

@@ -33,13 +33,13 @@ pub struct Arguments {
     /// Set aside the findings of these rules
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     ignore: Vec<String>,
-    /// Exit 1 on a finding of this verdict or worse; `problem` is a file that could not be read
+    /// Exit with 1 on a finding of this verdict or worse; `problem` is a file that could not be read
     #[arg(long, value_name = "VERDICT", value_enum, value_delimiter = ',', ignore_case = true, help_heading = "Gates")]
     fail_on: Vec<FailOn>,
     /// Count only findings of these reaches for --fail-on
     #[arg(long, value_enum, value_delimiter = ',', ignore_case = true, help_heading = "Gates")]
     reach: Vec<GateReach>,
-    /// Exit 1 if the score is below N
+    /// Exit with 1 if the score is below N
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=100), help_heading = "Gates")]
     min_score: Option<u8>,
     /// Count only findings that are new since this git revision, under its settings
@@ -60,7 +60,7 @@ pub struct Arguments {
     /// List the findings that need no change, too
     #[arg(long)]
     show_works: bool,
-    /// How long the clone of a git URL may take
+    /// Give up a clone after this long
     #[arg(long, value_name = "SECONDS", default_value_t = Limits::default().time.as_secs())]
     clone_timeout: u64,
     #[command(flatten)]
@@ -94,6 +94,7 @@ struct Scanned {
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
+    arguments.output.warn_unless_named_for(arguments.format);
     let client = arguments.advice.client()?;
     let keep_sources = client.is_some() || arguments.format == Format::Sarif;
     let mut scanned = match arguments.selection.url() {
@@ -186,7 +187,10 @@ impl Arguments {
         let prefix = origin.as_ref().map_or("", |origin| &origin.prefix);
         let stored = || Report::new(scan).about(name, origin.clone());
         self.output.write(|out| match self.format {
-            Format::Text => report::text(scan, name, Detail { all: self.all, works: self.show_works }, out),
+            Format::Text => {
+                let detail = Detail { all: self.all, works: self.show_works };
+                report::text(scan, name, detail, &self.selection.typed(&self.ignore), out)
+            }
             Format::Json => stored().write(out),
             Format::Html => html::scan::write(&stored(), None, out),
             Format::Sarif => {

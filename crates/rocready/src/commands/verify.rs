@@ -23,6 +23,9 @@ const EXAMPLES: &str = "Examples:
 pub struct Arguments {
     #[command(flatten)]
     selection: Selection,
+    /// Leave the findings of these rules as they are, as `fix --ignore` does
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    ignore: Vec<String>,
     /// The HIP compiler [default: hipcc from ROCM_PATH, PATH or /opt/rocm]
     #[arg(long, value_name = "CMD", help_heading = "Compiling")]
     compiler: Option<String>,
@@ -63,7 +66,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
-    let project = arguments.selection.open("verify", &[])?;
+    arguments.output.warn_unless_named_for(arguments.format);
+    let project = arguments.selection.open("verify", &arguments.ignore)?;
     let options = options(&arguments, &project)?;
     let sources = project.read(|folder| {
         let port = rocready_scan::port(folder, &project.options, Style::Portable);
@@ -71,8 +75,9 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         Sources { root: project.root.clone(), paths: folder.paths().to_vec(), changes }
     })?;
     let result = rocready_verify::verify(&sources, &options, &progress())?;
+    let typed = arguments.selection.typed(&arguments.ignore);
     arguments.output.write(|out| match arguments.format {
-        Format::Text => report::text(&result, &project.name(), arguments.all, out),
+        Format::Text => report::text(&result, &project.name(), arguments.all, &typed, out),
         Format::Json => report::json::write(&result, out),
     })?;
     Ok(if result.has_failure() { Outcome::GateFailed } else { Outcome::Done })

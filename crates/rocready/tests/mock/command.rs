@@ -68,3 +68,11 @@ fn a_lone_copy_of_the_program_works_with_any_cache_and_leaves_no_temporary_file(
     works_with("/dev/null/cannot-be-made".as_ref());
     assert_eq!(fs::read_dir(&temporary).unwrap().count(), 0);
 }
+
+#[test]
+fn a_topology_that_cannot_be_finished_is_taken_back() {
+    let folder = tempfile::tempdir().unwrap();
+    [".rocready-mock", "dev"].iter().for_each(|name| fs::write(folder.path().join(name), "").unwrap());
+    finish(rocready().args(["mock", "--topology"]).arg(folder.path())).ends(2, &["cannot write"]);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+}

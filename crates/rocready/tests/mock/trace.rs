@@ -59,3 +59,29 @@ fn a_trace_that_cannot_be_written_stops_the_run() {
     run("--trace /no/such/folder/events", "true", "").ends(2, &["cannot write /no/such/folder/events"]);
     run("--trace /dev/full", hsa(), "leaks").ends(125, &["cannot write /dev/full"]);
 }
+
+#[test]
+fn a_missing_program_leaves_the_old_trace() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("events"), "old").unwrap();
+    finish(mock("--trace events", "./absent", "").current_dir(&folder)).ends(2, &["cannot run ./absent"]);
+    assert_eq!(std::fs::read_to_string(folder.path().join("events")).unwrap(), "old");
+}
+
+#[test]
+fn a_dash_is_standard_output_and_its_reader_may_leave() {
+    assert!(run("--trace -", hsa(), "leaks").ends(0, &[]).out.contains("{\"call\":\"hsa_init\""));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_rocready"));
+    command.args(["mock", "--trace", "-", "sh", "-c", "\"$0\" leaks >/dev/null"]).arg(hsa());
+    assert!(command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).stdout(writer).status().unwrap().success());
+}
+
+#[test]
+fn a_trace_that_runs_out_of_room_ends_in_a_whole_line() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut limited = shell("--trace events", "trap '' XFSZ; ulimit -f 1; exec \"$0\" leaks");
+    finish(limited.arg(hsa()).current_dir(&folder)).ends(125, &["cannot write"]);
+    assert!(std::fs::read_to_string(folder.path().join("events")).unwrap().ends_with("}\n"));
+}

@@ -54,7 +54,7 @@ fn lists_and_reports_may_be_saved_as_utf16() {
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
     workspace.run("scan blocked --format json -o saved.json").success();
     workspace.write("lists/saved.json", utf16(&workspace.read("saved.json")));
-    workspace.write("lists/ours.txt", utf16("# ours\r\n../clean\r\n\r\nsaved.json\r\n../clean/\r\n"));
+    workspace.write("lists/ours.txt", utf16("# ours\r\n../clean\r\n\r\n\"saved.json\" # old\r\n../clean/ # again\r\n"));
     workspace.run("leaderboard --list lists/ours.txt -o site").success();
     assert_eq!(column(&workspace, "/standing/label"), json!(["Ready", "Not ready"]));
 }

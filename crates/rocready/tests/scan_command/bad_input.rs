@@ -10,10 +10,12 @@ fn a_job_that_cannot_be_done_exits_2_and_names_the_cause() {
         ("scan no/such", "no/such"),
         ("scan --target h100", "gfx942"),
         ("scan --rocm seven", "`seven`"),
-        ("scan -o no/such/report.txt", "no/such/report.txt"),
+        ("scan -o typo/rocready.toml/report.txt", "rocready.toml/report.txt"),
         ("scan typo", "tagret"),
         ("scan value", "pyproject.toml"),
         ("explain triton-ptx", "triton-inline-ptx"),
+        ("explain pcie-atomics", "rocready doctor"),
+        ("explain pcie-atomics-hostcall", "rocready triage"),
     ];
     for (arguments, named) in cases {
         let run = project.run(arguments);

@@ -58,3 +58,13 @@ fn a_finding_shows_its_repair_and_an_ignored_one_is_left_alone() {
     );
     assert_eq!(project.run("fix --ignore torch-cuda-none").out, "");
 }
+
+#[test]
+fn the_next_commands_keep_the_path_and_the_flags() {
+    let project = Project::with(&[("it's/env.py", BEFORE)]);
+    let (typed, shown) = ("it's --target MI300X --exclude *.cu", r"'it'\''s' --target MI300X --exclude '*.cu'`");
+    assert!(project.run(&format!("scan {typed}")).out.contains(&format!("`rocready fix {shown}")));
+    let err = project.run(&format!("fix {typed} --style hip")).err;
+    assert!(err.contains(&format!("`rocready fix --apply --style hip {shown}")), "{err}");
+    assert!(project.run("fix").err.contains("`rocready fix --apply` writes"));
+}

@@ -93,3 +93,23 @@ fn a_notebook_finding_names_its_line_and_its_cell() {
     let finding = &Project::with(&[("a.ipynb", notebook)]).report("")["findings"][0];
     assert_eq!([&finding["line"], &finding["column"], &finding["cell"]], [3, 2, 2]);
 }
+
+#[test]
+fn settings_take_what_flags_take_and_a_misnamed_file_is_pointed_out() {
+    for (file, text) in [
+        ("rocready.toml", "fail-on = 'Risk, problem'\nreach = ['Required']"),
+        ("rocready.toml", "[tool.rocready]\nfail-on = 'risk'"),
+        ("pyproject.toml", "[tool.ROCready]\nfail-on = ['Risk']"),
+    ] {
+        assert_eq!(Project::with(&[(file, text), ("app.py", BLOCKED)]).run("scan").code, 1, "{text}");
+    }
+    assert!(Project::with(&[(".ROCready.toml", "")]).run("scan").err.contains(".ROCready.toml is not read"));
+}
+
+#[test]
+fn the_output_gets_its_folder_and_a_misleading_extension_a_warning() {
+    let project = Project::with(&[]);
+    assert!(project.run("scan -o new/folder/report.html").err.contains("give --format html"));
+    assert!(project.path("new/folder/report.html").is_file());
+    assert_eq!(project.run("scan --format sarif -o report.json").err, "");
+}

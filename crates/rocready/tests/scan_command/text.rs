@@ -55,3 +55,12 @@ fn explain_lists_the_rules_and_shows_a_page() {
         "{page}"
     );
 }
+
+#[test]
+fn completions_offer_values_and_the_man_page_names_variables_and_files() {
+    let project = Project::with(&[]);
+    let script = project.run("completions bash").out;
+    assert!(["gfx950", "no-pcie-atomics", "triton-inline-ptx"].iter().all(|value| script.contains(value)));
+    let page = project.run("man").out;
+    assert!(page.contains(".SH ENVIRONMENT") && page.contains(".SH FILES"));
+}

@@ -41,3 +41,10 @@ fn says_why_it_cannot_start() {
         assert!(run.code == 2 && run.out.is_empty() && run.err.contains(cause), "{arguments}: {}", run.err);
     }
 }
+
+#[test]
+fn what_fix_would_ignore_is_not_mended() {
+    let project = Project::with(&[("a.hip", SOUND), ("env.py", "import torch\nMAJOR = torch.version.cuda[:2]\n")]);
+    let out = project.run("verify --ignore torch-cuda-none").out;
+    assert!(out.contains("would not change") && out.contains("`rocready scan --ignore torch-cuda-none`"), "{out}");
+}

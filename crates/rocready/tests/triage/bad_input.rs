@@ -41,3 +41,28 @@ fn one_bad_log_does_not_stop_the_others() {
     assert_eq!(run.json()["problems"][0]["path"], "lost.log");
     assert_eq!(run.json()["causes"][0]["id"], "arch-not-in-binary");
 }
+
+#[test]
+fn what_is_no_log_is_not_taken_for_a_healthy_run() {
+    let junit = "<?xml version='1.0'?><testsuite><testcase classname='a' name='b'><failure/></testcase></testsuite>";
+    for (input, said) in [
+        ("", "`2>&1`"),
+        ("gpu,result\ngfx942,fail\n", "`--runs`"),
+        (junit, "1 failed test\n   a.b\n"),
+        (&junit[..junit.len() - 9], "The run failed"),
+        (&junit.replace("<failure/>", ""), "The run passed"),
+    ] {
+        let out = Folder::with(&[]).pipe(input, "triage").out;
+        assert!(out.contains(said), "{input}: {out}");
+    }
+}
+
+#[test]
+fn a_log_may_be_pasted_or_have_utf16_appended() {
+    let appended: Vec<u8> = "start\n".bytes().chain(NO_FUNCTION.encode_utf16().flat_map(u16::to_le_bytes)).collect();
+    for log in [appended, NO_FUNCTION.replace(' ', "\u{a0}").into_bytes()] {
+        let report = Folder::with(&[("a.log", &log)]).run("triage a.log --format json").json();
+        assert_eq!(report["causes"][0]["id"], "arch-not-in-binary");
+    }
+    assert!(Folder::with(&[]).pipe("[ RUN ] A.b\n[ FAILED ] A.b (1 ms)\n", "triage").out.contains("1 failed test"));
+}

@@ -1,8 +1,8 @@
-//! Cuts a stream into pieces of whole lines, without colour codes, in constant memory.
+//! Cuts a stream into pieces of whole lines, as plain text, in constant memory.
 
 use std::io::{self, Read};
 
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::{memchr, memchr3_iter, memrchr};
 
 const CHUNK_BYTES: usize = 256 << 10;
 
@@ -30,7 +30,7 @@ pub fn for_each(mut reader: impl Read, mut take: impl FnMut(&[u8])) -> io::Resul
             // As everywhere else, a lone CR ends a line only where there is no LF.
             chunk.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
         }
-        take(without_colours(chunk, &mut plain));
+        take(as_plain_text(chunk, &mut plain));
         if is_last {
             return Ok(());
         }
@@ -38,12 +38,19 @@ pub fn for_each(mut reader: impl Read, mut take: impl FnMut(&[u8])) -> io::Resul
     }
 }
 
-fn without_colours<'a>(text: &'a [u8], plain: &'a mut Vec<u8>) -> &'a [u8] {
+/// Without colour codes or the NULs of appended UTF-16, and with blanks for the no-break spaces of pasted text.
+fn as_plain_text<'a>(text: &'a [u8], plain: &'a mut Vec<u8>) -> &'a [u8] {
     plain.clear();
     let mut copied = 0;
-    for start in memchr_iter(0x1b, text) {
-        if let Some(length) = escape_length(&text[start..]) {
+    for start in memchr3_iter(0x1b, 0, 0xC2, text) {
+        let (length, stand_in) = match &text[start..] {
+            [0, ..] => (Some(1), None),
+            [0xC2, 0xA0, ..] => (Some(2), Some(b' ')),
+            rest => (escape_length(rest), None),
+        };
+        if let Some(length) = length {
             plain.extend_from_slice(&text[copied..start]);
+            plain.extend(stand_in);
             copied = start + length;
         }
     }

@@ -62,6 +62,9 @@ pub fn text<'a>(reader: impl Read + 'a) -> Result<Stream<'a>, LogError> {
     if let Some(&(_, format, tool)) = OTHER_ARCHIVES.iter().find(|(magic, ..)| head.starts_with(magic)) {
         return Err(LogError::Archive { format, tool });
     }
+    if starts_in_8_bits(&head) {
+        return Ok(stream);
+    }
     Ok(match Source::decode(head).map_err(|_| LogError::Binary)?.encoding() {
         Encoding::Utf16 { big_endian, .. } => {
             let encoding = if big_endian { encoding_rs::UTF_16BE } else { encoding_rs::UTF_16LE };
@@ -71,8 +74,15 @@ pub fn text<'a>(reader: impl Read + 'a) -> Result<Stream<'a>, LogError> {
     })
 }
 
+/// PowerShell's `>>` appends UTF-16 to a log in any encoding. Its NULs do not make that log binary.
+fn starts_in_8_bits(head: &[u8]) -> bool {
+    let first_line = head.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let is_plain = matches!(first_line, [..0xFE, _, ..]) && !first_line.contains(&0);
+    is_plain && !head.iter().any(|byte| (1..b'\t').contains(byte))
+}
+
 /// The first bytes, and a stream that still starts with them.
-fn peek<'a>(mut reader: impl Read + 'a) -> io::Result<(Vec<u8>, Stream<'a>)> {
+pub fn peek<'a>(mut reader: impl Read + 'a) -> io::Result<(Vec<u8>, Stream<'a>)> {
     let mut head = Vec::new();
     reader.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
     Ok((head.clone(), Box::new(Cursor::new(head).chain(reader))))

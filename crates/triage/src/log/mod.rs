@@ -2,6 +2,7 @@
 
 mod chunks;
 mod input;
+mod junit;
 mod matcher;
 mod verdict;
 
@@ -10,12 +11,13 @@ use std::io::Read;
 
 pub use input::LogError;
 use matcher::{Candidate, Key, MATCHER};
-use rocready_core::Source;
+use rocready_core::{MAX_FILE_BYTES, Source};
 use rocready_junit::Outcome;
 use rocready_junit::gtest::{Console, Marker};
 use verdict::{Reading, Verdict};
 
 use crate::catalog::{Level, signatures};
+use crate::runs;
 
 /// The lines that are kept of each message. The first ones are nearest to the cause.
 const KEPT_LINES: usize = 3;
@@ -62,13 +64,20 @@ pub struct Scan {
     pub has_more_failed_tests: bool,
     /// Errors, crashes and failing exit statuses, whatever their cause.
     pub failures: Tally,
+    /// Whether it starts as a table of runs does.
+    pub is_table: bool,
 }
 
 /// `tests`, if given, gathers GoogleTest's results, and grows with their number.
 pub fn scan(name: &str, reader: impl Read, tests: Option<&mut Console>) -> Result<Scan, LogError> {
     let mut scanner = Scanner { tests, ..Scanner::default() };
     let (mut line_feeds, mut ends_in_text) = (0, false);
-    chunks::for_each(input::text(reader)?, |chunk| {
+    let (head, mut text) = input::peek(input::text(reader)?)?;
+    let mut report = Vec::new();
+    if junit::is_report(&head) {
+        text.by_ref().take(MAX_FILE_BYTES).read_to_end(&mut report)?;
+    }
+    chunks::for_each(report.as_slice().chain(text), |chunk| {
         let mut counted = 0;
         MATCHER.for_each_candidate(chunk, |line| {
             line_feeds += memchr::memchr_iter(b'\n', &chunk[counted..line.start.max(counted)]).count();
@@ -78,7 +87,12 @@ pub fn scan(name: &str, reader: impl Read, tests: Option<&mut Console>) -> Resul
         line_feeds += memchr::memchr_iter(b'\n', &chunk[counted..]).count();
         ends_in_text = chunk.last().map_or(ends_in_text, |&last| last != b'\n');
     })?;
-    Ok(Scan { name: name.to_owned(), lines: line_feeds + usize::from(ends_in_text), ..scanner.finish() })
+    let mut scan = Scan { name: name.to_owned(), lines: line_feeds + usize::from(ends_in_text), ..scanner.finish() };
+    if !report.is_empty() {
+        junit::take_results(report, &mut scan);
+    }
+    scan.is_table = scan.status == Status::Unknown && runs::has_header(head);
+    Ok(scan)
 }
 
 /// All the text that a log is searched for.

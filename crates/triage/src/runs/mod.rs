@@ -16,6 +16,7 @@ pub use analysis::{Analysis, Bound, Clause, Explanation, NextRun};
 use factor::Factor;
 pub use score::Counts;
 pub use sheet::TableError;
+pub(crate) use sheet::has_header;
 
 use crate::Problem;
 use crate::catalog::Cause;

@@ -136,6 +136,11 @@ impl Sheet {
     }
 }
 
+/// Whether the first bytes of a file hold the header of a table of runs.
+pub fn has_header(head: Vec<u8>) -> bool {
+    Source::decode(head).is_ok_and(|head| find_header(head.text()).is_ok_and(|(_, header)| header.cells.len() > 1))
+}
+
 /// Whether a run failed; `None` for one that has no result.
 pub fn failed(cell: &str, line: u64) -> Result<Option<bool>, TableError> {
     match cell.to_lowercase().as_str() {

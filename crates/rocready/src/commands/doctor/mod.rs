@@ -13,7 +13,8 @@ const EXAMPLES: &str = "Examples:
   rocready doctor
   rocready doctor --python .venv/bin/python --emit-fix python
   rocready doctor build/my_tests /opt/rocm/lib/librocfft.so
-  rocready doctor --save worker.json        and elsewhere: rocready doctor --snapshot worker.json";
+  rocready doctor --save worker.json
+  rocready doctor --snapshot worker.json";
 
 /// Find what is wrong with a machine, its ROCm and its PyTorch
 #[derive(clap::Args)]
@@ -101,6 +102,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         }
         None => {}
     }
+    arguments.output.warn_unless_named_for(arguments.format);
     let block = |language| fix::block(&snapshot, &checks, language, arguments.profile.is_some());
     arguments.output.write(|out| match (arguments.emit_fix, arguments.format) {
         (Some(Language::Python), _) => out.write_all(block(fix::Language::Python).as_bytes()),

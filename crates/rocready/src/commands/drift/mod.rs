@@ -22,7 +22,8 @@ const EXAMPLES: &str =
 Examples:
   rocready drift --upstream upstream/main
   rocready drift --upstream https://github.com/NVIDIA/apex --fork https://github.com/ROCm/apex
-  rocready drift --upstream main --fork release,staging --path offload --history --format html -o drift.html
+  rocready drift --upstream main --fork release,staging --path offload
+  rocready drift --upstream main --history --format html -o drift.html
   rocready drift --upstream ../zlib#v1.3 --map third_party/zlib=. --max-fork-lines 500";
 
 /// Show what a fork holds that its upstream lacks, and what to send first
@@ -48,8 +49,8 @@ pub struct Arguments {
     history: bool,
     /// Sum lines up by this many levels of folders
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..))]
-    depth: u8,
-    /// Exit 1 if a fork has more than N fork-only lines, or if they cannot all be counted
+    folder_depth: u8,
+    /// Exit with 1 if a fork has more than N fork-only lines, or if they cannot all be counted
     #[arg(long, value_name = "N")]
     max_fork_lines: Option<usize>,
     #[command(flatten)]
@@ -74,6 +75,7 @@ enum Format {
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
+    arguments.output.warn_unless_named_for(arguments.format);
     let comparison = compare(&arguments)?;
     arguments.output.write(|out| match arguments.format {
         Format::Text => report::text::write(&comparison, arguments.all, out),
@@ -109,7 +111,7 @@ fn compare(arguments: &Arguments) -> Result<Comparison> {
     let options = Options {
         filter: scope.is_narrow().then_some(&includes),
         mappings: scope.mappings.clone(),
-        depth: usize::from(arguments.depth) + scope.depth(),
+        depth: usize::from(arguments.folder_depth) + scope.depth(),
         history: arguments.history,
         as_of: arguments.as_of,
         targets,

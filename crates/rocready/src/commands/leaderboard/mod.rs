@@ -83,8 +83,15 @@ impl Arguments {
 }
 
 fn listed(text: &str, folder: &Path) -> impl Iterator<Item = Source> {
-    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    lines.map(move |line| Source::new(Path::new(line), folder))
+    text.lines().map(entry).filter(|entry| !entry.is_empty()).map(move |entry| Source::new(Path::new(entry), folder))
+}
+
+/// A line of a list, without its quotes and its comment.
+fn entry(line: &str) -> &str {
+    let line = line.trim();
+    let quoted = ['"', '\''].into_iter().find_map(|quote| Some(line.strip_prefix(quote)?.split_once(quote)?.0));
+    let comment = line.match_indices('#').find(|&(at, _)| at == 0 || line[..at].ends_with(char::is_whitespace));
+    quoted.unwrap_or_else(|| comment.map_or(line, |(at, _)| line[..at].trim_end()))
 }
 
 #[cfg(test)]

@@ -11,6 +11,8 @@ mod library;
 mod plan;
 #[cfg(has_mock)]
 mod session;
+#[cfg(has_mock)]
+mod trace;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -20,6 +22,9 @@ use rocready_machine::{Fault, MAX_GPUS};
 
 #[cfg(has_mock)]
 pub use plan::run;
+
+const USAGE: &str = "rocready mock [OPTIONS] -- PROGRAM [ARG]...
+       rocready mock [OPTIONS] --topology DIR";
 
 const EXAMPLES: &str = "Examples:
   rocready mock -- ./vector_add
@@ -42,9 +47,9 @@ const FAULTS: &str = "Make something fail, from the start or from the Nth time o
 
 /// Run a ROCm program on a mock AMD GPU, whose kernels run on the CPU
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, override_usage = USAGE)]
 pub struct Arguments {
-    /// The GPU, by gfx name or product: gfx90a, gfx942 or gfx1100 [default: gfx942]
+    /// The GPU, by gfx name or product: gfx90a, gfx942 or gfx1100 [default: gfx942; with --compare, gfx1100,gfx942]
     #[arg(long, value_name = "GPU", value_delimiter = ',')]
     target: Vec<String>,
     /// How many GPUs the machine has
@@ -57,7 +62,7 @@ pub struct Arguments {
     /// Make something fail; --help lists the names
     #[arg(long, value_name = "NAME[@N]", value_delimiter = ',', long_help = FAULTS)]
     fault: Vec<Fault>,
-    /// Write calls, copies, dispatches and leaks to FILE, as JSON Lines
+    /// Write calls, copies, dispatches and leaks to FILE, as JSON Lines; - is standard output
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     /// Write the driver's description of the machine to DIR, for `rocready doctor --root DIR`
@@ -66,7 +71,7 @@ pub struct Arguments {
     /// Exit with 125 if the program succeeds without launching a kernel
     #[arg(long)]
     require_kernel: bool,
-    /// Run once on each target, show the first difference, and exit with 1 if there is one [default: gfx1100,gfx942]
+    /// Run once on each target, show the first difference, and exit with 1 if there is one
     #[arg(long, conflicts_with_all = ["trace", "topology"], help_heading = "Comparing")]
     compare: bool,
     /// Leave out the lines that match this regular expression, such as timings
@@ -80,6 +85,12 @@ pub struct Arguments {
 #[cfg(not(has_mock))]
 pub fn run(_: Arguments) -> Result<crate::Outcome> {
     anyhow::bail!("`mock` needs 64-bit Linux with the GNU C library, as ROCm does; run it in a debian:12 container")
+}
+
+/// The faults that the help lists by name.
+pub fn fault_names() -> impl Iterator<Item = &'static str> {
+    let names = FAULTS.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    names.filter(|name| !name.starts_with("hsa_"))
 }
 
 fn size(text: &str) -> Result<u64> {

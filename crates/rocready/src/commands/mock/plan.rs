@@ -1,12 +1,14 @@
 //! From the arguments to the machines, and what is run on them.
 
+use std::path::Path;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
 use rocready_knowledge::gpus;
-use rocready_machine::{Machine, Orders, Profile};
+use rocready_machine::{CANNOT_GO_ON, Machine, Orders, Profile};
 
-use super::session::{Session, write_topology};
+use super::session::{Session, check_runnable, write_topology};
+use super::trace::Trace;
 use super::{Arguments, child, compare};
 use crate::Outcome;
 use crate::output::note;
@@ -25,6 +27,8 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     let Ok([machine]) = <[Machine; 1]>::try_from(machines) else {
         bail!("a machine has one kind of GPU; add --compare to run on each, or use --count for several of one kind");
     };
+    // Before an earlier run's trace or topology is replaced.
+    arguments.command.iter().take(1).try_for_each(|program| check_runnable(program))?;
     if let Some(folder) = &arguments.topology {
         write_topology(&machine, folder).with_context(|| format!("cannot write to {}", folder.display()))?;
         if arguments.command.is_empty() {
@@ -32,12 +36,18 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
             return Ok(Outcome::Done);
         }
     }
-    let trace = arguments.trace.as_deref().map(std::path::absolute).transpose().context("--trace needs a file")?;
+    let create = |path: &Path| Trace::create(path).with_context(|| format!("cannot write {}", path.display()));
+    let trace = arguments.trace.as_deref().map(create).transpose()?;
     let mut signals = child::listen()?;
-    let session = Session::new(Orders { machine, trace, keeps_messages_apart: false })?;
+    let path = trace.as_ref().map(|trace| trace.path.clone());
+    let session = Session::new(Orders { machine, trace: path, keeps_messages_apart: false })?;
     let program = session.spawn(&arguments.command, [Stdio::inherit(), Stdio::inherit(), Stdio::inherit()])?;
     let verdict = session.conclude(child::wait(program, &mut signals)?, arguments.require_kernel);
     verdict.notes.iter().for_each(|text| note(format_args!("rocready mock: {text}")));
+    if let Some(Err(error)) = trace.map(|trace| trace.finish(verdict.code == CANNOT_GO_ON)) {
+        note(format_args!("rocready mock: cannot write the trace: {error}"));
+        return Ok(Outcome::Exit(CANNOT_GO_ON));
+    }
     Ok(Outcome::Exit(verdict.code))
 }
 

@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
@@ -23,8 +24,6 @@ pub struct Session {
     library: PathBuf,
     /// Locked until the session ends. The library ends any process that outlives it.
     _lifeline: File,
-    /// Kept open, so that the reader of a pipe sees no end between the program's processes.
-    _trace: Option<File>,
     _temporary: Scratch,
 }
 
@@ -53,9 +52,7 @@ impl Session {
             lifeline.lock().map(|()| lifeline)
         };
         let lifeline = prepare().with_context(|| format!("cannot write to {}", folder.0.display()))?;
-        let create = |trace: &PathBuf| File::create(trace).with_context(|| format!("cannot write {}", trace.display()));
-        let trace = orders.trace.as_ref().map(create).transpose()?;
-        Ok(Self { orders, folder, library, _lifeline: lifeline, _trace: trace, _temporary: temporary })
+        Ok(Self { orders, folder, library, _lifeline: lifeline, _temporary: temporary })
     }
 
     pub fn folder(&self) -> &RunFolder {
@@ -131,11 +128,34 @@ pub fn write_topology(machine: &Machine, root: &Path) -> io::Result<()> {
         return Err(io::Error::other("it has other files in it; name a new folder"));
     }
     fs::write(root.join(TOPOLOGY_MARK), "")?;
-    topology::files(machine).into_iter().try_for_each(|(path, text)| {
-        let path = root.join(path);
+    let files: Vec<_> = topology::files(machine).into_iter().map(|(path, text)| (root.join(path), text)).collect();
+    let written = files.iter().try_for_each(|(path, text)| {
         fs::create_dir_all(path.parent().unwrap_or(root))?;
         fs::write(path, text)
-    })
+    });
+    // A part of a tree would pass for another machine.
+    for (path, _) in files.iter().filter(|_| written.is_err()) {
+        let _ = fs::remove_file(path);
+        path.ancestors().skip(1).take_while(|&above| above != root).for_each(|above| drop(fs::remove_dir(above)));
+    }
+    written
+}
+
+/// Looks for the program as `exec` will.
+pub fn check_runnable(program: &OsStr) -> Result<()> {
+    let check = |file: &Path| {
+        let found = fs::metadata(file)?;
+        let may_run = found.is_file() && found.permissions().mode() & 0o111 != 0;
+        if may_run { Ok(()) } else { Err(io::Error::from(io::ErrorKind::PermissionDenied)) }
+    };
+    let found = if program.as_bytes().contains(&b'/') {
+        check(program.as_ref())
+    } else {
+        let folders = std::env::var_os("PATH").unwrap_or_else(|| "/bin:/usr/bin".into());
+        let is_found = std::env::split_paths(&folders).any(|folder| check(&folder.join(program)).is_ok());
+        if is_found { Ok(()) } else { Err(io::Error::other("there is no such program on PATH")) }
+    };
+    found.with_context(|| cannot_run(program))
 }
 
 fn inherited(variable: &str) -> Option<OsString> {

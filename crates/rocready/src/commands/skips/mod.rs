@@ -38,6 +38,7 @@ pub struct Arguments {
     history: bool,
     /// The periods of the history
     #[arg(long, value_enum, ignore_case = true, default_value_t, requires = "history", help_heading = "Over time")]
+    #[arg(value_name = "PERIOD")]
     by: By,
     /// Start the history at DATE, such as 2025-01 or 2025-01-15
     #[arg(long, value_name = "DATE", requires = "history", help_heading = "Over time")]
@@ -97,6 +98,7 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
+    arguments.output.warn_unless_named_for(arguments.format);
     let (project, past) = Past::open(&arguments)?;
     let (options, inputs) = (inputs::options(&project)?, Inputs::read(&arguments, &project)?);
     let mut caveats = Vec::new();

@@ -44,6 +44,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
+    arguments.output.warn_unless_named_for(arguments.format);
     match &arguments.runs {
         Some(table) => compare_runs(table, &arguments)?,
         None if arguments.list => arguments.output.write(report::list)?,
