@@ -66,7 +66,17 @@ impl Changes {
                 changes.reenabled.push(name);
             }
         }
-        changes.added = later.debt().filter(|test| !changes.kept.contains_key(*test)).cloned().collect();
+        let was_off = |test: &String| {
+            let (was, now) = (earlier.standings.get(test).unwrap_or(&unharmed), &later.standings[test]);
+            was.is_stopped
+                || was.is_gated_whole
+                || now.gates < was.gates && !now.is_whole
+                || before.find(test).is_some_and(|it| is_off_everywhere(it, options))
+        };
+        let new_debt = later.debt().filter(|test| !changes.kept.contains_key(*test)).cloned();
+        let (made_explicit, added): (Vec<String>, Vec<String>) = new_debt.partition(was_off);
+        changes.moved.extend(made_explicit);
+        changes.added = added;
         [&mut changes.reenabled, &mut changes.moved, &mut changes.widened].into_iter().for_each(|tests| tests.sort());
         changes
     }
@@ -140,7 +150,7 @@ fn lines(test: Test<'_>) -> BTreeSet<&str> {
     test.body().lines().skip(1).map(str::trim).filter(|line| line.len() >= MIN_LINE_BYTES).collect()
 }
 
-/// Whether a skip that names no vendor, and so was never looked at, now stops the test.
+/// Whether a skip that names no vendor, and so was never looked at, stops the test.
 fn is_off_everywhere(test: Test, options: &Options) -> bool {
     let (file, Some(block)) = (test.file, test.block) else { return false };
     if file.role != Role::TestCode {

@@ -63,7 +63,7 @@ pub fn names_nvidia_feature(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
     has_word(&lower, NVIDIA_FEATURES)
         || has_word(text, NVIDIA_FEATURES)
-        || ["nvidia only", "nvidia-only", "cuda only", "cuda-only", "cuda-specific"]
+        || ["nvidia only", "nvidia-only", "cuda only", "cuda-only", "cuda-specific", "mosaic gpu", "mosaic_gpu"]
             .iter()
             .any(|words| lower.contains(words))
 }

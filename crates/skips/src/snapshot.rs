@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rocready_syntax::suite::Kind;
+use rocready_syntax::suite::{Kind, Naming};
 
 use crate::catalogue::Catalogue;
 use crate::places::{self, Place};
@@ -31,6 +31,10 @@ pub(crate) struct Standing {
     pub gates: usize,
     /// Whether anything at all surely stops it.
     pub is_stopped: bool,
+    /// Whether a gate for CUDA takes all of it.
+    pub is_gated_whole: bool,
+    /// Whether a skip that speaks of ROCm stops it on every platform.
+    pub is_stopped_for_rocm: bool,
     /// See [`Place::case`].
     pub case: Option<Box<str>>,
 }
@@ -79,9 +83,15 @@ pub(crate) fn standings(places: &[Place], options: &Options) -> BTreeMap<String,
         standing.is_stopped |= place.verdict.stops_rocm;
         standing.case = place.case.map(Into::into);
         match hit {
-            None => {}
+            None => {
+                let words = place.text.get(place.span.start as usize..place.span.end as usize).unwrap_or("");
+                standing.is_stopped_for_rocm |= place.verdict.stops_cuda && Naming::of(words) == Naming::Rocm;
+            }
             Some(_) if options.waivers.iter().any(|waiver| waiver.covers(test)) => standing.is_waived = true,
-            Some(hit) if hit.bucket == Bucket::CudaOnly => standing.gates += 1,
+            Some(hit) if hit.bucket == Bucket::CudaOnly => {
+                standing.gates += 1;
+                standing.is_gated_whole |= hit.is_whole;
+            }
             Some(_) if place.kind == Kind::Tolerance => standing.is_loosened = true,
             Some(hit) => {
                 standing.means.insert((place.kind, (!test.starts_with(place.path)).then(|| place.path.into())));
@@ -101,6 +111,11 @@ impl Standing {
 impl Snapshot {
     pub fn debt(&self) -> impl Iterator<Item = &String> {
         self.standings.iter().filter(|(_, standing)| standing.is_debt()).map(|(test, _)| test)
+    }
+
+    /// The debt, and the tests that are skipped on every platform for ROCm's sake.
+    pub fn off_for_rocm(&self) -> impl Iterator<Item = &String> {
+        self.standings.iter().filter(|(_, it)| it.is_debt() || it.is_stopped_for_rocm).map(|(test, _)| test)
     }
 
     /// The tests that are written out in the files.

@@ -16,6 +16,8 @@ struct Figure<'a> {
     /// Heights from the top in percent, and their values.
     grid: Vec<(f64, String)>,
     periods: Vec<(f64, &'a str)>,
+    /// Where a period is pointed out, and why.
+    mark: Option<(f64, &'a str)>,
     /// Classes and path data.
     shapes: Vec<(String, String)>,
     /// The left edge of each period's strip, and what pointing at it tells.
@@ -33,7 +35,12 @@ struct Scale {
 impl Chart<'_> {
     /// A `<figure>` with a line for each series.
     pub fn curves(&self) -> String {
-        self.figure(|scale, _, series| {
+        self.marked_curves(None)
+    }
+
+    /// The same, with some words at one period.
+    pub fn marked_curves(&self, mark: Option<(usize, &str)>) -> String {
+        self.figure(mark, |scale, _, series| {
             let points = series.values.iter().enumerate();
             let mut points: Vec<String> =
                 points.map(|(at, value)| format!("{} {}", self.x(at, 0.5), scale.y(*value))).collect();
@@ -49,7 +56,7 @@ impl Chart<'_> {
     /// A `<figure>` with a bar for each series and period. Bars on the same side of zero stand side by side.
     pub fn bars(&self) -> String {
         let hangs = |series: &Series| series.values.iter().any(|value| *value < 0.0);
-        self.figure(|scale, index, series| {
+        self.figure(None, |scale, index, series| {
             let alike = |all: &[Series]| all.iter().filter(|other| hangs(other) == hangs(series)).count() as f64;
             let is_opposed = self.series.len() == 2 && self.series[0].tone != self.series[1].tone;
             let is_opposed = is_opposed && self.series[1].values.iter().all(|value| *value <= 0.0);
@@ -64,11 +71,15 @@ impl Chart<'_> {
         })
     }
 
-    fn figure(&self, draw: impl Fn(&Scale, usize, &Series) -> Vec<(&'static str, String)>) -> String {
+    fn figure(
+        &self,
+        mark: Option<(usize, &str)>,
+        draw: impl Fn(&Scale, usize, &Series) -> Vec<(&'static str, String)>,
+    ) -> String {
         let scale = Scale::around(self.series.iter().flat_map(|series| series.values.iter().copied()), self.unit);
         let steps = ((scale.high - scale.low) / scale.step).round() as usize;
-        let grid = (0..=steps).map(|step| scale.low + step as f64 * scale.step);
-        let stride = self.labels.len().div_ceil(MAX_PERIOD_LABELS).max(1);
+        let above = (0..=steps).rev().map(|step| scale.high - step as f64 * scale.step);
+        let grid = [scale.low].into_iter().chain(above.filter(|value| *value > scale.low + scale.step / 100.0));
         let drawn = self.series.iter().enumerate().filter(|(_, series)| !series.values.is_empty());
         let shapes = drawn.flat_map(|(index, series)| {
             draw(&scale, index, series)
@@ -86,7 +97,8 @@ impl Chart<'_> {
             title: self.title,
             legend: legend.map(|series| (series.tone.class(), series.name)).collect(),
             grid: grid.map(|value| (scale.y(value), self.unit.show(value))).collect(),
-            periods: labels().rev().step_by(stride).map(|(at, label)| (self.x(at, 0.5), label.as_str())).collect(),
+            periods: ticks(self.labels).into_iter().map(|at| (self.x(at, 0.5), self.labels[at].as_str())).collect(),
+            mark: mark.map(|(at, words)| (self.x(at, 0.5), words)),
             shapes: shapes.collect(),
             strips: labels().map(|(at, label)| (self.x(at, 0.0), tell(at, label))).collect(),
             strip_width: self.x(1, 0.0),
@@ -104,16 +116,36 @@ impl Scale {
     fn around(values: impl Iterator<Item = f64>, unit: Unit) -> Self {
         let (low, high) = values.fold((0.0, 0.0), |(low, high): (f64, f64), value| (low.min(value), high.max(value)));
         let least = ((high - low) / GRID_STEPS).max(if unit == Unit::Count { 1.0 } else { 0.01 });
-        let power = 10f64.powf(least.log10().floor());
-        let step = [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|step| *step >= least);
-        let step = step.unwrap_or(10.0 * power);
-        let low = (low / step).floor() * step;
+        let step = round_above(least);
+        // Small values below zero get no whole step, only the room that their label needs.
+        let is_shallow = low < 0.0 && -low < step;
+        let low =
+            if is_shallow { -round_above((-low).max(high / 12.0)).min(step) } else { (low / step).floor() * step };
         Self { low, high: ((high / step).ceil() * step).max(low + step), step }
     }
 
     fn y(&self, value: f64) -> f64 {
         rounded((self.high - value) / (self.high - self.low) * 100.0)
     }
+}
+
+/// The next of 1, 2, 5, 10, 20 and so on.
+fn round_above(least: f64) -> f64 {
+    let power = 10f64.powf(least.log10().floor());
+    [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|round| *round >= least).unwrap_or(10.0 * power)
+}
+
+/// The periods to name, newest first. Months and quarters go by the calendar, so that a long history shows its years.
+fn ticks(labels: &[String]) -> Vec<usize> {
+    let least = labels.len().div_ceil(MAX_PERIOD_LABELS).max(1);
+    let by_calendar = || {
+        let (year, part) = labels.first()?.split_once('-')?;
+        let per_year = if part.starts_with('Q') { 4 } else { 12 };
+        let first = year.parse::<usize>().ok()? * per_year + part.trim_start_matches('Q').parse::<usize>().ok()?;
+        let stride = (least..).find(|&stride| per_year.is_multiple_of(stride) || stride.is_multiple_of(per_year))?;
+        Some((0..labels.len()).rev().filter(|at| (first + at) % stride == 1 % stride).collect())
+    };
+    by_calendar().unwrap_or_else(|| (0..labels.len()).rev().step_by(least).collect())
 }
 
 impl Tone {

@@ -19,8 +19,9 @@ const MOST_ROWS: usize = 5000;
 
 const SCRIPT: &str = include_str!("../../templates/script/skips.js");
 
-const SECTIONS: [Link; 6] = [
+const SECTIONS: [Link; 7] = [
     Link { text: "Changes", href: "#changes" },
+    Link { text: "Periods", href: "#periods" },
     Link { text: "Oldest", href: "#oldest" },
     Link { text: "Areas", href: "#areas" },
     Link { text: "Cheap", href: "#cheap" },
@@ -44,7 +45,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let (counts, tables) = (report.ledger.counts, report.tables());
     let body = Body {
         report,
-        sentences: [report.trend(), report.change(), report.run()].into_iter().flatten().collect(),
+        sentences: [report.cause(), report.trend(), report.change(), report.run()].into_iter().flatten().collect(),
         tally: [
             ("blocker", counts.whole, "Off whole", "CUDA runs them, and ROCm does not"),
             ("risk", counts.debt - counts.whole, "Off in part", "Some cases or checks are lost"),

@@ -13,7 +13,7 @@ pub fn write(report: &Report, all: bool, out: &mut dyn Write) -> io::Result<()> 
     writeln!(out, "## Skip debt of {} on {}\n", code(report.name), report.platform())?;
     writeln!(out, "**{}** {}", prose(&report.headline()), report.details().join(" "))?;
     report.caveats.iter().try_for_each(|caveat| writeln!(out, "\n**Partial:** {}", prose(caveat)))?;
-    for sentence in [report.trend(), report.change(), report.run()].into_iter().flatten() {
+    for sentence in [report.cause(), report.trend(), report.change(), report.run()].into_iter().flatten() {
         writeln!(out, "\n{}", prose(&sentence))?;
     }
     writeln!(out)?;

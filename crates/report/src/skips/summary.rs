@@ -1,5 +1,7 @@
 //! The result in sentences, the same in every format.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rocready_skips::{Bucket, Changes, Fate, Kind, Tag};
 
 use super::{Report, percent};
@@ -97,6 +99,29 @@ impl Report<'_> {
             ),
         ];
         sentences.into_iter().filter(|(number, _)| *number > 0).map(|(_, sentence)| sentence).collect()
+    }
+
+    /// The reason that most tests are off for, where it stands out, and how much of the debt a waiver may suit.
+    pub(super) fn cause(&self) -> Option<String> {
+        const LEAST_TESTS: usize = 10;
+        const LONGEST_REASON: usize = 100;
+        let (mut by_reason, mut nvidia) = (BTreeMap::<&str, BTreeSet<&String>>::new(), BTreeSet::new());
+        for site in self.debt() {
+            site.reason.as_deref().inspect(|reason| by_reason.entry(reason).or_default().extend(&site.tests));
+            nvidia.extend(site.tests.iter().filter(|_| site.tags.contains(&Tag::NvidiaFeature)));
+        }
+        let stands_out = |tests: usize| tests >= LEAST_TESTS && tests * 4 >= self.ledger.counts.debt;
+        let top = by_reason.into_iter().map(|(reason, tests)| (tests.len(), reason)).max();
+        let top = top.filter(|(tests, _)| stands_out(*tests)).map(|(tests, reason)| {
+            let reason = reason.trim_end_matches('.').replace('`', "");
+            let cut = if reason.chars().count() > LONGEST_REASON { "…" } else { "" };
+            format!("The top reason, for {}, is \"{reason:.LONGEST_REASON$}{cut}\".", count(tests, "test"))
+        });
+        let hint = stands_out(nvidia.len()).then(|| {
+            let tests = count(nvidia.len(), "test");
+            format!("{tests} seem to need an NVIDIA feature; a waiver in rocready.toml sets such tests aside.")
+        });
+        Some(top.into_iter().chain(hint).collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
     }
 
     pub(super) fn change(&self) -> Option<String> {

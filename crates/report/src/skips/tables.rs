@@ -127,9 +127,9 @@ impl Report<'_> {
                 .chain([figure(stage.changes.as_ref().map(|it| signed(it.net_reenables())))])
                 .collect()
         };
-        let columns = &["Period", "Off", "Tests", "Share", "Added", "Re-enabled", "Deleted", "Moved", "Net"];
+        let columns = &["Period", "Off", "Tests", "Share", "Added", "Re-enabled", "Deleted", "Moved", "Net re-enables"];
         let rows = self.history.iter().flat_map(|history| history.stages.iter().rev()).map(row);
-        Table::new("periods", "Periods", "Newest first. Net is re-enabled minus added.", columns).with(rows)
+        Table::new("periods", "Periods", "Newest first. Net re-enables are re-enabled minus added.", columns).with(rows)
     }
 
     fn oldest(&self) -> Table {

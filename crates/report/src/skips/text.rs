@@ -24,7 +24,7 @@ pub fn write(report: &Report, all: bool, out: &mut dyn Write) -> io::Result<()> 
             history.stages.iter().map(|it| (it.point.label.clone(), it.counts.debt as f64)).unzip();
         write!(out, "\n{}", chart::columns(&labels, &values, Unit::Count))?;
     }
-    for sentence in [report.trend(), report.change(), report.run()].into_iter().flatten() {
+    for sentence in [report.cause(), report.trend(), report.change(), report.run()].into_iter().flatten() {
         writeln!(out, "\n{}", paragraph("", &sentence))?;
     }
     let mut is_shortened = false;

@@ -36,6 +36,15 @@ fn only_a_test_that_exists_and_runs_again_is_reenabled() {
 }
 
 #[test]
+fn naming_rocm_in_a_skip_that_was_there_adds_nothing() {
+    let gate = "@pytest.mark.skipif(torch.version.cuda is None, reason='')\n";
+    let project = Project::committed(&[(FILE, &suite(&[(gate, "test_a"), ("@pytest.mark.skip\n", "test_b")]))]);
+    project.write(FILE, suite(&[(OFF, "test_a"), (OFF, "test_b")]));
+    assert_eq!(names(&project.report("--since HEAD")["changes"]["moved"]), ["test_a", "test_b"]);
+    assert_eq!(project.run("--fail-on-increase").code, 0);
+}
+
+#[test]
 fn the_ratchet_cannot_be_paid_by_deleting_or_by_a_new_waiver() {
     let project = Project::committed(&[(FILE, &suite(&[(OFF, "test_a"), ("", "test_b")]))]);
     assert_eq!(project.run("--fail-on-increase").code, 0);

@@ -58,3 +58,24 @@ fn one_bad_file_stops_nothing() {
     assert_eq!(column(&report["problems"], "path"), json!(["test_binary.py", "test_broken.py", "test_deep.py"]));
     assert!(Project::with(&[]).run("").out.contains("No tests were found."));
 }
+
+#[test]
+fn the_summary_names_a_reason_that_stands_out() {
+    let mark = "pytestmark = pytest.mark.skipif(torch.version.hip, reason='Mosaic GPU \\x1b<b>only.')\n";
+    let tests: String = (0..10).map(|number| format!("def test_{number}(): ...\n")).collect();
+    let project = Project::with(&[("test_a.py", &format!("import pytest, torch\n{mark}{tests}"))]);
+    for format in ["text", "markdown", "html"] {
+        let out = project.run(&format!("--format {format}")).out;
+        assert!(out.contains("The top reason, for 10 tests") && out.contains("NVIDIA"), "{out}");
+        assert!(!out.contains('\x1b') && (format == "text" || !out.contains("<b>only")), "{out}");
+    }
+}
+
+#[test]
+fn a_long_history_is_drawn_by_years() {
+    let project = Project::committed(&[("test_a.py", &suite(&[(OFF, "test_a")]))]);
+    project.write("test_b.py", suite(&[(OFF, "test_b")]));
+    project.commit("2028-06-02");
+    let page = project.run("--history --format html").out;
+    assert!(["2026-01</text>", "2027-01</text>", "href=\"#periods\""].iter().all(|part| page.contains(part)));
+}

@@ -57,6 +57,13 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether `statement` is a branch that only skips, right before a skip for all: it chooses no more than the reason.
+    pub(super) fn only_words_a_skip(&self, statement: &Stmt, next: Option<&Stmt>) -> bool {
+        let skips = |it: &Stmt| it.as_expr_stmt().is_some_and(|call| self.stop_of(&call.value) == Some(Kind::Skip));
+        let branch = statement.as_if_stmt().filter(|chain| chain.elif_else_clauses.is_empty());
+        branch.is_some_and(|branch| branch.body.iter().all(skips)) && next.is_some_and(skips)
+    }
+
     pub(super) fn raise(&mut self, raise: &'a ast::StmtRaise) -> Term {
         let is_skip = |error: &&Expr| self.head(error).contains("Skip") || self.code(*error).starts_with("pytest.skip");
         raise.exc.as_deref().filter(is_skip).map_or(Term::TRUE, |error| self.stop(Kind::Skip, error))

@@ -23,6 +23,9 @@ impl<'a> Reader<'a> {
         let outer = self.steps.len();
         let mut exits = Vec::new();
         for (index, statement) in body.iter().enumerate() {
+            if self.owner.role == Role::Helper && self.only_words_a_skip(statement, body.get(index + 1)) {
+                continue;
+            }
             let read = |reader: &mut Self| reader.statement(statement, &body[..index], &body[index + 1..]);
             let leaves = self.nested(statement, read).unwrap_or(Term::FALSE).within(MAX_TERM_SIZE);
             if leaves == Term::TRUE {
