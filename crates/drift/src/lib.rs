@@ -8,6 +8,7 @@ mod content;
 mod graph;
 mod ledger;
 mod matching;
+mod months;
 mod options;
 mod result;
 mod surviving;
@@ -18,8 +19,8 @@ mod work;
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use rocready_history::timeline::{Date, Period, Point};
-use rocready_history::{Commit, Logged, Repository, Workspace};
+use rocready_history::timeline::Date;
+use rocready_history::{Commit, Logged, Workspace};
 
 use crate::graph::Graph;
 use crate::ledger::Ledger;
@@ -87,7 +88,7 @@ fn compare_histories(
     }
     note_gaps(graph, &work, &cut_off, options, drift);
 
-    let months = if options.history { months(repository, graph, drift)? } else { Vec::new() };
+    let months = if options.history { months::ends(repository, graph, drift)? } else { Vec::new() };
     let snapshots: Vec<usize> = months.iter().filter_map(|(fork, _)| graph.place(&fork.commit)).collect();
     let ledger = Ledger::replay(graph, &work, &snapshots);
     let matched = matching::find(repository, graph, &work, &ledger, &tips)?;
@@ -113,24 +114,6 @@ struct Study<'a> {
     matched: &'a [matching::Matched],
     tips: &'a Tips,
     options: &'a Options<'a>,
-}
-
-/// Where the fork and upstream stood at the end of each month since the fork's first commit.
-fn months(repository: &Repository, graph: &Graph, drift: &Drift) -> Result<Vec<(Point, Option<Commit>)>> {
-    let first = graph.own().map(|own| Date::from_timestamp(graph.commits[own].committed)).min();
-    let first = first.max(Some(Date::from_timestamp(repository.describe(&graph.root)?.committed)));
-    let timeline = |tip: &Stamp| anyhow::Ok(repository.timeline(&tip.commit, Period::Month, first)?.points);
-    let (ours, theirs) = (timeline(&drift.fork)?, timeline(&drift.upstream)?);
-    let until = |points: &[Point], label: &str| points.iter().rfind(|point| *point.label <= *label).cloned();
-    let start = ours.first().map(|point| &point.label);
-    let labels: BTreeSet<&String> =
-        ours.iter().chain(&theirs).map(|point| &point.label).filter(|l| Some(*l) >= start).collect();
-    let month = |label: &String| {
-        let (fork, upstream) = (until(&ours, label)?, until(&theirs, label));
-        let date = upstream.as_ref().map_or(fork.date, |upstream| upstream.date.max(fork.date));
-        Some((Point { label: label.clone(), date, ..fork }, upstream.map(|upstream| upstream.commit)))
-    };
-    Ok(labels.into_iter().filter_map(month).collect())
 }
 
 fn note_gaps(graph: &Graph, work: &Work, cut_off: &[usize], options: &Options, drift: &mut Drift) {

@@ -225,6 +225,12 @@ impl Verdict {
         Date::from_timestamp(self.commit.authored)
     }
 
+    /// Whether upstream had the work first. A pick keeps the author's date, so there the later commit is the copy.
+    pub fn came_from_upstream(&self) -> bool {
+        let made = if self.route == Some(Route::Picked) { self.commit.committed } else { self.commit.authored };
+        self.evidence.first().is_some_and(|main| main.committed < made)
+    }
+
     pub(crate) fn unknown(commit: &Logged) -> Self {
         Self {
             commit: commit.clone(),

@@ -54,7 +54,7 @@ pub fn find(
     let mut read = |commit| {
         sources.load(&Revision::of(repository, commit)?);
         let snapshot = sources.snapshot(None);
-        let off: BTreeSet<String> = snapshot.debt().cloned().collect();
+        let off: BTreeSet<String> = snapshot.off_for_rocm().cloned().collect();
         anyhow::Ok(Tests { all: snapshot.tests().chain(off.iter().cloned()).collect(), off })
     };
     let is_mapped = base.is_none() && !options.mappings.is_empty();

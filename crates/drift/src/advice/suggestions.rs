@@ -8,7 +8,7 @@ use rocready_core::path::{is_under, parent, stem_and_extension};
 use rocready_history::{Commit, Workspace};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::untested::{adds_to_a_test, is_code};
+use super::untested::{adds_to_a_test, is_code, only_skip_tests};
 use crate::content::{Family, Files, each_text, is_comment, sample};
 use crate::surviving::Lines;
 use crate::verdict::Verdicts;
@@ -91,7 +91,7 @@ fn meets_a_rename(study: &Study, commit: usize) -> bool {
     })
 }
 
-/// The commit as a suggestion, if it is small, all text, and in files that upstream has or that it creates.
+/// The commit as a suggestion, if it is small, all text, more than a skip, and in files that upstream has or that it creates.
 fn describe(study: &Study, commit: usize, renamed: &FxHashSet<Family>) -> Option<Suggestion> {
     let edits = &study.work.fork[study.work.edits_of(commit)];
     let added_lines = edits.iter().map(|edit| edit.patch.added.len()).sum();
@@ -102,7 +102,7 @@ fn describe(study: &Study, commit: usize, renamed: &FxHashSet<Family>) -> Option
             edit.old.is_none() || study.tips.upstream.contains_key(edit.old_path()) || renamed.contains(&edit.family);
         has_a_place && (!edit.is_opaque() || edit.new.is_some_and(|new| new.id.is_of_nothing()))
     });
-    (is_small && is_plain).then(|| Suggestion {
+    (is_small && is_plain && !only_skip_tests(edits)).then(|| Suggestion {
         commit: study.graph.commits[commit].clone(),
         paths: edits.iter().map(|edit| edit.path.clone()).collect(),
         added_lines,

@@ -51,11 +51,20 @@ pub fn is_code(path: &str) -> bool {
         && !names.any(|name| SIDE_WORDS.iter().any(|known| known.eq_ignore_ascii_case(name)))
 }
 
+fn is_about_skipping(text: &str) -> bool {
+    words(text).any(|word| ["skip", "skipif", "xfail"].iter().any(|skip| word.eq_ignore_ascii_case(skip)))
+}
+
+/// Whether the edits do little but turn tests off.
+pub fn only_skip_tests(edits: &[Edit]) -> bool {
+    const MOST_LINES_PER_SKIP: usize = 3;
+    let lines = || edits.iter().flat_map(|edit| edit.patch.text.lines()).filter(|line| !line.trim().is_empty());
+    let skips = lines().filter(|line| is_about_skipping(line)).count();
+    skips > 0 && lines().count() <= skips * MOST_LINES_PER_SKIP && edits.iter().all(|edit| is_test(&edit.path))
+}
+
 /// Whether the edit writes more of a test than a way to skip it.
 pub fn adds_to_a_test(edit: &Edit) -> bool {
-    let is_about_skipping = |text: &str| {
-        words(text).any(|word| ["skip", "skipif", "xfail"].iter().any(|skip| word.eq_ignore_ascii_case(skip)))
-    };
     let is_test_code = |(line, text): (&Line, &str)| {
         line.is_significant()
             && !is_about_skipping(text)

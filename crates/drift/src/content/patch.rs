@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::line::{Line, Weight, end_of_licence, squeezed};
 
@@ -45,6 +45,8 @@ pub struct Patch {
     pub text: String,
     /// How many significant lines it adds and removes.
     pub size: usize,
+    /// Whether most lines that it adds were there before, in another layout.
+    pub is_reformatting: bool,
     flat: OnceLock<Flat>,
 }
 
@@ -61,9 +63,14 @@ impl Patch {
         Self { readability, ..Self::default() }
     }
 
-    /// All but its size is forgotten.
+    /// Its lines are forgotten.
     pub fn emptied(&self) -> Self {
-        Self { readability: self.readability, size: self.size, ..Self::default() }
+        Self {
+            readability: self.readability,
+            size: self.size,
+            is_reformatting: self.is_reformatting,
+            ..Self::default()
+        }
     }
 
     pub fn between(old: &str, new: &str) -> Self {
@@ -92,6 +99,23 @@ impl Patch {
         }
         patch.mark_retouched();
         patch.size = patch.removed.iter().chain(&patch.added).filter(|line| line.is_significant()).count();
+        let added = || patch.added.iter().filter(|line| line.is_significant());
+        patch.is_reformatting = added().filter(|line| line.is_retouched).count() * 2 > added().count();
+        patch
+    }
+
+    /// Only its added lines, each written as `respell` has it.
+    pub fn respelled(&self, respell: impl Fn(&str) -> String) -> Self {
+        let (mut patch, mut tags, mut buffer) = (Self::default(), FxHashMap::default(), Vec::new());
+        for (text, line) in self.text.split_terminator('\n').map(respell).zip(&self.added) {
+            let new = Line { key: Line::of(&text, &mut buffer).key, ..*line };
+            tags.insert(line.tag(), new.tag());
+            patch.added.push(new);
+            patch.text.extend([&text, "\n"]);
+        }
+        for line in &mut patch.added {
+            [line.before, line.after] = [line.before, line.after].map(|tag| tags.get(&tag).copied().unwrap_or(tag));
+        }
         patch
     }
 

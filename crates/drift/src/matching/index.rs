@@ -14,6 +14,8 @@ use crate::work::{Tips, Work};
 
 /// How many edits of other files are searched for one fork edit.
 const MOST_OTHER_EDITS: usize = 16;
+/// A commit that mostly lays out so many files anew is a formatter's run.
+const MANY_FORMATTED_FILES: usize = 20;
 
 pub struct Index<'a> {
     pub graph: &'a Graph,
@@ -29,6 +31,7 @@ pub struct Index<'a> {
     homes: FxHashMap<Family, Vec<usize>>,
     by_fingerprint: FxHashMap<u64, Vec<usize>>,
     by_result: FxHashMap<BlobId, Vec<usize>>,
+    reformatting_commits: FxHashSet<usize>,
 }
 
 fn grouped<K: Hash + Eq>(pairs: impl Iterator<Item = (K, usize)>) -> FxHashMap<K, Vec<usize>> {
@@ -40,6 +43,11 @@ fn grouped<K: Hash + Eq>(pairs: impl Iterator<Item = (K, usize)>) -> FxHashMap<K
         }
     }
     groups
+}
+
+fn is_reformatting(commit: &[Edit]) -> bool {
+    let read = commit.iter().filter(|edit| edit.patch.size > 0).count();
+    commit.iter().filter(|edit| edit.patch.is_reformatting).count() >= MANY_FORMATTED_FILES.max(read / 2)
 }
 
 impl<'a> Index<'a> {
@@ -54,7 +62,9 @@ impl<'a> Index<'a> {
         let fork_adds: FxHashSet<u64> = fork_adds_in.iter().map(|(_, key)| *key).collect();
         let edits = || work.upstream.iter().zip(0..);
         let added = edits().flat_map(|(edit, at)| significant(&edit.patch.added).map(move |(_, line)| (line.key, at)));
+        let commits = work.upstream.chunk_by(|a, b| a.commit == b.commit);
         Self {
+            reformatting_commits: commits.filter(|edits| is_reformatting(edits)).map(|edits| edits[0].commit).collect(),
             adders: grouped(added.filter(|(key, _)| fork_adds.contains(key))),
             homes: grouped(edits().map(|(edit, at)| (edit.family, at))),
             by_fingerprint: grouped(edits().map(|(edit, at)| (edit.fingerprint(), at))),
@@ -76,6 +86,17 @@ impl<'a> Index<'a> {
 
     pub fn has_same_subject(&self, ours: &Edit, theirs: usize) -> bool {
         self.graph.commits[ours.commit].subject == self.graph.commits[self.work.upstream[theirs].commit].subject
+    }
+
+    /// Whether upstream made the edit before the fork wrote `ours`.
+    pub fn is_older(&self, ours: &Edit, theirs: usize) -> bool {
+        self.graph.commits[self.work.upstream[theirs].commit].committed < self.graph.commits[ours.commit].authored
+    }
+
+    /// Whether the edit is a formatter's, which rewrites lines of every kind and takes none.
+    pub fn only_reformats(&self, ours: &Edit, theirs: usize) -> bool {
+        let edit = &self.work.upstream[theirs];
+        edit.old.is_some() && self.reformatting_commits.contains(&edit.commit) && !self.has_same_subject(ours, theirs)
     }
 
     fn best(&self, ours: &Edit, edits: impl IntoIterator<Item = usize>) -> Option<usize> {

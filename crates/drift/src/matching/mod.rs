@@ -2,6 +2,7 @@
 
 mod index;
 mod novelty;
+mod renamings;
 mod runs;
 mod search;
 
@@ -63,6 +64,7 @@ pub fn find(repository: &Repository, graph: &Graph, work: &Work, ledger: &Ledger
     credit_equal_files(&index, ledger, &mut all);
     credit_shared_lines(repository, work, ledger, tips, &mut all)?;
     credit_first_writers(ledger, &mut all);
+    renamings::credit(repository, &index, ledger, &mut all)?;
     all.par_iter_mut()
         .zip(&work.fork)
         .for_each(|(matched, edit)| credit_trivial_lines(&edit.patch, &mut matched.added));

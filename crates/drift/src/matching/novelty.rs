@@ -54,7 +54,20 @@ pub fn of(repository: &Repository, index: &Index, ledger: &Ledger) -> Result<Vec
         }
     };
     let all = edits.par_iter().zip(&ledger.records).map(|(edit, record)| {
-        edit.patch.added.iter().zip(&record.added).map(|(line, added)| judge(edit.commit, line, added)).collect()
+        let removed: FxHashSet<u64> = edit.patch.removed.iter().map(|line| line.key).collect();
+        let lines = edit.patch.added.iter().zip(&record.added).zip(edit.patch.text.split_terminator('\n'));
+        let novelty = lines.map(|((line, added), text)| match only_opens_a_list(text, &removed) {
+            true => Novelty::Common,
+            false => judge(edit.commit, line, added),
+        });
+        novelty.collect()
     });
     Ok(all.collect())
+}
+
+/// Whether the line is a `removed` one that ended a list, with a comma in place of the bracket.
+fn only_opens_a_list(text: &str, removed: &FxHashSet<u64>) -> bool {
+    let Some(item) = text.trim_end().strip_suffix(',').filter(|_| !removed.is_empty()) else { return false };
+    let was = |end: &&str| removed.contains(&Line::of(&[item, end].concat(), &mut Vec::new()).key);
+    [")", ");", "){", "):", "]", ">"].iter().any(was)
 }

@@ -55,7 +55,9 @@ pub fn search(index: &Index, edit: usize, record: &Record, novelty: &[Novelty]) 
     }
     if matched.removed.contains(&None) {
         search.removed(&mut matched.removed);
-        search.exact(&mut matched.removed, |patch| &patch.removed, |line| !line.is_significant());
+        if ours.new.is_some() {
+            search.exact(&mut matched.removed, |patch| &patch.removed, |line| !line.is_significant());
+        }
     }
     matched
 }
@@ -170,8 +172,11 @@ impl Search<'_> {
             let is_sure = |run: &Run| run.anchors > 0 || run.pairs.len() >= LONG_RUN_OF_REMOVALS;
             (theirs, pair_off(needles.runs(&patch.removed, |at| counts[at]), size, is_sure))
         };
-        // To delete a file is not to take a change to it.
-        let edits = self.home.iter().filter(|&&theirs| self.edit(theirs).new.is_some() || self.ours.new.is_none());
+        // To delete a file is not to take a change to it, nor does a change to a like file delete this one.
+        let edits = self.home.iter().filter(|&&theirs| match self.ours.new {
+            Some(_) => self.edit(theirs).new.is_some(),
+            None => self.edit(theirs).family == self.ours.family,
+        });
         self.accept(edits.map(offer).collect(), found, Likeness::Same);
     }
 
@@ -208,11 +213,12 @@ impl Search<'_> {
         }
     }
 
-    /// Each line goes to the edit with the same subject, or else to the one that has most of ours, or the first.
+    /// Each line goes to the edit with the same subject, or else to the one that has most of ours, or the next in time.
     fn accept(&self, mut offers: Vec<Offer>, found: &mut [Option<Found>], likeness: Likeness) {
-        offers.retain(|(_, pairs)| !pairs.is_empty());
+        let (index, ours) = (self.index, self.ours);
+        offers.retain(|(theirs, pairs)| !pairs.is_empty() && !index.only_reformats(ours, *theirs));
         offers.sort_by_key(|(theirs, pairs)| {
-            (!self.index.has_same_subject(self.ours, *theirs), Reverse(pairs.len()), *theirs)
+            (!index.has_same_subject(ours, *theirs), Reverse(pairs.len()), index.is_older(ours, *theirs), *theirs)
         });
         for (theirs, pairs) in offers {
             for (ours, _) in pairs {

@@ -1,8 +1,8 @@
 //! The status of each fork commit.
 
+mod evidence;
 mod tally;
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
@@ -16,9 +16,10 @@ use crate::{Changes, Route, Status, Study, Verdict};
 /// By place in the graph.
 pub type Verdicts = BTreeMap<usize, Verdict>;
 
-const MOST_EVIDENCE: usize = 5;
 /// So many new lines upstream are a part of any commit, however large.
 const MANY_LINES: usize = 20;
+const MANY_COMMITS: usize = 10;
+const FEW_DELETIONS: usize = 2;
 
 struct Case {
     commit: usize,
@@ -36,7 +37,7 @@ pub fn judge(study: &Study) -> Verdicts {
         counts.then(|| Case { commit, tally: Tally::of(study, &edits), edits })
     });
     let cases: Vec<Case> = cases.collect();
-    let reverts = reverts(study, &cases);
+    let (reverts, squashed) = (reverts(study, &cases), in_squashes(study, &cases));
     let doubted: FxHashSet<Family> =
         work.fork.iter().chain(&work.upstream).filter(|edit| edit.is_missing()).map(|edit| edit.family).collect();
 
@@ -51,7 +52,7 @@ pub fn judge(study: &Study) -> Verdicts {
             {
                 Status::Undone
             }
-            _ => status(tally),
+            _ => status(tally, squashed.contains(&case.commit)),
         };
         let is_doubted =
             !work.unreadable.is_empty() || case.edits.iter().any(|&edit| doubted.contains(&work.fork[edit].family));
@@ -61,34 +62,52 @@ pub fn judge(study: &Study) -> Verdicts {
         verdict.fingerprint = sum(study, case, Edit::portable_fingerprint);
         verdicts.insert(case.commit, verdict);
     }
-    cite(study, &cases, &mut verdicts);
-    follow_amendments(&cases, &reverts, &mut verdicts);
+    evidence::cite(study, &cases, &mut verdicts);
+    follow_amendments(study, &cases, &reverts, &mut verdicts);
     follow_twins(&reverts, &mut verdicts);
     explain_undone(study, &cases, &reverts, &mut verdicts);
     verdicts
 }
 
-fn status(tally: &Tally) -> Status {
+/// `is_in_a_squash` says that its evidence is also that of many other commits.
+fn status(tally: &Tally, is_in_a_squash: bool) -> Status {
     let Changes { upstream, fork_only, gone } = tally.changes;
     let standing = upstream + fork_only;
     // Upstream may have written a common line, such as an import, or deleted the same old code, by itself.
-    let is_a_part = tally.has_whole_file
+    let is_a_tenth = upstream * 10 >= standing;
+    let lacks_all_it_wrote = tally.written > 0 && tally.taken == 0;
+    let is_a_part = tally.has_whole_file && is_a_tenth
         || tally.taken_new >= MANY_LINES
-        || tally.taken_new > 0 && tally.taken * 10 >= standing
-        || tally.written == 0 && tally.telling > 0 && upstream * 10 >= standing
-        || upstream > fork_only + gone;
+        || tally.taken_new == 1 && standing <= 10
+        || tally.taken_new > 1 && tally.taken * 10 >= standing
+        || tally.written == 0 && tally.telling > 0 && is_a_tenth
+        || upstream > fork_only + gone && (!lacks_all_it_wrote || upstream >= MANY_LINES);
     // A commit that only leads back to what upstream always had has sent nothing there.
     let is_a_return = tally.evidence.is_empty() && tally.telling == 0 && !tally.takes_back.is_empty();
-    // Of work that is gone, a few common lines or deletions upstream say nothing.
-    let is_chance = tally.telling + tally.kept == 0 && tally.taken <= gone && upstream < gone * 9;
+    // Of work that is gone, a few common lines or deletions upstream say nothing, unless it took all around them.
+    let went_with_others = is_in_a_squash && (tally.taken + tally.taken_restored) * 2 >= gone.max(1);
+    let is_chance = tally.telling + tally.kept == 0 && tally.taken <= gone && upstream < gone * 9 && !went_with_others;
+    let is_a_trace = upstream * 10 < gone && (tally.kept == 0 || lacks_all_it_wrote && tally.kept <= FEW_DELETIONS);
     match () {
         () if standing == 0 && tally.missing > 0 => Status::Unknown,
-        () if standing == 0 || fork_only == 0 && is_a_return => Status::Undone,
-        () if fork_only == 0 && is_chance => Status::Undone,
+        () if standing == 0 || fork_only == 0 && (is_a_return || is_chance || is_a_trace) => Status::Undone,
         () if fork_only * 20 <= standing && !tally.lacks_much_of_a_file => Status::Upstreamed,
         () if is_a_part => Status::PartlyUpstreamed,
         () => Status::ForkOnly,
     }
+}
+
+/// The fork commits whose main evidence is an upstream commit that surely took many.
+fn in_squashes(study: &Study, cases: &[Case]) -> FxHashSet<usize> {
+    let mut groups: FxHashMap<usize, Vec<&Case>> = FxHashMap::default();
+    for case in cases {
+        evidence::ranked(study, &case.tally.evidence)
+            .first()
+            .inspect(|main| groups.entry(**main).or_default().push(case));
+    }
+    let is_taken = |case: &&&Case| status(&case.tally, false) == Status::Upstreamed;
+    let squashes = groups.into_values().filter(|group| group.iter().filter(is_taken).count() >= MANY_COMMITS);
+    squashes.flatten().map(|case| case.commit).collect()
 }
 
 fn sum(study: &Study, case: &Case, fingerprint: fn(&Edit) -> u64) -> u64 {
@@ -107,46 +126,22 @@ fn reverts(study: &Study, cases: &[Case]) -> FxHashMap<usize, usize> {
     pairs
 }
 
-/// Names the upstream commits that hold each commit's work, and the way that it took.
-fn cite(study: &Study, cases: &[Case], verdicts: &mut Verdicts) {
-    let (graph, work) = (study.graph, study.work);
-    let is_upstream = |case: &&Case| verdicts[&case.commit].status <= Status::PartlyUpstreamed;
-    let ranked = |case: &Case| {
-        let mut commits: BTreeMap<usize, usize> = BTreeMap::new();
-        case.tally
-            .evidence
-            .iter()
-            .for_each(|(&edit, lines)| *commits.entry(work.upstream[edit].commit).or_default() += lines);
-        let mut commits: Vec<(usize, usize)> = commits.into_iter().collect();
-        commits.sort_by_key(|(_, lines)| Reverse(*lines));
-        commits.into_iter().map(|(commit, _)| commit).take(MOST_EVIDENCE).collect::<Vec<usize>>()
-    };
-    let cited: Vec<(&Case, Vec<usize>)> = cases.iter().filter(is_upstream).map(|case| (case, ranked(case))).collect();
-    let (mut citations, mut sizes) = (FxHashMap::<usize, usize>::default(), FxHashMap::<usize, usize>::default());
-    cited.iter().filter_map(|(_, commits)| commits.first()).for_each(|main| *citations.entry(*main).or_default() += 1);
-    work.upstream.iter().for_each(|edit| *sizes.entry(edit.commit).or_default() += edit.patch.size.max(1));
-    for (case, commits) in cited {
-        let size: usize = case.edits.iter().map(|&edit| work.fork[edit].patch.size.max(1)).sum();
-        let Some(verdict) = verdicts.get_mut(&case.commit) else { continue };
-        verdict.evidence = commits.iter().map(|&commit| graph.commits[commit].clone()).collect();
-        verdict.route = commits.first().map(|main| match () {
-            () if case.tally.elsewhere * 2 > case.tally.changes.upstream => Route::Moved,
-            () if graph.commits[*main].subject == verdict.commit.subject => Route::Picked,
-            () if citations[main] > 1 || sizes[main] * 2 > size * 3 => Route::Squashed,
-            () => Route::Reworded,
-        });
-    }
-}
-
-/// A commit that only trims an earlier one, of which something is left, shares that one's lot.
-fn follow_amendments(cases: &[Case], reverts: &FxHashMap<usize, usize>, verdicts: &mut Verdicts) {
+/// A commit that only trims an earlier one, of which something is left, shares that one's lot. To drop whole files
+/// of the fork's own is to undo them.
+fn follow_amendments(study: &Study, cases: &[Case], reverts: &FxHashMap<usize, usize>, verdicts: &mut Verdicts) {
     let has_something_left = |commit: &usize| {
         let case = cases.binary_search_by_key(commit, |case| case.commit).map(|at| &cases[at].tally);
         case.is_ok_and(|tally| tally.changes.fork_only + tally.kept > 0) && !reverts.contains_key(commit)
     };
+    let families: FxHashSet<Family> = study.work.upstream.iter().map(|edit| edit.family).collect();
+    let is_known_upstream =
+        |case: &Case| case.edits.iter().any(|&edit| families.contains(&study.work.fork[edit].family));
     for case in
         cases.iter().filter(|case| case.tally.total() + case.tally.missing == 0 && !reverts.contains_key(&case.commit))
     {
+        if case.edits.iter().all(|&edit| study.work.fork[edit].new.is_none()) && !is_known_upstream(case) {
+            continue;
+        }
         let trimmed = case.tally.takes_back.iter().filter(|(commit, _)| has_something_left(commit));
         let Some(trimmed) = trimmed.max_by_key(|(_, lines)| **lines).map(|(commit, _)| verdicts[commit].clone()) else {
             continue;

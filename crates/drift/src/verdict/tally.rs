@@ -2,10 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use crate::content::{Edit, Hunk, Line};
+use rocready_core::path::stem_and_extension;
+use rustc_hash::FxHashSet;
+
+use crate::content::{Edit, Hunk, Line, is_comment};
 use crate::ledger::{Fate, LineId, Source};
 use crate::matching::{Found, Likeness, Matched, Novelty};
 use crate::{Changes, Study};
+
+/// As evidence, a line that both sides wrote weighs as much as this many that both deleted.
+const WEIGHT_OF_WRITING: usize = 16;
+const MOST_COMMENTS_PER_LINE: usize = 3;
 
 #[derive(Default)]
 pub struct Tally {
@@ -17,12 +24,14 @@ pub struct Tally {
     pub written: usize,
     pub taken: usize,
     pub taken_new: usize,
+    /// How many lines that it brought back upstream has.
+    pub taken_restored: usize,
     /// Whether upstream has all of one file's changes, and whether it lacks much of another's.
     pub has_whole_file: bool,
     pub lacks_much_of_a_file: bool,
-    /// How many changes each upstream edit has.
+    /// The weight of the changes that each upstream edit has.
     pub evidence: BTreeMap<usize, usize>,
-    /// How many of those are in another file, or under a path that the fork does not use.
+    /// How many changes are in another file, or under a path that the fork does not use.
     pub elsewhere: usize,
     /// How many changes of each earlier fork commit it takes back.
     pub takes_back: BTreeMap<usize, usize>,
@@ -38,11 +47,14 @@ impl Tally {
         let count = |changes: fn(&mut Self, &Study, usize)| {
             let mut tally = Self::default();
             for &edit in edits {
-                let before = (tally.changes, tally.telling);
+                let before = (tally.changes, tally.telling, tally.taken_new);
                 changes(&mut tally, study, edit);
                 let upstream = tally.changes.upstream - before.0.upstream;
                 let fork_only = tally.changes.fork_only - before.0.fork_only;
-                tally.has_whole_file |= tally.telling > before.1 && fork_only == 0;
+                // Both sides may have deleted the same old lines by themselves.
+                let ours = &study.work.fork[edit];
+                let is_about_the_file = tally.telling > before.1 && (ours.is_opaque() || ours.new.is_none());
+                tally.has_whole_file |= (tally.taken_new > before.2 || is_about_the_file) && fork_only == 0;
                 tally.lacks_much_of_a_file |= fork_only * 3 > upstream;
             }
             tally
@@ -84,26 +96,38 @@ impl Tally {
             let is_telling = edit.is_opaque() && edit.new.or(edit.old).is_some_and(|file| !file.id.is_of_nothing());
             self.add(study, edit, matched.file, file_change_survives(study, edit), is_telling);
         }
+        let texts: Vec<&str> = edit.patch.text.split_terminator('\n').collect();
+        let mut dropped = FxHashSet::default();
         for hunk in &edit.patch.hunks {
+            let comments = comments_on_taken_code(edit, matched, hunk, &texts);
             let significant = |lines: &[Line], at: &usize| lines[*at].is_significant();
             let (mut written, fork_only) = (0, self.changes.fork_only);
             for at in hunk.added.clone().filter(|at| significant(&edit.patch.added, at)) {
                 let (added, found) = (&record.added[at], matched.added[at]);
                 match added.source {
+                    Source::New if found.is_none() && comments.binary_search(&at).is_ok() => {}
                     Source::New => {
                         written += 1;
                         let is_new = matched.novelty[at] != Novelty::Common;
                         self.written += 1;
-                        self.taken += usize::from(found.is_some());
-                        self.taken_new += usize::from(found.is_some() && is_new);
+                        // Copies of a line that the fork has dropped again may be one coincidence.
+                        let is_taken = found.is_some() && (added.survives || dropped.insert(edit.patch.added[at].key));
+                        self.taken += usize::from(is_taken);
+                        self.taken_new += usize::from(is_taken && is_new);
                         self.add(study, edit, found, added.survives, is_new);
+                        if let Some(theirs) = found.and_then(|found| found.edit) {
+                            *self.evidence.entry(theirs).or_default() += WEIGHT_OF_WRITING - 1;
+                        }
                     }
                     Source::Restored(removal) if found.is_none() => {
                         self.takes_back_upstreams |=
                             is_unmerged(study, study.matched[removal.edit()].removed[removal.index()]);
                         self.take_back(study, removal);
                     }
-                    Source::Restored(_) => self.add(study, edit, found, false, false),
+                    Source::Restored(_) => {
+                        self.taken_restored += 1;
+                        self.add(study, edit, found, false, false);
+                    }
                     Source::Moved(_) | Source::Inherited => {}
                 }
             }
@@ -149,6 +173,16 @@ impl Tally {
             None => self.add(study, edit, found, survives, survives && line.is_significant()),
         }
     }
+}
+
+/// The comments of a hunk whose code upstream has in full. To lack those is to lack no work.
+fn comments_on_taken_code(edit: &Edit, matched: &Matched, hunk: &Hunk, texts: &[&str]) -> Vec<usize> {
+    let lines = hunk.added.clone().filter(|&at| edit.patch.added[at].is_significant());
+    let (comments, code): (Vec<usize>, Vec<usize>) = lines.partition(|&at| is_comment(texts[at]));
+    let is_taken = code.iter().all(|&at| matched.added[at].is_some())
+        && code.iter().any(|&at| matched.novelty[at] != Novelty::Common);
+    let is_prose = matches!(stem_and_extension(&edit.path).1, "md" | "rst");
+    if is_taken && !is_prose && comments.len() <= code.len() * MOST_COMMENTS_PER_LINE { comments } else { Vec::new() }
 }
 
 /// Whether the merge base can have this very line of the fork, and not only one like it, when `remover` removes it.

@@ -127,6 +127,11 @@ impl Work {
     pub fn edits_of(&self, commit: usize) -> Range<usize> {
         self.fork.partition_point(|edit| edit.commit < commit)..self.fork.partition_point(|edit| edit.commit <= commit)
     }
+
+    pub fn upstream_edits_of(&self, commit: usize) -> Range<usize> {
+        let edits = &self.upstream;
+        edits.partition_point(|edit| edit.commit < commit)..edits.partition_point(|edit| edit.commit <= commit)
+    }
 }
 
 fn assign_families(mut lists: [&mut Vec<Edit>; 3], options: &Options) {

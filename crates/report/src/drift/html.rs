@@ -10,7 +10,6 @@ use crate::chart::{Chart, Series, Tone, Unit};
 use crate::html::text::{Number, grouped, is_link, issue_label, prose, visible};
 use crate::html::{Link, Page};
 use crate::table::{Cell, Table};
-use crate::wording::listed;
 
 /// The rows that are shown at once, and how many a table holds in all.
 const FIRST_ROWS: usize = 10;
@@ -38,8 +37,7 @@ struct Part<'a> {
 }
 
 pub fn write(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
-    let names: Vec<String> = comparison.forks.iter().map(|fork| fork.side.name.clone()).collect();
-    let title = visible(&format!("{} against {}", listed(&names), comparison.upstream.name)).into_owned();
+    let title = visible(&overview::title(comparison)).into_owned();
     let forks: Vec<Part> =
         comparison.forks.iter().zip(1..).map(|(fork, number)| part(comparison, fork, number)).collect();
     let links: Vec<(String, String)> = match &forks[..] {
@@ -84,7 +82,10 @@ fn charts(drift: &Drift) -> Vec<String> {
     let (labels, _) = sections::curve(drift, |_| 0);
     let series =
         |name, tone, figure: fn(&Month) -> usize| Series { name, tone, values: sections::curve(drift, figure).1 };
-    let draw = |title, series: &[Series]| Chart { title, labels: &labels, series, unit: Unit::Count }.curves();
+    let last = drift.history.iter().flatten().position(|month| month.fork == drift.fork.commit);
+    let mark = last.filter(|last| last + 1 < labels.len()).map(|last| (last, "Fork's last commit"));
+    let draw =
+        |title, series: &[Series]| Chart { title, labels: &labels, series, unit: Unit::Count }.marked_curves(mark);
     if labels.is_empty() {
         return Vec::new();
     }

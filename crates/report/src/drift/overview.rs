@@ -1,6 +1,6 @@
 //! A fork's standing in a few sentences, and several forks side by side.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rocready_drift::{Drift, Stamp, Status};
 
@@ -8,12 +8,37 @@ use super::{Comparison, Fork, label};
 use crate::table::{Cell, Table};
 use crate::wording::{count, grouped, listed, short_commit};
 
+/// A side's name without a `#revision` that only spells its commit.
+fn without_id<'a>(name: &'a str, stamp: &Stamp) -> &'a str {
+    name.rsplit_once('#').filter(|(_, id)| stamp.commit.as_str().starts_with(id)).map_or(name, |(place, _)| place)
+}
+
+/// Of a path or a URL, the last two parts, such as `ROCm/apex`.
+fn last_parts(name: &str) -> &str {
+    let end = name.find('#').unwrap_or(name.len());
+    let place = name[..end].trim_end_matches('/');
+    let is_place = place.starts_with(['/', '.']) || place.contains(':');
+    place.rmatch_indices('/').nth(1).filter(|_| is_place).map_or(name, |(at, _)| &name[at + 1..])
+}
+
+/// The sides by short names, where those still tell them apart.
+pub fn title(comparison: &Comparison) -> String {
+    let forks = comparison.forks.iter().map(|fork| (&fork.side, &fork.drift.fork));
+    let sides = [(&comparison.upstream, &comparison.forks[0].drift.upstream)].into_iter().chain(forks);
+    let mut names: Vec<String> =
+        sides.clone().map(|(side, stamp)| last_parts(without_id(&side.name, stamp)).to_owned()).collect();
+    if names.iter().collect::<BTreeSet<_>>().len() < names.len() {
+        names = sides.map(|(side, _)| side.name.clone()).collect();
+    }
+    format!("{} against {}", listed(&names[1..]), names[0])
+}
+
 /// `main at 1a2b3c4d5e (2026-05-26)`.
 pub fn position(name: &str, stamp: &Stamp) -> String {
     let id = short_commit(stamp.commit.as_str());
     match stamp.date {
         Some(date) if stamp.commit.as_str().starts_with(name) => format!("{id} ({date})"),
-        Some(date) => format!("{name} at {id} ({date})"),
+        Some(date) => format!("{} at {id} ({date})", without_id(name, stamp)),
         None => format!("the folder {name}"),
     }
 }
@@ -51,6 +76,11 @@ pub fn sentence(drift: &Drift) -> String {
             merges => format!(" ({} among them)", count(merges, "merge")),
         };
         sentences.push(format!("The fork is {ahead} ahead{merges} and {behind} behind."));
+        let taken = drift.commits.iter().filter(|it| it.status == Status::Upstreamed && it.came_from_upstream());
+        sentences.extend(match taken.count() {
+            0 => None,
+            taken => Some(format!("It took {} from upstream.", count(taken, "upstreamed commit"))),
+        });
     }
     if let Some(trees) = &drift.trees {
         let with = |ours, theirs| {
@@ -76,7 +106,7 @@ pub fn sentence(drift: &Drift) -> String {
 /// Each status with its commits and its meaning.
 pub fn statuses(drift: &Drift) -> Vec<(Status, usize, &'static str)> {
     let meaning = |status| match status {
-        Status::Upstreamed => "Upstream has taken the work",
+        Status::Upstreamed => "Upstream has the work too",
         Status::PartlyUpstreamed => "Upstream has some of it",
         Status::ForkOnly => "Only the fork has it",
         Status::Undone => "Reverted, or rewritten since",

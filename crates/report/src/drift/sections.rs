@@ -58,7 +58,7 @@ fn folders(drift: &Drift) -> Table {
         let lines = [folder(&share.path), Cell::Number(share.fork_only_lines), Cell::Number(share.files)];
         lines.into_iter().chain(history.filter(|_| has_history)).collect()
     };
-    let columns = ["Folder", "Fork-only", "Files", "Upstreamed", "Median age", "Oldest"];
+    let columns = ["Folder", "Fork-only lines", "Files", "Upstreamed lines", "Median age", "Oldest"];
     let (lead, columns) = match has_history {
         true => (
             "The lines that the fork wrote and still has. Files and ages are those of the fork-only ones.",
@@ -87,7 +87,7 @@ fn differences(drift: &Drift) -> Table {
             Cell::Text(state),
         ]
     };
-    let columns = ["File", "Fork-only", "Upstream-only", "State"];
+    let columns = ["File", "Fork-only lines", "Upstream-only lines", "State"];
     Table::new("files", "Files that differ", "", &columns).with(files.into_iter().map(row))
 }
 
@@ -99,14 +99,14 @@ fn conflicts(drift: &Drift) -> Table {
     let estimate = if drift.has_merged { "" } else { "Estimated, since git could not try the merge. " };
     let lead = format!("{estimate}A merge of upstream would stop in {}.", count(files.len(), "file"));
     let rows = files.into_iter().map(|(path, lines)| vec![Cell::Number(lines), Cell::Code(path.clone())]);
-    Table::new("conflicts", "Conflicts", lead, &["Fork-only", "File"]).with(rows)
+    Table::new("conflicts", "Conflicts", lead, &["Fork-only lines", "File"]).with(rows)
 }
 
 fn untested(drift: &Drift) -> Table {
     let lead = "No test that the fork wrote came with these lines, or names their file.";
     let rows =
         drift.untested.iter().map(|file| vec![Cell::Number(file.fork_only_lines), Cell::Code(file.path.clone())]);
-    Table::new("untested", "Fork-only code with no test", lead, &["Fork-only", "File"]).with(rows)
+    Table::new("untested", "Fork-only code with no test", lead, &["Fork-only lines", "File"]).with(rows)
 }
 
 fn lost_tests(drift: &Drift) -> Table {
@@ -121,6 +121,10 @@ fn lost_tests(drift: &Drift) -> Table {
     Table::new("tests", "Lost tests", lead, &["State", "Test"]).with(rows)
 }
 
+fn way(verdict: &Verdict) -> &'static str {
+    if verdict.came_from_upstream() { "from upstream" } else { verdict.route.map_or("-", Route::name) }
+}
+
 fn destinations(comparison: &Comparison, drift: &Drift) -> Table {
     let mut groups: BTreeMap<&str, Vec<&Verdict>> = BTreeMap::new();
     for verdict in &drift.commits {
@@ -130,13 +134,13 @@ fn destinations(comparison: &Comparison, drift: &Drift) -> Table {
     groups.sort_by_key(|group| Reverse((group.len(), group[0].evidence[0].committed)));
     let row = |group: Vec<&Verdict>| {
         let main = &group[0].evidence[0];
-        let route = group.iter().filter_map(|verdict| verdict.route);
-        let route = route.clone().max_by_key(|&one| route.clone().filter(|&other| other == one).count());
+        let ways = group.iter().map(|verdict| way(verdict));
+        let way = ways.clone().max_by_key(|&one| ways.clone().filter(|&other| other == one).count());
         let commit = commit_cell(main.id.as_str(), &comparison.upstream);
-        vec![commit, Cell::Number(group.len()), Cell::text(route.map_or("", Route::name)), Cell::quote(&main.subject)]
+        vec![commit, Cell::Number(group.len()), Cell::text(way.unwrap_or("-")), Cell::quote(&main.subject)]
     };
     let lead = "The upstream commits that hold fork commits, whole or in part.";
-    Table::new("upstream", "Where work went upstream", lead, &["Commit", "Fork commits", "How", "Subject"])
+    Table::new("upstream", "Where upstream has the work", lead, &["Commit", "Fork commits", "How", "Subject"])
         .with(groups.into_iter().map(row))
 }
 
@@ -160,7 +164,7 @@ pub fn commits(comparison: &Comparison, fork: &Fork, status: Status) -> Table {
                     .first()
                     .map_or(Cell::text("-"), |main| commit_cell(main.id.as_str(), &comparison.upstream)),
             );
-            row.push(Cell::text(verdict.route.map_or("-", Route::name)));
+            row.push(Cell::text(way(verdict)));
         }
         if status == Status::Undone {
             let by = verdict.undone_by.as_ref().map(|other| format!("undone by {}", short_commit(other.as_str())));
@@ -176,7 +180,7 @@ pub fn commits(comparison: &Comparison, fork: &Fork, status: Status) -> Table {
     let columns = [
         ("Commit", true),
         ("Date", true),
-        ("Fork-only", has_lines),
+        ("Lines", has_lines),
         ("Upstream", has_evidence),
         ("How", has_evidence),
         ("Why", status == Status::Undone),
@@ -184,7 +188,14 @@ pub fn commits(comparison: &Comparison, fork: &Fork, status: Status) -> Table {
     ];
     let columns: Vec<&str> = columns.into_iter().filter(|(_, is_shown)| *is_shown).map(|(name, _)| name).collect();
     let title = label(status)[..1].to_uppercase() + &label(status)[1..] + " commits";
-    Table::new(status.name(), title, "", &columns).with(verdicts.into_iter().map(row))
+    let lead = match (has_lines, verdicts.iter().any(|verdict| verdict.fork_only_lines == 0)) {
+        (false, _) => "",
+        (true, false) => "Each with its fork-only lines.",
+        (true, true) => {
+            "Each with its fork-only lines. With 0, what upstream lacks is a deletion, a move, a layout, a submodule or a binary file."
+        }
+    };
+    Table::new(status.name(), title, lead, &columns).with(verdicts.into_iter().map(row))
 }
 
 /// The newest month first.
@@ -193,7 +204,8 @@ pub fn history(drift: &Drift) -> Table {
         let figures = [month.fork_only_lines, month.files, month.ahead, month.behind].map(Cell::Number);
         [Cell::text(&month.label)].into_iter().chain(figures).collect()
     });
-    Table::new("history", "Divergence by month", "", &["Month", "Fork-only lines", "Files", "Ahead", "Behind"])
+    let lead = drift.fork.date.map(|date| format!("The fork's last commit is dated {date}.")).unwrap_or_default();
+    Table::new("history", "Divergence by month", lead, &["Month", "Fork-only lines", "Files", "Ahead", "Behind"])
         .with(rows)
 }
 

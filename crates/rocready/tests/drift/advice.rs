@@ -75,3 +75,12 @@ fn names_the_tests_that_only_the_fork_has_lost() {
     let lost = json!({"deleted": ["tests/test_a.py::test_gone"], "turned_off": ["tests/test_a.py::test_off"]});
     assert_eq!(history.report()["tests"], lost);
 }
+
+#[test]
+fn a_skip_for_all_in_rocms_name_is_a_lost_test_and_no_suggestion() {
+    let history = History::with(&[("tests/test_a.py", "class A:\n  def test_a(self):\n    assert a()\n")]);
+    history.change("tests/test_a.py", "    assert", "    self.skipTest('ROCm: for now')\n    assert");
+    let report = history.report();
+    assert_eq!(report["tests"]["turned_off"], json!(["tests/test_a.py::A::test_a"]));
+    assert_eq!(report["suggestions"], json!([]));
+}

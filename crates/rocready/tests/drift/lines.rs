@@ -25,7 +25,7 @@ fn sums_lines_up_by_folder_with_their_age() {
         {"path": ".", "fork_only_lines": 1, "upstreamed_lines": 0, "files": 1, "median_age_days": 0, "oldest_age_days": 0},
     ]);
     assert_eq!(history.report()["folders"], folders);
-    assert_eq!(column(&history.json(&format!("{SIDES} --depth 1"))["folders"], "path"), ["src", "."]);
+    assert_eq!(column(&history.json(&format!("{SIDES} --folder-depth 1"))["folders"], "path"), ["src", "."]);
 }
 
 #[test]
@@ -40,6 +40,16 @@ fn each_month_is_what_as_of_gives_for_its_last_day() {
             assert_eq!(then[field], month[field], "{field} in {month}");
         }
     }
+}
+
+#[test]
+fn the_history_follows_the_fork_through_a_merge_made_from_upstreams_side() {
+    let history = three_months();
+    history.day.set("2024-04-10");
+    history.git("checkout -q -b merged upstream");
+    history.git("merge -q --no-edit fork");
+    let months = history.json("--upstream upstream --fork merged --history")["history"].take();
+    assert_eq!(column(&months, "fork_only_lines"), ["14", "4", "10", "10"]);
 }
 
 #[test]

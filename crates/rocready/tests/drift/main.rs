@@ -1,6 +1,8 @@
 //! `drift` as a user runs it, on made-up histories.
 
 mod advice;
+mod coincidences;
+mod evidence;
 mod formats;
 mod gaps;
 mod history;
