@@ -37,7 +37,8 @@ impl From<Vec<Edit>> for Fix {
 impl Fix {
     /// The repair as unified hunks with no context, cut short if long.
     pub(crate) fn preview(&self, text: &str, lines: &Lines) -> Box<str> {
-        let mut preview = self.variant.iter().map(|path| format!("+++ {path}\n")).collect::<String>();
+        let mut preview = String::with_capacity(1024);
+        preview.extend(self.variant.iter().flat_map(|path| ["+++ ", path, "\n"]));
         let mut edits = self.edits.clone();
         edits.sort_by_key(|edit| edit.span);
         for near in edits.chunk_by(|a, b| lines.end_line(a.span) >= lines.line_of(b.span.start)).take(MAX_PREVIEW_LINES)
@@ -48,11 +49,11 @@ impl Fix {
             let _ = writeln!(preview, "+++ {path}");
             write_lines('+', added.lines(), &mut preview);
         }
-        let mut shown: String = preview.split_inclusive('\n').take(MAX_PREVIEW_LINES).collect();
-        if shown.len() < preview.len() {
-            shown += "...\n";
+        let last_shown = memchr::memchr_iter(b'\n', preview.as_bytes()).nth(MAX_PREVIEW_LINES - 1);
+        if let Some(end) = last_shown.map(|line_feed| line_feed + 1).filter(|&end| end < preview.len()) {
+            preview.replace_range(end.., "...\n");
         }
-        shown.into()
+        preview.as_str().into()
     }
 }
 

@@ -25,7 +25,7 @@ pub struct Identity {
 impl Identity {
     /// `shown` is the finding's snippet.
     pub(crate) fn of(hit: &Hit, shown: &str, text: &str, lines: &Lines, is_cpp: bool) -> Self {
-        let hash = |seed, text: &str| xxh3_64_with_seed(&essence(text, is_cpp), seed);
+        let hash = |seed, text: &str| xxh3_64_with_seed(essence(text, is_cpp, &mut [0; HASHED_BYTES]), seed);
         let cause = xxh3_64_with_seed(hit.subject.as_bytes(), xxh3_64_with_seed(hit.rule.id.as_bytes(), 0));
         let code = hash(cause, hit.span.text(text));
         let own_lines = hash(code, shown);
@@ -49,36 +49,48 @@ impl fmt::Display for Identity {
     }
 }
 
-/// The start of `text` without blanks, comments and the punctuation of layout.
-fn essence(text: &str, is_cpp: bool) -> Vec<u8> {
-    let mut rest = &text.as_bytes()[..text.len().min(READ_BYTES)];
-    let past = |rest: &[u8], end: &[u8]| memchr::memmem::find(rest, end).map_or(rest.len(), |at| at + end.len());
-    let mut kept = Vec::with_capacity(HASHED_BYTES);
-    while let Some(&byte) = rest.first().filter(|_| kept.len() < HASHED_BYTES) {
-        let length = match (byte, rest.get(1)) {
-            (b'/', Some(b'/')) if is_cpp => past(rest, b"\n"),
-            (b'/', Some(b'*')) if is_cpp => past(rest, b"*/"),
-            (b'#', Some(b' ')) | (b' ', Some(b'#')) if !is_cpp => past(rest, b"\n"),
-            // The end of a line in a notebook.
-            (b'\\', Some(b'n')) => 2,
-            // Blanks, and what formatters add, drop or swap when they wrap a statement.
-            (b' ', _) if is_cpp => rest.iter().take_while(|&&byte| byte == b' ').count(),
-            (b' ' | b'\t' | b'\n' | b'\x0c' | b'\r' | b'\\' | b',' | b'(' | b')' | b'"' | b'\'', _) => 1,
-            _ => {
-                let word = rest[1..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
-                kept.extend_from_slice(&rest[..=word]);
-                1 + word
-            }
-        };
-        rest = &rest[length..];
+/// Blanks, and what formatters add, drop or swap when they wrap a statement.
+static IS_LAYOUT: [bool; 256] = {
+    let (mut table, mut layout) = ([false; 256], b" \t\n\x0c\r\\,()\"'".as_slice());
+    while let [byte, rest @ ..] = layout {
+        (table[*byte as usize], layout) = (true, rest);
     }
-    kept.truncate(HASHED_BYTES);
-    kept
+    table
+};
+
+/// The start of `text` without blanks, comments and the punctuation of layout.
+fn essence<'k>(text: &str, is_cpp: bool, kept: &'k mut [u8; HASHED_BYTES]) -> &'k [u8] {
+    let bytes = &text.as_bytes()[..text.len().min(READ_BYTES)];
+    let past = |at: usize, end: &[u8]| {
+        memchr::memmem::find(&bytes[at..], end).map_or(bytes.len(), |found| at + found + end.len())
+    };
+    let (comment, mut at, mut length) = (if is_cpp { b'/' } else { b'#' }, 0, 0);
+    while let Some(&byte) = bytes.get(at).filter(|_| length < HASHED_BYTES) {
+        let after_skipped = || match (byte, bytes.get(at + 1)) {
+            (b'/', Some(b'/')) | (b'#', Some(b' ')) => Some(past(at, b"\n")),
+            (b'/', Some(b'*')) => Some(past(at, b"*/")),
+            (b'#', _) if bytes[..at].ends_with(b" ") => Some(past(at, b"\n")),
+            // The end of a line in a notebook.
+            (b'\\', Some(b'n')) => Some(at + 2),
+            _ => None,
+        };
+        if let Some(next) = (byte == comment || byte == b'\\').then(after_skipped).flatten() {
+            at = next;
+            continue;
+        }
+        // Writing every byte is cheaper than guessing which ones stay.
+        kept[length] = byte;
+        length += usize::from(!IS_LAYOUT[byte as usize]);
+        at += 1;
+    }
+    &kept[..length]
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    fn essence(text: &str, is_cpp: bool) -> Vec<u8> {
+        super::essence(text, is_cpp, &mut [0; super::HASHED_BYTES]).to_vec()
+    }
 
     #[test]
     fn layout_and_comments_are_not_of_the_essence() {

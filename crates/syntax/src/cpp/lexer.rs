@@ -33,6 +33,39 @@ impl<'a> Code<'a> {
     }
 }
 
+/// What a byte starts. Looking it up leaves the processor one jump to guess for each token.
+#[derive(Clone, Copy)]
+enum Start {
+    Blank,
+    Line,
+    Name,
+    Number,
+    Open,
+    Close,
+    Separator,
+    Operator,
+    Other,
+}
+
+static STARTS: [Start; 256] = {
+    let (mut table, mut byte) = ([Start::Other; 256], 0);
+    while byte < 256 {
+        table[byte] = match byte as u8 {
+            b'\n' => Start::Line,
+            ..=b' ' | b'\\' => Start::Blank,
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | 0x80.. => Start::Name,
+            b'0'..=b'9' => Start::Number,
+            b'(' | b'[' | b'{' => Start::Open,
+            b')' | b']' | b'}' => Start::Close,
+            b',' | b';' => Start::Separator,
+            b'"' | b'\'' | b'/' | b'.' | b'#' | b'<' => Start::Other,
+            _ => Start::Operator,
+        };
+        byte += 1;
+    }
+    table
+};
+
 struct Lexer<F> {
     tokens: Vec<Token>,
     noted: Vec<u32>,
@@ -49,28 +82,28 @@ impl<F: Fn(&[u8]) -> bool> Lexer<F> {
     fn run(&mut self, bytes: &[u8], mut at: usize, has_directives: bool) {
         while let Some(&byte) = bytes.get(at) {
             let next = || bytes.get(at + 1).copied().unwrap_or(0);
-            at = match byte {
-                b' ' => at + 1,
-                b'\n' => after_indent(bytes, at + 1),
-                b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | 0x80.. => {
-                    self.word(Kind::Name, bytes, at, skip::name(bytes, at + 1))
-                }
-                b'0'..=b'9' => self.word(Kind::Number, bytes, at, skip::number(bytes, at)),
-                b'(' | b'[' | b'{' => self.open_bracket(at),
-                b')' | b']' | b'}' => self.close_bracket(bytes, at),
-                b',' | b';' => self.push(Kind::Punctuation, at, at + 1),
-                b'"' => self.push(Kind::String, at, skip::string(bytes, at)),
-                b'\'' => self.push(Kind::Character, at, skip::character(bytes, at)),
-                b'/' if next() == b'/' => skip::line_comment(bytes, at),
-                b'/' if next() == b'*' => skip::block_comment(bytes, at),
-                b'.' if next().is_ascii_digit() => self.word(Kind::Number, bytes, at, skip::number(bytes, at + 1)),
-                b'#' if has_directives && skip::starts_directive(bytes, at) => self.directive(bytes, at),
-                b'<' if let Some(end) = self.chevrons(bytes, at) => {
-                    self.noted.push(self.tokens.len() as u32);
-                    self.push(Kind::Launch, at, end)
-                }
-                ..b' ' | b'\\' => at + 1,
-                _ => self.push(Kind::Punctuation, at, at + operator_length(&bytes[at..])),
+            at = match STARTS[byte as usize] {
+                Start::Blank => at + 1,
+                Start::Line => after_indent(bytes, at + 1),
+                Start::Name => self.word(Kind::Name, bytes, at, skip::name(bytes, at + 1)),
+                Start::Number => self.word(Kind::Number, bytes, at, skip::number(bytes, at)),
+                Start::Open => self.open_bracket(at),
+                Start::Close => self.close_bracket(bytes, at),
+                Start::Separator => self.push(Kind::Punctuation, at, at + 1),
+                Start::Operator => self.push(Kind::Punctuation, at, at + operator_length(&bytes[at..])),
+                Start::Other => match byte {
+                    b'"' => self.push(Kind::String, at, skip::string(bytes, at)),
+                    b'\'' => self.push(Kind::Character, at, skip::character(bytes, at)),
+                    b'/' if next() == b'/' => skip::line_comment(bytes, at),
+                    b'/' if next() == b'*' => skip::block_comment(bytes, at),
+                    b'.' if next().is_ascii_digit() => self.word(Kind::Number, bytes, at, skip::number(bytes, at + 1)),
+                    b'#' if has_directives && skip::starts_directive(bytes, at) => self.directive(bytes, at),
+                    b'<' if let Some(end) = self.chevrons(bytes, at) => {
+                        self.noted.push(self.tokens.len() as u32);
+                        self.push(Kind::Launch, at, end)
+                    }
+                    _ => self.push(Kind::Punctuation, at, at + operator_length(&bytes[at..])),
+                },
             };
             // Whether a blank follows is a coin toss, which is cheaper to add than to branch on.
             at += usize::from(bytes.get(at).copied().unwrap_or(0) == b' ');

@@ -44,7 +44,7 @@ fn name_length(chunk: [u8; 16]) -> usize {
     (u128::from(ends(chunk as u64)) | u128::from(ends((chunk >> 64) as u64)) << 64).trailing_zeros() as usize / 8
 }
 
-#[inline]
+#[inline(always)]
 pub fn number(bytes: &[u8], mut at: usize) -> usize {
     loop {
         at = name(bytes, at);
