@@ -30,18 +30,15 @@ pub fn name(bytes: &[u8], mut at: usize) -> usize {
     at + bytes[at..].iter().take_while(|&&byte| IS_NAME_BYTE[byte as usize]).count()
 }
 
-/// Each test leaves its answer in the top bit of every byte. A byte beyond ASCII has that bit set already.
+/// Written so that the compiler tests all sixteen bytes in one vector register.
 #[inline(always)]
 fn name_length(chunk: [u8; 16]) -> usize {
-    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
-    let within = |ascii: u64, first: u8, last: u8| (ascii + each(0x80 - first)) & !(ascii + each(0x7f - last));
-    let ends = |half: u64| {
-        let ascii = half & each(0x7f);
-        let is_word = within(ascii | each(0x20), b'a', b'z') | within(ascii, b'0', b'9');
-        !(is_word | within(ascii, b'_', b'_') | within(ascii, b'$', b'$') | half) & each(0x80)
-    };
-    let chunk = u128::from_le_bytes(chunk);
-    (u128::from(ends(chunk as u64)) | u128::from(ends((chunk >> 64) as u64)) << 64).trailing_zeros() as usize / 8
+    let mut ends = [0u8; 16];
+    for (end, byte) in ends.iter_mut().zip(chunk) {
+        let is_word = ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10);
+        *end = if is_word | (byte == b'_') | (byte == b'$') | (byte >= 0x80) { 0 } else { 0xff };
+    }
+    u128::from_le_bytes(ends).trailing_zeros() as usize / 8
 }
 
 #[inline(always)]
