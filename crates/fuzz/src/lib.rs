@@ -29,12 +29,12 @@ mod tests {
     #[test]
     fn no_input_that_once_crashed_does_so_again() {
         let crashes = Path::new(env!("CARGO_MANIFEST_DIR")).join("crashes");
-        for folder in fs::read_dir(crashes).unwrap().map(|entry| entry.unwrap().path()) {
-            let (_, target) =
-                TARGETS.iter().find(|(name, _)| folder.ends_with(name)).expect("a folder for each target");
-            for file in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        for (name, target) in TARGETS {
+            let files = fs::read_dir(crashes.join(name)).into_iter().flatten().map(|entry| entry.unwrap().path());
+            // Any file will do to show that a target with no crash still runs.
+            for file in files.chain([crashes.with_file_name("Cargo.toml")]) {
                 let input = fs::read(&file).unwrap();
-                assert!(std::panic::catch_unwind(|| target(&input)).is_ok(), "{}", file.display());
+                assert!(std::panic::catch_unwind(|| target(&input)).is_ok(), "{name}: {}", file.display());
             }
         }
     }
