@@ -13,21 +13,37 @@ struct Merged {
 impl Workspace<'_> {
     /// The sorted paths that a merge of the two would leave in conflict.
     pub fn conflicts(&self, ours: &Commit, theirs: &Commit) -> Result<Vec<String>> {
-        Ok(self.merge(ours, theirs, true)?.conflicts)
+        Ok(self.merge(ours, theirs)?.conflicts)
     }
 
     /// Whether `git cherry-pick` of `commit` onto `target` would change something, with no conflict. To look for
-    /// renames takes git many times as long.
-    pub fn picks_cleanly(&self, commit: &Commit, target: &Commit, with_renames: bool) -> Result<bool> {
+    /// renames takes git many times as long, so a caller who knows of none gives the commit's `paths`.
+    pub fn picks_cleanly(&self, commit: &Commit, target: &Commit, paths: Option<&[String]>) -> Result<bool> {
+        let tree = match paths {
+            Some(paths) => self.tree_of_only(target, paths, &format!("index-{commit}"))?,
+            None => git::line(self.repository().git().args(["rev-parse", &format!("{target}^{{tree}}")]))?,
+        };
         // Before git 2.40 a merge takes no base, so the target's files are put on top of the commit's parent.
-        let tree = git::line(self.repository().git().args(["rev-parse", &format!("{target}^{{tree}}")]))?;
-        let merged = self.merge(&self.commit(&tree, Some(&format!("{commit}^")))?, commit, with_renames)?;
+        let merged = self.merge(&self.commit(&tree, Some(&format!("{commit}^")))?, commit)?;
         Ok(merged.is_clean && merged.tree != tree)
     }
 
-    fn merge(&self, ours: &Commit, theirs: &Commit, with_renames: bool) -> Result<Merged> {
+    /// Older versions of git ignore `merge.renames`, but find none in a tree with no other files.
+    fn tree_of_only(&self, commit: &Commit, paths: &[String], index: &str) -> Result<String> {
+        let git = |arguments: &[&str]| {
+            let mut command = self.repository().git();
+            command.env("GIT_INDEX_FILE", self.file(index)).arg("--literal-pathspecs").args(arguments);
+            command
+        };
+        let entries = git::output(git(&["ls-tree", "-r", "-z", "--full-tree", commit.as_str(), "--"]).args(paths))?;
+        let update = git(&["update-index", "-z", "--index-info"]);
+        let ((), is_done) = git::converse(update, &String::from_utf8(entries)?, |_| Ok(()))?;
+        ensure!(is_done, "git cannot write an index");
+        git::line(&mut git(&["write-tree", "--missing-ok"]))
+    }
+
+    fn merge(&self, ours: &Commit, theirs: &Commit) -> Result<Merged> {
         let mut command = self.repository().git();
-        command.args(["-c", &format!("merge.renames={with_renames}")]);
         command.args([
             "merge-tree",
             "--write-tree",

@@ -61,7 +61,7 @@ impl<'a> Workspace<'a> {
         list.lines().filter_map(|id| Commit::parse(id.to_owned())).collect()
     }
 
-    fn file(&self, name: &str) -> PathBuf {
+    pub(crate) fn file(&self, name: &str) -> PathBuf {
         self.repository.top().join(GIT_DIR).join(name)
     }
 

@@ -66,7 +66,8 @@ pub fn choose(
     let mut chosen = Vec::new();
     for batch in small.chunks(MOST_SUGGESTIONS) {
         let applies = |(commit, one): &&(usize, Suggestion)| {
-            workspace.picks_cleanly(&one.commit.id, upstream, meets_a_rename(study, *commit)).unwrap_or(false)
+            let paths = (!meets_a_rename(study, *commit)).then_some(one.paths.as_slice());
+            workspace.picks_cleanly(&one.commit.id, upstream, paths).unwrap_or(false)
         };
         chosen.par_extend(batch.par_iter().filter(applies).map(|(_, one)| one.clone()));
         if chosen.len() >= MOST_SUGGESTIONS {

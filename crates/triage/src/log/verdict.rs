@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::LazyLock;
 
-use regex::bytes::{Regex, RegexSet, RegexSetBuilder};
+use regex::bytes::Regex;
 use rocready_junit::gtest::Marker;
 
 use super::matcher::compile;
@@ -79,57 +79,66 @@ const QUOTATION: &str = concat!(
     r"|: (?:warning|note): .*'(?:hip|HSA_|HIPBLAS_|rocblas_|miopen)\w+'"
 );
 
-static TEST_NAME: LazyLock<Regex> = LazyLock::new(|| compile(FAILED_TEST));
-static KINDS: LazyLock<RegexSet> = LazyLock::new(|| {
-    let patterns = [FAILED_TEST, FATAL, ALL_PASSED, ERROR, QUOTATION];
-    RegexSetBuilder::new(patterns).unicode(false).build().expect("a test compiles every embedded pattern")
+/// All that may be one of GoogleTest's markers.
+const GTEST: &str = r"\[\s*(?:RUN|OK|FAILED|SKIPPED|DISABLED)\s*\]";
+
+static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| Patterns {
+    beyond_an_error: compile(&[FAILED_TEST, FATAL, ALL_PASSED, QUOTATION, GTEST].join("|")),
+    failed_test: compile(FAILED_TEST),
+    fatal: compile(FATAL),
+    all_passed: compile(ALL_PASSED),
+    error: compile(ERROR),
+    quotation: compile(QUOTATION),
 });
 
-/// A line, which is searched once for all kinds, and only if some kind is asked for.
-pub struct Reading<'a> {
-    line: &'a [u8],
-    kinds: OnceCell<Kinds>,
+struct Patterns {
+    /// One search that spares all the others in a flood of plain errors.
+    beyond_an_error: Regex,
+    failed_test: Regex,
+    fatal: Regex,
+    all_passed: Regex,
+    error: Regex,
+    quotation: Regex,
 }
 
-struct Kinds {
-    failed_test: bool,
-    fatal: bool,
-    all_passed: bool,
-    error: bool,
-    quotation: bool,
+pub struct Reading<'a> {
+    line: &'a [u8],
+    is_plain: OnceCell<bool>,
 }
 
 impl<'a> Reading<'a> {
     pub fn of(line: &'a [u8]) -> Self {
-        Self { line, kinds: OnceCell::new() }
+        Self { line, is_plain: OnceCell::new() }
     }
 
     pub fn verdict(&self) -> Option<Verdict<'a>> {
-        if let Some(marker) = str::from_utf8(self.line).ok().and_then(Marker::find) {
+        let (line, patterns) = (self.line, &*PATTERNS);
+        if self.is_plain.get() != Some(&true)
+            && let Some(marker) = str::from_utf8(line).ok().and_then(Marker::find)
+        {
             return Some(Verdict::Gtest(marker));
         }
-        match self.kinds() {
-            Kinds { failed_test: true, .. } => {
-                let name = TEST_NAME.captures(self.line)?.iter().skip(1).flatten().next()?;
-                Some(str::from_utf8(name.as_bytes()).map_or(Verdict::Fatal, Verdict::TestFailed))
+        if !self.is_plain() {
+            if let Some(groups) = patterns.failed_test.captures(line) {
+                let name = groups.iter().skip(1).flatten().next()?;
+                return Some(str::from_utf8(name.as_bytes()).map_or(Verdict::Fatal, Verdict::TestFailed));
+            } else if patterns.quotation.is_match(line) {
+                return None;
+            } else if patterns.fatal.is_match(line) {
+                return Some(Verdict::Fatal);
+            } else if patterns.all_passed.is_match(line) {
+                return Some(Verdict::AllPassed);
             }
-            Kinds { quotation: true, .. } => None,
-            Kinds { fatal: true, .. } => Some(Verdict::Fatal),
-            Kinds { all_passed: true, .. } => Some(Verdict::AllPassed),
-            Kinds { error, .. } => error.then_some(Verdict::Error),
         }
+        patterns.error.is_match(line).then_some(Verdict::Error)
     }
 
     pub fn is_quotation(&self) -> bool {
-        self.kinds().quotation
+        !self.is_plain() && PATTERNS.quotation.is_match(self.line)
     }
 
-    fn kinds(&self) -> &Kinds {
-        self.kinds.get_or_init(|| {
-            let found = KINDS.matches(self.line);
-            let [failed_test, fatal, all_passed, error, quotation] = std::array::from_fn(|index| found.matched(index));
-            Kinds { failed_test, fatal, all_passed, error, quotation }
-        })
+    fn is_plain(&self) -> bool {
+        *self.is_plain.get_or_init(|| !PATTERNS.beyond_an_error.is_match(self.line))
     }
 }
 
