@@ -5,6 +5,7 @@ pub mod cpp;
 pub mod guard;
 mod language;
 pub mod python;
+mod search;
 pub mod suite;
 
 pub use language::Language;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::code::{Code, Kind, MacroBody, PADDING, Token};
 use super::skip;
+use crate::search::{chunk_at, first_marked, one_of};
 
 /// How many unclosed brackets a closing one may pass over to reach its own kind.
 const MAX_UNCLOSED: usize = 4;
@@ -84,7 +85,7 @@ impl<F: Fn(&[u8]) -> bool> Lexer<F> {
             let next = || bytes.get(at + 1).copied().unwrap_or(0);
             at = match STARTS[byte as usize] {
                 Start::Blank => at + 1,
-                Start::Line => after_indent(bytes, at + 1),
+                Start::Line => first_marked(bytes, at + 1, |at| !one_of(chunk_at(bytes, at), b" ")),
                 Start::Name => self.word(Kind::Name, bytes, at, skip::name(bytes, at + 1)),
                 Start::Number => self.word(Kind::Number, bytes, at, skip::number(bytes, at)),
                 Start::Open => self.open_bracket(at),
@@ -205,19 +206,6 @@ impl<F: Fn(&[u8]) -> bool> Lexer<F> {
         self.tokens.extend([Token { start: offset as u32, extent: 0, parent: 0, kind: Kind::End }; PADDING]);
         end
     }
-}
-
-/// Generated code is a third indentation, so this takes eight blanks at a time.
-#[inline(always)]
-fn after_indent(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(chunk) = bytes[at..].first_chunk::<8>() {
-        let blanks = (u64::from_le_bytes(*chunk) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8;
-        at += blanks;
-        if blanks < 8 {
-            break;
-        }
-    }
-    at
 }
 
 #[inline(always)]

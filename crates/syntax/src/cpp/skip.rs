@@ -1,44 +1,25 @@
 //! Finds the end of what is not code. Each function takes the offset of a start, and returns the offset after the end.
 
-use memchr::{memchr, memchr3, memmem};
+use memchr::{memchr, memmem};
+
+use crate::search::{Chunk, between, chunk_at, first_marked, first_of, one_of};
 
 /// The standard's limit on the delimiter of a raw string.
 const MAX_RAW_DELIMITER: usize = 16;
 /// Enough for `'\U0001F600'`. A lone apostrophe, as in `#error don't`, opens nothing.
 const MAX_CHARACTER_BYTES: usize = 12;
 
-pub static IS_NAME_BYTE: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = (byte as u8).is_ascii_alphanumeric() || matches!(byte as u8, b'_' | b'$' | 0x80..);
-        byte += 1;
-    }
-    table
-};
-
-/// Takes sixteen bytes at a time, since a loop over the bytes mispredicts its end for nearly every name.
-#[inline(always)]
-pub fn name(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(chunk) = bytes[at..].first_chunk::<16>() {
-        let length = name_length(*chunk);
-        at += length;
-        if length < 16 {
-            return at;
-        }
-    }
-    at + bytes[at..].iter().take_while(|&&byte| IS_NAME_BYTE[byte as usize]).count()
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }
 
-/// Written so that the compiler tests all sixteen bytes in one vector register.
 #[inline(always)]
-fn name_length(chunk: [u8; 16]) -> usize {
-    let mut ends = [0u8; 16];
-    for (end, byte) in ends.iter_mut().zip(chunk) {
-        let is_word = ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10);
-        *end = if is_word | (byte == b'_') | (byte == b'$') | (byte >= 0x80) { 0 } else { 0xff };
-    }
-    u128::from_le_bytes(ends).trailing_zeros() as usize / 8
+pub fn name(bytes: &[u8], at: usize) -> usize {
+    first_marked(bytes, at, |at| {
+        let chunk = chunk_at(bytes, at);
+        let letters = between(chunk | Chunk::splat(0x20), b'a', b'z');
+        !(letters | between(chunk, b'0', b'9') | between(chunk, 0x80, 0xff) | one_of(chunk, b"_$"))
+    })
 }
 
 #[inline(always)]
@@ -83,20 +64,19 @@ pub fn string(bytes: &[u8], quote: usize) -> usize {
         return end;
     }
     let mut at = quote + 1;
-    while let Some(found) = bytes.get(at..).and_then(|rest| memchr3(b'"', b'\\', b'\n', rest)) {
-        at += found;
-        match bytes[at] {
-            b'"' => return at + 1,
-            b'\n' => return at,
-            _ => at += 2,
+    loop {
+        at = first_of(bytes, at, b"\"\\\n");
+        match bytes.get(at) {
+            Some(b'"') => return at + 1,
+            Some(b'\\') => at += 2,
+            _ => return at,
         }
     }
-    bytes.len()
 }
 
 fn raw_string(bytes: &[u8], quote: usize) -> Option<usize> {
     let before = bytes[..quote].strip_suffix(b"R")?;
-    let prefix = before.iter().rev().take(3).take_while(|&&byte| IS_NAME_BYTE[byte as usize]).count();
+    let prefix = before.iter().rev().take(3).take_while(|&&byte| is_name_byte(byte)).count();
     if !matches!(&before[before.len() - prefix..], b"" | b"L" | b"u" | b"U" | b"u8") {
         return None;
     }
@@ -124,19 +104,23 @@ pub fn character(bytes: &[u8], quote: usize) -> usize {
 /// The rest of a line, with its continuations and with the comments and raw strings that start on it.
 /// Stops before the line feed.
 pub fn logical_line(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(&byte) = bytes.get(at) {
-        at = match (byte, bytes.get(at + 1)) {
-            (b'\n', _) if !is_continued(bytes, at) => return at,
-            (b'/', Some(b'/')) => return line_comment(bytes, at),
-            (b'/', Some(b'*')) => block_comment(bytes, at),
-            (b'"', _) => string(bytes, at),
-            (b'\'', _) => character(bytes, at),
-            (b'0'..=b'9', _) => number(bytes, at),
-            _ if IS_NAME_BYTE[byte as usize] => name(bytes, at),
-            _ => at + 1,
+    loop {
+        let stop = first_of(bytes, at, b"\n/\"'");
+        at = match &bytes[stop..] {
+            [] => return stop,
+            [b'\n', ..] if !is_continued(bytes, stop) => return stop,
+            [b'/', b'/', ..] => return line_comment(bytes, stop),
+            [b'/', b'*', ..] => block_comment(bytes, stop),
+            [b'"', ..] => string(bytes, stop),
+            [b'\'', ..] => {
+                // In `1'000` it parts digits.
+                let word = stop - bytes[at..stop].iter().rev().take_while(|&&byte| is_name_byte(byte)).count();
+                let end = if bytes[word].is_ascii_digit() { number(bytes, word) } else { stop };
+                if end > stop { end } else { character(bytes, stop) }
+            }
+            _ => stop + 1,
         };
     }
-    bytes.len()
 }
 
 /// White space, continuations and comments.
@@ -179,7 +163,7 @@ mod tests {
         for (byte, at) in (0..=255).flat_map(|byte| (0..40).map(move |at| (byte, at))) {
             let mut text = [b'x'; 40];
             text[at] = byte;
-            assert_eq!(name(&text, 0), if IS_NAME_BYTE[byte as usize] { 40 } else { at }, "{byte} at {at}");
+            assert_eq!(name(&text, 0), if is_name_byte(byte) { 40 } else { at }, "{byte} at {at}");
         }
     }
 }

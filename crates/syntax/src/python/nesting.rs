@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use rocready_core::{Flaw, Span};
 
+use crate::search::first_of;
+
 /// How deep statements and expressions may nest. CPython itself stops at 200 brackets and 100 indents.
 pub const MAX_DEPTH: usize = 2000;
 /// How many brackets, operators and blanks may lead to one place in an expression: an upper bound on its depth that
@@ -48,17 +50,10 @@ pub fn statements(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
 
 /// The length of the statement that `bytes` start with, without its line feed.
 pub fn statement_end(bytes: &[u8]) -> usize {
-    static STOPS: [bool; 256] = {
-        let (mut table, mut stops) = ([false; 256], b"\n#\"'\\([{)]}".as_slice());
-        while let [stop, rest @ ..] = stops {
-            (table[*stop as usize], stops) = (true, rest);
-        }
-        table
-    };
     let (mut at, mut depth) = (0, 0usize);
-    while let Some(skipped) = bytes[at..].iter().position(|&byte| STOPS[byte as usize]) {
-        let byte = bytes[at + skipped];
-        at += skipped + 1;
+    loop {
+        at = first_of(bytes, at, b"\n#\"'\\([{)]}") + 1;
+        let Some(&byte) = bytes.get(at - 1) else { return bytes.len() };
         match byte {
             b'\n' if depth == 0 => return at - 1,
             b'(' | b'[' | b'{' => depth += 1,
@@ -66,7 +61,6 @@ pub fn statement_end(bytes: &[u8]) -> usize {
             _ => at = after_text(bytes, at, byte),
         }
     }
-    bytes.len()
 }
 
 /// The end of the comment, string or escape that `first`, just before `at`, starts.

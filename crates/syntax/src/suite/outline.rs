@@ -3,7 +3,11 @@
 use memchr::{memchr, memmem};
 use rocready_core::Span;
 
+use crate::search::{first_of, places_of};
+
 const MAX_CLASS_NESTING: usize = 32;
+/// The body of a function that is indented further is read line by line.
+const MAX_SKIPPED_INDENT: usize = 8;
 const GTEST_MACROS: [&str; 5] = ["TEST", "TEST_F", "TEST_P", "TYPED_TEST", "TYPED_TEST_P"];
 
 /// The classes, and the functions that are inside no other, in the order of the file.
@@ -32,12 +36,18 @@ impl Outline {
             let first = finder.find(bytes);
             (finder, first.unwrap_or(usize::MAX))
         });
-        let (mut start, mut continues) = (0, false);
-        for line_end in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
-            if line_end < start {
-                continue;
+        let (mut start, mut continues, mut searched) = (0, false, 0);
+        while start < bytes.len() {
+            if let Some(indent) =
+                reader.function_indent.filter(|&indent| indent <= MAX_SKIPPED_INDENT && searched < start)
+            {
+                searched =
+                    end_of_deeper_lines(&bytes[..quotes[0].1.min(quotes[1].1).min(bytes.len())], start - 1, indent);
+                // The last of those lines is still read, since the next may continue it.
+                let passed = bytes.get(start..searched).unwrap_or(&[]).trim_ascii_end();
+                start += memchr::memrchr(b'\n', passed).map_or(0, |line_feed| line_feed + 1);
             }
-            let mut end = line_end;
+            let mut end = first_of(bytes, start, b"\n");
             if quotes.iter().any(|(_, next)| *next < end) {
                 end = end_of_strings(bytes, start);
                 for (finder, next) in quotes.iter_mut().filter(|(_, next)| *next < end) {
@@ -101,6 +111,23 @@ impl Outline {
         names.reverse();
         names.join("::")
     }
+}
+
+/// The first line feed from `at` on that leads to a line which is not empty and has at most `indent` blanks, or else an offset
+/// near the end.
+fn end_of_deeper_lines(bytes: &[u8], mut at: usize, indent: usize) -> usize {
+    /// The rest of a window shows the indents of these bytes' lines.
+    const STRIDE: usize = 64 - (MAX_SKIPPED_INDENT + 1);
+    while let Some(window) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        let (feeds, blanks) = (places_of(window, b'\n'), places_of(window, b' '));
+        let deeper = (1..indent + 2).fold(u64::MAX, |all, column| all & blanks >> column);
+        let first = (feeds & !(deeper | feeds >> 1)).trailing_zeros() as usize;
+        at += first.min(STRIDE);
+        if first < STRIDE {
+            break;
+        }
+    }
+    at
 }
 
 fn gtest_names(text: &str) -> Option<[&str; 2]> {
@@ -237,6 +264,19 @@ if X:
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn long_bodies_change_no_outline(lines in prop::collection::vec((0..6usize, r#"def a\(|class b:|@c|x = 1|y,|"""|# z|"#, 0..90usize), 0..30)) {
+            let outline = |is_long: bool| {
+                let line = |(indent, code, length): &(usize, String, usize)| {
+                    let filler = if is_long && code == "x = 1" { *length } else { 0 };
+                    format!("{}{code}{}\n", " ".repeat(*indent), "0".repeat(filler))
+                };
+                let text: String = lines.iter().map(line).collect();
+                functions(&Outline::of_python(&text), &text)
+            };
+            prop_assert_eq!(outline(true), outline(false));
+        }
 
         #[test]
         fn blocks_nest_and_hold_their_names(text in r#"(def é|class b|@c|TEST\(a,b\)|"""|[ \n\n'"\\#,(}]){0,40}"#) {
