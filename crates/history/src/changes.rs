@@ -133,7 +133,7 @@ impl Repository {
         };
         let mut command = self.git();
         command.args(["diff-tree", "--stdin", "--always", "--root", "-c", "-r", "-z", "--raw", "--no-abbrev"]);
-        command.args(["--no-renames", "--ignore-submodules=none"]).env("GIT_FLUSH", "0");
+        command.args(["--no-renames", "--ignore-submodules=none"]);
         let requests: String = comparisons.iter().map(line).collect();
         let (mut done, succeeded) = git::records(command, &requests, MAX_CHANGE_LIST_BYTES, |records| {
             let mut done: Vec<Vec<Change>> = Vec::new();

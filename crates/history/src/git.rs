@@ -15,7 +15,7 @@ const SETTINGS: [&str; 6] = [
     "credential.interactive=false",
 ];
 
-const ENVIRONMENT: [(&str, &str); 10] = [
+const ENVIRONMENT: [(&str, &str); 11] = [
     // No transport at all, so that a partial clone cannot fetch; a clone names the ones that it takes.
     ("GIT_ALLOW_PROTOCOL", ""),
     ("GIT_NO_LAZY_FETCH", "1"),
@@ -27,6 +27,8 @@ const ENVIRONMENT: [(&str, &str); 10] = [
     // ssh puts every question to a program that declines.
     ("SSH_ASKPASS", "false"),
     ("SSH_ASKPASS_REQUIRE", "force"),
+    // Into a pipe, git would write each line of a listing by itself.
+    ("GIT_FLUSH", "0"),
     ("LC_ALL", "C"),
 ];
 

@@ -4,6 +4,7 @@
 //! Only those are read again at each change; any other is read once.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::mpsc::{SyncSender, sync_channel};
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -59,18 +60,21 @@ impl History {
         let step = |changes: Vec<Change>| changes.into_iter().map(|it| FileChange::new(it.path, it.after)).collect();
         let steps = repository.changes_along(&commits)?.into_iter().map(step);
         let steps = plan(&sources, std::iter::once(all_files.collect()).chain(steps), within);
-        let ids: Vec<BlobId> = steps.iter().flatten().filter_map(|change| change.blob).collect();
         let mut walk = Walk { timeline, history: Self::default(), later: None, unbroken: BTreeMap::new() };
-        repository.with_blobs(&ids, MAX_FILE_BYTES, |blobs| {
-            for (index, step) in steps.iter().enumerate() {
+        std::thread::scope(|scope| {
+            // git unpacks the next period while this one is read.
+            let (send, unpacked) = sync_channel(1);
+            let unpacking = scope.spawn(|| unpack(repository, &steps, send));
+            for (index, step) in unpacked.into_iter().enumerate() {
                 let is_same = index > 0 && step.is_empty();
                 if !is_same {
-                    sources.apply(contents(step, blobs).into_par_iter());
+                    sources.apply(step.into_par_iter());
                 }
                 let snapshot = walk.later.clone().filter(|_| is_same).unwrap_or_else(|| sources.snapshot(None));
                 walk.go_back(index, snapshot, &sources);
                 progress();
             }
+            unpacking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
         walk.history.is_cut_short = timeline.is_cut_short || steps.len() < commits.len();
         if !walk.history.is_cut_short && timeline.before.is_none() {
@@ -129,6 +133,13 @@ fn plan(
         planned.push(step);
     }
     planned
+}
+
+fn unpack(repository: &Repository, steps: &[Vec<FileChange>], to: SyncSender<Vec<(String, Content)>>) -> Result<()> {
+    let ids: Vec<BlobId> = steps.iter().flatten().filter_map(|change| change.blob).collect();
+    repository.with_blobs(&ids, MAX_FILE_BYTES, |blobs| {
+        let _ = steps.iter().try_for_each(|step| to.send(contents(step, blobs)));
+    })
 }
 
 fn contents(step: &[FileChange], blobs: &mut Blobs) -> Vec<(String, Content)> {
