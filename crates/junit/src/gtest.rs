@@ -19,6 +19,11 @@ const TAGS: [(&str, Option<Outcome>); 9] = [
     ("[ SKIPPED ]", Some(Outcome::Skipped)),
 ];
 
+/// Every line with a [`Marker`] holds one of these.
+pub fn tags() -> impl Iterator<Item = &'static str> {
+    TAGS.iter().map(|&(tag, _)| tag)
+}
+
 /// A line that starts or ends a test, with the test's full name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Marker<'a> {

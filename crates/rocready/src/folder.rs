@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use ignore::gitignore::Gitignore;
+use anyhow::Context;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{DirEntry, WalkBuilder};
 use indicatif::{ProgressBar, ProgressStyle};
 use rocready_core::{DecodeError, MAX_FILE_BYTES, Source};
@@ -193,6 +194,17 @@ fn walker(path: &Path, excludes: Vec<Gitignore>, tracking: Option<Arc<Tracking>>
     let mut builder = WalkBuilder::new(path);
     builder.standard_filters(false).git_ignore(reads_gitignore).parents(in_repository).require_git(in_repository);
     builder.filter_entry(keep).build()
+}
+
+/// Lines in the syntax of `.gitignore`, as it would read them in `folder`.
+pub fn patterns(folder: &Path, lines: &[String]) -> anyhow::Result<Gitignore> {
+    let mut builder = GitignoreBuilder::new(folder);
+    for line in lines {
+        // `./vendor` is how a shell completes a path, and matches nothing in .gitignore's syntax.
+        let pattern = line.strip_prefix("./").map_or_else(|| line.clone(), |rest| format!("/{rest}"));
+        builder.add_line(None, &pattern).with_context(|| format!("cannot exclude `{line}`"))?;
+    }
+    Ok(builder.build()?)
 }
 
 pub fn is_excluded(excludes: &[Gitignore], path: &Path, is_folder: bool) -> bool {

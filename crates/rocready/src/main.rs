@@ -12,6 +12,7 @@ mod project;
 mod remote;
 mod settings;
 mod since;
+mod workers;
 
 use std::process::ExitCode;
 

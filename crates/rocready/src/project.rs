@@ -5,19 +5,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::Gitignore;
 use rocready_core::Version;
 use rocready_history::url::redacted;
 use rocready_knowledge::{NEWEST_ROCM, OLDEST_ROCM, gpus};
 use rocready_report::scan::Invocation;
-use rocready_scan::{Options, Target, WORKER_STACK_BYTES};
+use rocready_scan::{Options, Target};
 
 use crate::commands::rule_named;
-use crate::folder::{Folder, is_excluded};
+use crate::folder::{Folder, is_excluded, patterns};
 use crate::output::note;
 use crate::remote::is_url;
 use crate::settings::{Settings, flag_or_setting};
 use crate::since::Tracking;
+use crate::workers::on_workers;
 
 const DEFAULT_TARGET: &str = "gfx942";
 
@@ -148,17 +149,6 @@ impl Project {
     }
 }
 
-const KEEP_FREED_MEMORY_MS: std::ffi::c_long = 30_000;
-
-/// Runs `work` on threads with the stack that the readers need.
-pub fn on_workers<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
-    // Each file needs the memory that the last one freed. By default the system gets it back after a second, and zeroes it anew.
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, KEEP_FREED_MEMORY_MS);
-    let workers =
-        rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES).build().context("cannot start threads")?;
-    Ok(workers.install(work))
-}
-
 fn rocm_release(text: &str) -> Result<Version> {
     let version = Version::parse(text.trim())
         .with_context(|| format!("`{text}` is no ROCm release; give one such as {NEWEST_ROCM}"))?;
@@ -168,14 +158,4 @@ fn rocm_release(text: &str) -> Result<Version> {
         ));
     }
     Ok(version)
-}
-
-pub fn patterns(folder: &Path, lines: &[String]) -> Result<Gitignore> {
-    let mut builder = GitignoreBuilder::new(folder);
-    for line in lines {
-        // `./vendor` is how a shell completes a path, and matches nothing in .gitignore's syntax.
-        let pattern = line.strip_prefix("./").map_or_else(|| line.clone(), |rest| format!("/{rest}"));
-        builder.add_line(None, &pattern).with_context(|| format!("cannot exclude `{line}`"))?;
-    }
-    Ok(builder.build()?)
 }

@@ -9,7 +9,7 @@ use rocready_report::scan::json::{self, Origin};
 use rocready_scan::Options;
 
 use crate::folder::left_out_by_name;
-use crate::project::on_workers;
+use crate::workers::on_workers;
 
 /// How many times larger than the limit on the download the files may be, once unpacked.
 const MAX_EXPANSION: u64 = 16;

@@ -15,8 +15,9 @@ use crate::folder::{left_out_by_name, repository_root};
 use crate::input;
 use crate::origin::path_in;
 use crate::output::note;
-use crate::project::{Project, Selection, on_workers};
+use crate::project::{Project, Selection};
 use crate::settings::Settings;
+use crate::workers::on_workers;
 
 /// The project under the settings of `revision`, and what a scan finds there. With `trusting`, the work tree's
 /// `.gitignore` files count in place of that revision's.

@@ -46,6 +46,7 @@ pub struct Context<'a> {
     results: Mutex<Results>,
     /// The style of the port being written. In a plain scan it is `None`, and hits carry their portable repairs.
     pub porting: Option<Style>,
+    has_details: bool,
     drafts: Mutex<Drafts>,
     done: AtomicUsize,
     total: usize,
@@ -64,10 +65,16 @@ impl<'a> Context<'a> {
             builds,
             results: results.into(),
             porting,
+            has_details: true,
             drafts: Mutex::default(),
             done: 0.into(),
             total,
         }
+    }
+
+    /// Findings get no identity and no diff, which in a large tree take a twentieth of the time.
+    pub fn without_details(self) -> Self {
+        Self { has_details: false, ..self }
     }
 
     pub fn targets(&self) -> &'a [Target] {
@@ -104,7 +111,7 @@ impl<'a> Context<'a> {
         }
         let reread = if source.is_none() { self.read(path) } else { None };
         if let Some(source) = source.or(reread.as_ref()) {
-            let findings = locate::findings(path, source.text(), hits, self.options);
+            let findings = locate::findings(path, source.text(), hits, self.options, self.has_details);
             lock(&self.results).findings.extend(findings);
         }
     }

@@ -60,13 +60,6 @@ pub struct Snippet {
     pub marked: Range<u32>,
 }
 
-/// A file that could not be read, or not fully.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Problem {
-    pub path: String,
-    pub message: String,
-}
-
 impl Finding {
     /// What the findings of a scan are sorted by.
     pub(crate) fn order(&self) -> (&str, Span, &str, &str) {

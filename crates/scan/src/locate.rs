@@ -14,7 +14,13 @@ const SNIPPET_LINES: u32 = 3;
 /// How much of a line is kept on each side of the place at fault, in bytes.
 const SNIPPET_MARGIN: usize = 120;
 
-pub fn findings(path: &str, text: &str, hits_by_target: Vec<Vec<Hit>>, options: &Options) -> Vec<Finding> {
+pub fn findings(
+    path: &str,
+    text: &str,
+    hits_by_target: Vec<Vec<Hit>>,
+    options: &Options,
+    has_details: bool,
+) -> Vec<Finding> {
     let path: Arc<str> = path.into();
     let (lines, is_cpp) = (Lines::new(text), Language::of_path(&path) == Some(Language::Cpp));
     let ignores = if options.honour_ignore_comments { Ignores::find(text, &lines) } else { Ignores::default() };
@@ -24,13 +30,14 @@ pub fn findings(path: &str, text: &str, hits_by_target: Vec<Vec<Hit>>, options: 
         let set_aside = options.ignored_rules.iter().any(|rule| rule.id == hit.rule.id)
             || ignores.cover(hit.rule.id, start.line, end_line);
         let snippet = is_fault.then(|| snippet(text, &lines, hit.span));
-        let identity = snippet.as_ref().map(|shown| Identity::of(&hit, &shown.text, text, &lines, is_cpp));
+        let identity =
+            snippet.as_ref().filter(|_| has_details).map(|shown| Identity::of(&hit, &shown.text, text, &lines, is_cpp));
         Finding {
             fingerprint: fingerprint(&hit, &path, text),
             identity: identity.unwrap_or_default(),
             snippet,
             ignored: is_fault && set_aside,
-            diff: hit.fix.as_ref().map(|fix| fix.preview(text, &lines)),
+            diff: hit.fix.as_ref().filter(|_| has_details).map(|fix| fix.preview(text, &lines)),
             fix: hit.fix,
             rule: hit.rule,
             subject: hit.subject,

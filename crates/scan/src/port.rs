@@ -41,6 +41,9 @@ pub fn port(tree: &dyn Tree, options: &Options, style: Style) -> Port {
         let (scan, more) = rounds.scan(&ported);
         (after, drafts) = (Some(scan), more);
     }
+    // Freeing the build files takes long enough to be done beside the rest.
+    let builds = rounds.builds;
+    rayon::spawn(move || drop(builds));
     let change = |(path, after): (String, Vec<u8>)| Change { before: tree.bytes(&path).ok(), path, after };
     let changes = ported.files.into_par_iter().map(change);
     Port {
@@ -65,7 +68,7 @@ struct Rounds<'a> {
 
 impl Rounds<'_> {
     fn scan(&mut self, tree: &dyn Tree) -> (Scan, Drafts) {
-        let context = Context::new(tree, self.options, Some(self.style), &self.builds);
+        let context = Context::new(tree, self.options, Some(self.style), &self.builds).without_details();
         self.before_cpp.iter().for_each(|(_, results)| context.go_on_from(results.clone()));
         let check = || (crate::check_python_and_builds(&context), context.results_so_far());
         let kernels = cpp::check(&context, &self.before_cpp.get_or_insert_with(check).0);

@@ -11,10 +11,4 @@ pub mod runs;
 
 pub use diagnosis::{Diagnosis, Evidence, Likelihood, Suspect, diagnose};
 pub use machine::{Condition, Observation};
-
-/// A file that could not be read, where others could.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem {
-    pub path: String,
-    pub message: String,
-}
+pub use rocready_core::Problem;

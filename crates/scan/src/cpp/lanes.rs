@@ -148,13 +148,12 @@ impl Lanes {
             (unit.int(block.first()?.clone()) == Some(32)).then_some((code.text(launch.kernel?), is_one_row))
         };
         let launches = code.noted().filter_map(|at| code.launch(at)).filter(|launch| unit.is_live(launch.open));
-        let kernels: FxHashMap<&str, bool> = launches.filter_map(kernel_with_rows).collect();
+        let kernels: FxHashSet<(&str, bool)> = launches.filter_map(kernel_with_rows).collect();
         for group in self.groups.iter_mut().filter(|_| !unit.knows_amd()) {
-            group.assumption.counts_in_32 |= match kernels.get(code.text(group.name)) {
-                Some(true) => group.hardware.is_some(),
-                Some(false) => group.tokens.clone().any(|at| code.is(at, "threadIdx") && code.is(at + 2, "y")),
-                None => false,
-            };
+            let is_launched = |in_one_row: bool| kernels.contains(&(code.text(group.name), in_one_row));
+            let reads_its_row = || group.tokens.clone().any(|at| code.is(at, "threadIdx") && code.is(at + 2, "y"));
+            group.assumption.counts_in_32 |=
+                is_launched(true) && group.hardware.is_some() || is_launched(false) && reads_its_row();
         }
     }
 

@@ -35,8 +35,6 @@ const FOREIGN: [&str; 19] = [
     "DOXYGEN_SHOULD_SKIP_THIS",
 ];
 const FOREIGN_VENDORS: [&str; 6] = ["musa", "sycl", "maca", "musacc", "metal", "cann"];
-/// How many branches of one `#if` are looked at to learn what it is about.
-const MAX_BRANCHES: usize = 32;
 
 pub struct ConditionScope<'a, 'r> {
     pub sight: Sight<'a, 'r>,
@@ -92,7 +90,7 @@ impl ConditionScope<'_, '_> {
     fn outside(&self, name: &str) -> Option<Value> {
         let world = self.sight.world;
         let is_cuda = world.platform == Platform::Cuda;
-        let mut siblings = siblings(self.outline(), self.branch);
+        let mut siblings = self.outline().siblings(self.branch);
         if name == "__CUDACC__" {
             // Every port widens this test, so what it guards is judged, unless the code has another way for ROCm.
             let has_other_way =
@@ -108,11 +106,6 @@ impl ConditionScope<'_, '_> {
         }
         predefined(name, world)
     }
-}
-
-/// The branches of the `#if` that this one belongs to, itself among them.
-pub fn siblings<'a>(outline: &'a Outline, branch: &Branch) -> impl Iterator<Item = &'a Branch> + use<'a> {
-    outline.conditionals[branch.conditional].branches.iter().take(MAX_BRANCHES).map(|&index| &outline.branches[index])
 }
 
 /// A macro of the compiler, the toolkit or the build. [`Value::None`] stands for one that is not defined.

@@ -136,6 +136,11 @@ impl<'a> Project<'a> {
         self.holders[table as usize].get(name).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether a library's name for work across lanes, such as `WarpReduceSum`, is a function of the project's own.
+    pub fn has_lane_helper(&self, name: &str) -> bool {
+        self.lane_helpers.contains_key(name)
+    }
+
     /// Every macro of every file, and every declaration that a header offers.
     pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
         self.files.iter().flat_map(|file| file.outline.macros.iter().chain(file.summary.definitions.iter()))

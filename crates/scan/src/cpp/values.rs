@@ -1,7 +1,5 @@
 //! The values and types of expressions in code, through local variables, constants, aliases and macros.
 
-use std::cell::RefCell;
-
 use rocready_core::lists;
 use rocready_syntax::cpp::{Form, SIZE_OF, Tokens, Variable, integer, names_in, size_of_type};
 use rocready_syntax::guard::{Evaluator, Property, Scope, Truth, Value};
@@ -25,17 +23,11 @@ struct CodeScope<'u, 'a> {
     at: usize,
     /// For an estimate from above, the most that some names can be.
     bounds: Option<&'u [(&'a str, i64)]>,
-    /// The names whose values are being worked out.
-    open: RefCell<Vec<Box<str>>>,
 }
 
-impl<'u, 'a> CodeScope<'u, 'a> {
-    fn new(unit: &'u Unit<'a>, at: usize, bounds: Option<&'u [(&'a str, i64)]>) -> Self {
-        Self { unit, at, bounds, open: RefCell::default() }
-    }
-
-    fn look_up(&self, name: &str, evaluator: &Evaluator) -> Value {
-        let Self { unit, at, bounds, .. } = *self;
+impl Scope for CodeScope<'_, '_> {
+    fn name(&self, name: &str, evaluator: &Evaluator) -> Value {
+        let Self { unit, at, bounds } = *self;
         if let Some(&(_, most)) = bounds.and_then(|bounds| bounds.iter().find(|(bounded, _)| *bounded == name)) {
             return Value::Int(most);
         }
@@ -60,19 +52,6 @@ impl<'u, 'a> CodeScope<'u, 'a> {
             }
             _ => Value::Unknown,
         }
-    }
-}
-
-impl Scope for CodeScope<'_, '_> {
-    /// Namespaces are not told apart, so `N = Traits::N` leads back to itself.
-    fn name(&self, name: &str, evaluator: &Evaluator) -> Value {
-        if self.open.borrow().iter().any(|open| **open == *name) {
-            return Value::Unknown;
-        }
-        self.open.borrow_mut().push(name.into());
-        let value = self.look_up(name, evaluator);
-        self.open.borrow_mut().pop();
-        value
     }
 
     fn is_fixed(&self) -> bool {
@@ -128,13 +107,13 @@ impl<'a> Unit<'a> {
         if let Some(number) = integer(self.code.text(tokens.start)).filter(|_| tokens.len() == 1) {
             return Value::Int(number);
         }
-        let scope = CodeScope::new(self, tokens.start, None);
+        let scope = CodeScope { unit: self, at: tokens.start, bounds: None };
         Evaluator::new(&self.target.platform, &scope).value(&self.code.term(tokens))
     }
 
     /// The most that a size can be, given the most that some of its names can be.
     pub fn estimate(&self, tokens: Tokens, bounds: &[(&'a str, i64)]) -> Option<i64> {
-        let scope = CodeScope::new(self, tokens.start, Some(bounds));
+        let scope = CodeScope { unit: self, at: tokens.start, bounds: Some(bounds) };
         Evaluator::new(&self.target.platform, &scope).value(&self.code.term(tokens)).as_int()
     }
 
@@ -144,7 +123,7 @@ impl<'a> Unit<'a> {
 
     /// The number that a name comes to at a token, called with no arguments if it is a function.
     pub fn int_named(&self, name: &str, at: usize) -> Option<i64> {
-        let scope = CodeScope::new(self, at, None);
+        let scope = CodeScope { unit: self, at, bounds: None };
         let evaluator = Evaluator::new(&self.target.platform, &scope);
         let value = evaluator.value(&rocready_syntax::cpp::lower_text(name, &[]));
         value.as_int().or_else(|| evaluator.call(&value, &[]).as_int())
@@ -173,6 +152,13 @@ impl<'a> Unit<'a> {
             return code.variable(name, at, code.macro_at(at).filter(|_| at >= code.main.end)?.name);
         };
         code.variable(name, at, outermost.start)
+    }
+
+    /// Whether the first use of a name in the file declares a local variable or a parameter. It spares [`Unit::variable`]
+    /// the search back.
+    pub fn is_first_declared(&self, at: usize) -> bool {
+        (at >= self.code.main.end || self.code.declared_at(at).is_some())
+            && self.variable(self.code.text(at), at).is_some()
     }
 
     /// What a variable holds for all its life.

@@ -32,9 +32,9 @@ pub struct Fact {
 
 #[derive(Debug)]
 pub enum Kind {
-    Requirement(Requirement),
+    Requirement(Box<Requirement>),
     /// A requirement of an isolated build.
-    BuildRequirement(Requirement),
+    BuildRequirement(Box<Requirement>),
     /// A package index or a page of wheels, for every requirement of the file.
     Index(Word),
     Image(Word),

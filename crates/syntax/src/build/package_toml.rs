@@ -147,7 +147,7 @@ impl<'a> Reader<'a> {
         for requirement in self.parse_list(root.at("build-system.requires")) {
             let condition = requirement.marker.clone();
             let kind = if skips_isolation { Kind::Requirement } else { Kind::BuildRequirement };
-            self.out.add_if(condition, kind(requirement));
+            self.out.add_if(condition, kind(requirement.into()));
         }
         self.groups(root.at("project.optional-dependencies"), Reach::Optional, Self::list);
         self.groups(root.at("tool.setuptools.dynamic.optional-dependencies"), Reach::Optional, Self::files);

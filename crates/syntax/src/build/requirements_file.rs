@@ -63,5 +63,5 @@ fn read_line(out: &mut Writer, line: &str, base: usize) {
 }
 
 pub(super) fn add_requirement(out: &mut Writer, requirement: Requirement) {
-    out.add_if(requirement.marker.clone(), Kind::Requirement(requirement));
+    out.add_if(requirement.marker.clone(), Kind::Requirement(requirement.into()));
 }

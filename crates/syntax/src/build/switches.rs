@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{BuildFile, Vendor, Word, is_one_of};
-use crate::guard::{Comparison, Evaluator, Scope, Term, Value, is_cuda_flag, vendor_flag, words};
+use crate::guard::{Comparison, Evaluator, Scope, Term, Truth, Value, is_cuda_flag, vendor_flag, words};
 
 const DEFAULTS: &str = "defaults";
 const HAS_ROCM_BUILD: &str = "has-rocm-build";
@@ -28,7 +28,7 @@ impl Scope for Switches<'_> {
     fn name(&self, name: &str, evaluator: &Evaluator) -> Value {
         if let Some(index) = name.strip_prefix(OVERWRITTEN) {
             let condition = index.parse().ok().and_then(|index: usize| self.file.overwritten.get(index));
-            return condition.map_or(Value::Unknown, |condition| evaluator.value(&condition.clone().surely()));
+            return condition.map_or(Value::Unknown, |condition| Value::Bool(evaluator.truth(condition) == Truth::Yes));
         }
         if let Some(option) = name.strip_prefix(OPTION) {
             let default = self.options.get(option).filter(|_| self.defaults);

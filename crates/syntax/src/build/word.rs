@@ -12,7 +12,7 @@ pub struct Word {
     pub text: String,
     pub quoted: bool,
     /// `None` where it holds no variable.
-    pub(super) expansion: Option<Expansion>,
+    pub(super) expansion: Option<Box<Expansion>>,
 }
 
 /// What a text with variables comes to.
@@ -31,7 +31,7 @@ impl Expansion {
     }
 
     pub fn unknown(name: &str) -> Self {
-        Self { spelled: Term::text(&format!("${{{name}}}")), exact: Term::UNKNOWN }
+        Self { spelled: Term::text(&["${", name, "}"].concat()), exact: Term::UNKNOWN }
     }
 
     /// This value as a default that the user may replace.
@@ -74,18 +74,20 @@ impl Word {
     }
 
     pub(super) fn value(&self) -> Expansion {
-        self.expansion.clone().unwrap_or_else(|| Expansion::literal(&self.text))
+        self.expansion.as_deref().cloned().unwrap_or_else(|| Expansion::literal(&self.text))
     }
 
     pub(super) fn push_text(&mut self, text: &str) {
         if !text.is_empty() {
             self.text.push_str(text);
-            self.expansion = self.expansion.take().map(|before| before.followed_by(Expansion::literal(text)));
+            if let Some(before) = &mut self.expansion {
+                **before = before.clone().followed_by(Expansion::literal(text));
+            }
         }
     }
 
     pub(super) fn push_variable(&mut self, name: &str, value: Expansion) {
-        self.expansion = Some(if self.text.is_empty() { value } else { self.value().followed_by(value) });
+        self.expansion = Some(Box::new(if self.text.is_empty() { value } else { self.value().followed_by(value) }));
         self.text.extend(["${", name, "}"]);
     }
 

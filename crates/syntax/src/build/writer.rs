@@ -80,7 +80,8 @@ impl Default for Writer {
 }
 
 impl Writer {
-    pub fn finish(self) -> BuildFile {
+    pub fn finish(mut self) -> BuildFile {
+        self.file.facts.shrink_to_fit();
         self.file
     }
 
@@ -215,7 +216,7 @@ impl Writer {
     pub fn append(&mut self, name: &str, value: Expansion) -> Term {
         let unread = self.variables.get(name).map(|variable| variable.unread.clone()).unwrap_or_default();
         let before = self.variable(name).unwrap_or_else(|| Expansion::unknown(name));
-        let kept = self.assign(name, before.followed_by(Expansion::literal(" ")).followed_by(value));
+        let kept = self.assign(name, before.followed_by(Expansion::literal(" ").followed_by(value)));
         if let Some(variable) = self.variables.get_mut(name) {
             variable.unread.splice(..0, unread.into_iter().rev().take(MAX_PATH).rev());
         }

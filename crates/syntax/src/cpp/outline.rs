@@ -77,6 +77,12 @@ impl Outline {
         self.regions[..self.regions.partition_point(|&(start, _)| start <= offset)].last()?.1
     }
 
+    /// The branches of the `#if` that this one belongs to, itself among them.
+    pub fn siblings<'a>(&'a self, branch: &Branch) -> impl Iterator<Item = &'a Branch> + use<'a> {
+        const MAX_BRANCHES: usize = 32;
+        self.conditionals[branch.conditional].branches.iter().take(MAX_BRANCHES).map(|&index| &self.branches[index])
+    }
+
     /// The branches around a place, innermost first.
     pub fn branches_around(&self, offset: u32) -> impl Iterator<Item = &Branch> {
         const MAX_NESTING: usize = 32;

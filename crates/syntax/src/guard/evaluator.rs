@@ -51,6 +51,8 @@ pub struct Evaluator<'a> {
     scope: &'a dyn Scope,
     supposed: Option<(Property, Value)>,
     remembered: RefCell<FxHashMap<Arc<str>, Value>>,
+    /// The names whose values are being worked out.
+    open: RefCell<Vec<Arc<str>>>,
     /// The functions that are being evaluated, innermost last.
     active: RefCell<Vec<*const Term>>,
     /// What functions gave for this many unknown arguments. Holding each keeps its address from being used again.
@@ -66,6 +68,7 @@ impl<'a> Evaluator<'a> {
             scope,
             supposed: None,
             remembered: RefCell::default(),
+            open: RefCell::default(),
             active: RefCell::default(),
             results: RefCell::default(),
             depth: 0.into(),
@@ -144,11 +147,17 @@ impl<'a> Evaluator<'a> {
         value
     }
 
+    /// A name that leads back to itself is unknown there.
     fn name(&self, name: &Arc<str>) -> Value {
         if let Some(value) = self.remembered.borrow().get(name) {
             return value.clone();
         }
+        if self.open.borrow().contains(name) {
+            return Value::Unknown;
+        }
+        self.open.borrow_mut().push(name.clone());
         let value = self.scope.name(name, self);
+        self.open.borrow_mut().pop();
         if self.scope.is_fixed() && self.steps.get() < MAX_STEPS {
             self.remembered.borrow_mut().insert(name.clone(), value.clone());
         }

@@ -6,8 +6,6 @@ use super::{Covers, Kind, Loss, Naming, Outline, SpecialCase, Step};
 use crate::cpp::{self, Branch, Code, DEFINED};
 use crate::guard::{Term, Value, is_cuda_flag};
 
-const MAX_BRANCHES: usize = 32;
-
 /// The names in the terms are macros, as in [`cpp::Branch::condition`].
 pub fn read(text: &str, tests: &Outline) -> Vec<Loss> {
     let file = File { text, tests, code: Code::new(text, |_| false), directives: cpp::Outline::new(text) };
@@ -68,7 +66,7 @@ impl File<'_> {
 
     fn compiled_out(&self, branch: &Branch) -> Option<Loss> {
         let own = step(self.text, &self.directives, branch);
-        let others = || siblings(&self.directives, branch).filter(|other| other.directive != branch.directive);
+        let others = || self.directives.siblings(branch).filter(|other| other.directive != branch.directive);
         let names = |branch: &Branch| self.code.names(self.code.tokens_in(branch.body));
         let tests_in = |branch: &Branch| {
             let (blocks, body) = (&self.tests.blocks, branch.body);
@@ -76,7 +74,7 @@ impl File<'_> {
             blocks[from..].iter().take_while(move |block| block.span.start < body.end).filter(|block| !block.is_class)
         };
         let is_check = |name: &str| ["EXPECT_", "ASSERT_", "GTEST_SKIP"].iter().any(|start| name.starts_with(start));
-        let naming = siblings(&self.directives, branch).map(|other| Naming::of(other.directive.text(self.text))).max();
+        let naming = self.directives.siblings(branch).map(|other| Naming::of(other.directive.text(self.text))).max();
         if naming == Some(Naming::Neither) || !branch.has_code {
             return None;
         }
@@ -134,17 +132,12 @@ impl File<'_> {
     }
 }
 
-fn siblings<'a>(directives: &'a cpp::Outline, branch: &Branch) -> impl Iterator<Item = &'a Branch> + use<'a> {
-    let indices = directives.conditionals[branch.conditional].branches.iter().take(MAX_BRANCHES);
-    indices.map(|&index| &directives.branches[index])
-}
-
 /// When a branch is taken.
 fn step(text: &str, directives: &cpp::Outline, branch: &Branch) -> Step {
     let written = |branch: &Branch| Naming::of(branch.directive.text(text).split("//").next().unwrap_or(""));
-    let earlier = || siblings(directives, branch).take_while(|other| other.directive != branch.directive);
+    let earlier = || directives.siblings(branch).take_while(|other| other.directive != branch.directive);
     let term = Term::all(earlier().map(|other| !other.condition.clone()).chain([branch.condition.clone()]));
-    let is_choice = siblings(directives, branch).any(|other| written(other) == Naming::Rocm);
+    let is_choice = directives.siblings(branch).any(|other| written(other) == Naming::Rocm);
     let term = if branch.defaults.is_some() { Term::TRUE } else { with_cuda_switches(&term, is_choice) };
     Step {
         term,

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
-use rocready_junit::gtest::Marker;
+use rocready_junit::gtest::{self, Marker};
 
 use super::matcher::compile;
 
@@ -79,11 +79,12 @@ const QUOTATION: &str = concat!(
     r"|: (?:warning|note): .*'(?:hip|HSA_|HIPBLAS_|rocblas_|miopen)\w+'"
 );
 
-/// All that may be one of GoogleTest's markers.
-const GTEST: &str = r"\[\s*(?:RUN|OK|FAILED|SKIPPED|DISABLED)\s*\]";
+fn gtest_tags() -> String {
+    gtest::tags().map(regex::escape).collect::<Vec<_>>().join("|")
+}
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| Patterns {
-    beyond_an_error: compile(&[FAILED_TEST, FATAL, ALL_PASSED, QUOTATION, GTEST].join("|")),
+    beyond_an_error: compile(&[FAILED_TEST, FATAL, ALL_PASSED, QUOTATION, &gtest_tags()].join("|")),
     failed_test: compile(FAILED_TEST),
     fatal: compile(FATAL),
     all_passed: compile(ALL_PASSED),

@@ -13,8 +13,9 @@ use self::scope::{Filters, Scope};
 use self::sides::Sources;
 use crate::Outcome;
 use crate::output::{Output, note, spinner};
-use crate::project::{Platforms, on_workers};
+use crate::project::Platforms;
 use crate::settings::Settings;
+use crate::workers::on_workers;
 
 const EXAMPLES: &str =
     "A SIDE is a revision of the repository at PATH, or a folder or git URL with an optional #REVISION.

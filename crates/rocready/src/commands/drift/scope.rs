@@ -8,7 +8,7 @@ use rocready_core::path;
 use rocready_drift::Mapping;
 use rocready_history::{Commit, Repository};
 
-use crate::project::patterns;
+use crate::folder::patterns;
 
 #[derive(clap::Args)]
 pub struct Filters {

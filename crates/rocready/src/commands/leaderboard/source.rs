@@ -13,9 +13,10 @@ use rocready_scan::Options;
 use crate::folder::Folder;
 use crate::input;
 use crate::origin::origin_of;
-use crate::project::{Platforms, on_workers};
+use crate::project::Platforms;
 use crate::remote::{self, Limits, Progress};
 use crate::settings::Settings;
+use crate::workers::on_workers;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {

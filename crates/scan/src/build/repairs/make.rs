@@ -102,6 +102,10 @@ fn twin_edits(text: &str, faults: &[u32]) -> Option<Vec<Edit>> {
         if asks_nvcc(line) {
             return None;
         }
+        // But for its faults, a line differs only in its options.
+        if !has_fault && !line.contains('-') && !line.contains("arch=") {
+            continue;
+        }
         // A conditional cannot stand inside a `define`, or around another's first line.
         let can_wrap = !in_define && !is_one_of(keyword, "ifeq ifneq ifdef ifndef else endif");
         let twin = match twin(line, has_fault) {
@@ -133,8 +137,11 @@ fn twin_edits(text: &str, faults: &[u32]) -> Option<Vec<Edit>> {
 
 /// Whether the Makefile learns something from nvcc or from where it is, which hipcc would answer differently.
 fn asks_nvcc(line: &str) -> bool {
-    let is_call = ["$(shell", "$(dir", "$(realpath", "$(wildcard", "`"].iter().filter_map(|call| line.find(call)).min();
-    !line.starts_with('\t') && is_call.is_some_and(|at| line[at..].contains("nvcc") || line[at..].contains("(NVCC)"))
+    let names_nvcc = |text: &str| text.contains("nvcc") || text.contains("(NVCC)");
+    let is_asked = |call: &&str| line.find(call).is_some_and(|at| names_nvcc(&line[at..]));
+    !line.starts_with('\t')
+        && names_nvcc(line)
+        && ["$(shell", "$(dir", "$(realpath", "$(wildcard", "`"].iter().any(is_asked)
 }
 
 fn twin(line: &str, has_fault: bool) -> Option<String> {

@@ -10,7 +10,7 @@ use crate::context::Context;
 
 pub fn requirements<'a>(survey: &'a Survey, unit: usize) -> impl Iterator<Item = &'a Requirement> {
     survey.project.units[unit].file.facts.iter().filter_map(move |fact| match &fact.kind {
-        Kind::Requirement(requirement) if survey.reaches(unit, fact) => Some(requirement),
+        Kind::Requirement(requirement) if survey.reaches(unit, fact) => Some(&**requirement),
         _ => None,
     })
 }

@@ -175,7 +175,7 @@ pub fn whole(unit: &Unit, kept: &Kept, asked: &mut Wanted) -> Option<Repair> {
         }
         let is_foreign =
             matches!(way, Some(Way::Plain(symbol)) if unit.builder == Builder::Torch && symbol.torch_renames);
-        let is_own = *is_own.entry(word).or_insert_with(|| unit.is_own(at) || unit.variable(word, at).is_some());
+        let is_own = *is_own.entry(word).or_insert_with(|| unit.is_own(at) || unit.is_first_declared(at));
         // An overload of the project's own leaves room for the header's.
         if !is_own || word.starts_with("ROCREADY_") || !unit.is_macro(at) && code.is(at + 1, "(") {
             asked.triggers.extend(trigger.filter(|_| !is_foreign || !shims::defines(word)));

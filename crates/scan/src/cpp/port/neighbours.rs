@@ -63,9 +63,7 @@ impl Neighbours {
                 .macros
                 .iter()
                 .any(|found| found.form == Form::Macro && is_width_name(&found.name) && found.body.contains("64"));
-            // A project may have a `WarpReduceSum` of its own.
-            let foreign =
-                || SEE_THE_WAVE.split_whitespace().filter(|&word| !unit.project.lane_helpers.contains_key(word));
+            let foreign = || SEE_THE_WAVE.split_whitespace().filter(|&word| !unit.project.has_lane_helper(word));
             let uses_library = || foreign().any(|word| has(word) && names_in(text).any(|name| name == word));
             (has_64 || is_ported && has("warpSize") || uses_library()).then_some(source)
         };

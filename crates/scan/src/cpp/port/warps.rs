@@ -138,7 +138,7 @@ impl Survey {
                     ptx::repair(unit, at).filter(|found| found.needs.warps).map(|found| Site::Edit(found.edits))
                 }
                 _ if LIBRARIES.contains(word) => {
-                    let is_own = unit.is_own(at) || unit.project.lane_helpers.contains_key(word);
+                    let is_own = unit.is_own(at) || unit.project.has_lane_helper(word);
                     (!is_own).then_some(Site::Stuck)
                 }
                 _ if word.starts_with("__") && word.contains("sync") && is_masked(word) && unit.is_live(at) => {

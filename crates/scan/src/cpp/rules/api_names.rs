@@ -227,7 +227,7 @@ fn is_own(unit: &Unit, symbol: Symbol, tokens: &Tokens) -> bool {
         }
         Some(_) => is_mapped_namespace(),
         None if symbol.kind == Kind::Namespace => is_mapped_namespace(),
-        None => unit.is_own(last) || unit.variable(symbol.cuda, last).is_some() && symbol.kind != Kind::Macro,
+        None => unit.is_own(last) || unit.is_first_declared(last) && symbol.kind != Kind::Macro,
     }
 }
 

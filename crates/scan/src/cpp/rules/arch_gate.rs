@@ -8,7 +8,7 @@ use rocready_syntax::guard::Truth;
 use super::gates::{Cause, Gate, code_of};
 use super::{Check, Run, Word, Words, inline_ptx};
 use crate::Rule;
-use crate::cpp::predefined::{mentions, names_amd, siblings};
+use crate::cpp::predefined::{mentions, names_amd};
 use crate::cpp::report::quote;
 use crate::cpp::unit::Unit;
 use crate::native::Builder;
@@ -296,7 +296,7 @@ fn check_compiler_test(unit: &Unit, branch: &Branch) {
     let is_tested = mentions(&branch.condition, &|name| name == "__CUDACC__");
     if !is_tested
         || unit.builder == Builder::Torch
-        || siblings(&unit.file.outline, branch).any(|other| names_amd(&other.condition))
+        || unit.file.outline.siblings(branch).any(|other| names_amd(&other.condition))
     {
         return;
     }

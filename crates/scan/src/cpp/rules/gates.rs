@@ -3,7 +3,7 @@
 use rocready_syntax::cpp::{Branch, Conditional, DEFINED, Tokens, names_in};
 use rocready_syntax::guard::{Term, Truth, Value};
 
-use crate::cpp::predefined::{mentions, names_amd, siblings};
+use crate::cpp::predefined::{mentions, names_amd};
 use crate::cpp::project::Table;
 use crate::cpp::unit::Unit;
 
@@ -111,7 +111,7 @@ fn sources(unit: &Unit, name: &str) -> Vec<Term> {
     {
         for definition in outline.macros.named(name).iter().take(MAX_DEFINITIONS) {
             let around = outline.branches_around(definition.span.start).filter(|branch| branch.defaults.is_none());
-            let tests = around.flat_map(|branch| siblings(outline, branch));
+            let tests = around.flat_map(|branch| outline.siblings(branch));
             terms.extend(tests.map(|branch| branch.condition.clone()));
             if names_in(&definition.body).any(|name| name.contains("CUDA")) {
                 terms.push(match definition.term().clone() {

@@ -1,17 +1,17 @@
 //! PTX in `asm` statements.
 
 use rocready_core::Verdict;
-use rocready_syntax::cpp::{Code, Kind};
+use rocready_syntax::cpp::{Code, Kind, Tokens};
+use rustc_hash::FxHashMap;
 
-use super::{Check, Run, Words};
+use super::{Check, Run, Word, Words};
 use crate::Rule;
 use crate::cpp::report::quote;
 use crate::cpp::unit::Unit;
 use crate::rule::rule;
 
 static RULE: Rule = rule!("inline-ptx");
-pub const CHECK: Check =
-    Check { rules: &[&RULE], words: Words::Listed(&["asm __asm __asm__"]), run: Run::AtEach(check) };
+pub const CHECK: Check = Check { rules: &[&RULE], words: Words::Listed(&["asm __asm __asm__"]), run: Run::Once(check) };
 
 /// What an instruction is for, from the easiest to port to the hardest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,14 +60,25 @@ impl Family {
     }
 }
 
-fn check(unit: &Unit, at: usize, _: &str) {
+fn check(unit: &Unit, words: &[Word]) {
     let code = unit.code;
-    let Some(open) = operands(code, at) else { return };
-    let worst = instructions(code, open).filter_map(|text| Some((family(text)?, text)));
-    let worst = worst.reduce(|worst, next| if next.0 > worst.0 { next } else { worst });
-    let found = worst.or_else(|| {
+    // Generated code has the same few templates over and over.
+    let mut hardest_by_template = FxHashMap::default();
+    for (at, open) in words.iter().filter_map(|&(at, _)| Some((at, operands(code, at)?))) {
+        let hardest = || {
+            let known = instructions(code, open).filter_map(|text| Some((family(text)?, text)));
+            known.reduce(|hardest, next| if next.0 > hardest.0 { next } else { hardest })
+        };
+        let hardest = *hardest_by_template.entry(code.text_of(template(code, open))).or_insert_with(hardest);
+        check_statement(unit, at, open, hardest);
+    }
+}
+
+fn check_statement(unit: &Unit, at: usize, open: usize, hardest: Option<(Family, &str)>) {
+    let code = unit.code;
+    let found = hardest.or_else(|| {
         let is_empty = code.is(open + 1, "\"\"");
-        let is_hidden = code.inside(open).take_while(|&at| !code.text(at).starts_with(':')).any(|at| code.is_name(at));
+        let is_hidden = template(code, open).any(|at| code.is_name(at));
         let family = if is_empty { Family::Constraints } else { Family::Other };
         ((is_empty || is_hidden) && has_ptx_constraint(code, open) && unit.is_on_device(at)).then_some((family, ""))
     });
@@ -97,11 +108,19 @@ fn operands(code: &Code, asm: usize) -> Option<usize> {
     (asm + 1..asm + 4).find(|&at| !code.is_name(at)).filter(|&open| code.is(open, "("))
 }
 
+/// What stands before the operands.
+fn template(code: &Code, open: usize) -> Tokens {
+    let all = code.inside(open);
+    all.start
+        ..all
+            .clone()
+            .find(|&at| code.kind(at) == Kind::Punctuation && code.text(at).starts_with(':'))
+            .unwrap_or(all.end)
+}
+
 /// The instructions of the template, each without its predicate and label.
 fn instructions<'a>(code: &Code<'a>, open: usize) -> impl Iterator<Item = &'a str> {
-    let template =
-        code.inside(open).take_while(|&at| code.kind(at) != Kind::Punctuation || !code.text(at).starts_with(':'));
-    let strings = template.filter(|&at| code.kind(at) == Kind::String).map(|at| code.text(at));
+    let strings = template(code, open).filter(|&at| code.kind(at) == Kind::String).map(|at| code.text(at));
     strings.flat_map(|text| text.split(';')).map(|mut text| {
         loop {
             let start = text.bytes().position(|byte| !b"\" \t\n{}(".contains(&byte)).unwrap_or(text.len());

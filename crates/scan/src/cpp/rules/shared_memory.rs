@@ -69,8 +69,9 @@ fn check_dynamic(unit: &Unit, place: Tokens, bytes: Tokens, is_opt_in: bool) {
     let value = unit.value(bytes.clone());
     let sizes: Option<Vec<i64>> = value.alternatives().iter().map(Value::as_int).collect();
     let is_device_limit = |at: usize| {
-        let name = unit.code.text(at).to_ascii_lowercase().replace('_', "");
-        name.contains("sharedmem") && name.contains("perblock")
+        let name = unit.code.text(at);
+        let says_so = |plain: String| plain.contains("sharedmem") && plain.contains("perblock");
+        name.len() >= "sharedmemperblock".len() && says_so(name.to_ascii_lowercase().replace('_', ""))
     };
     let asks_the_device = || {
         unit.function_at(place.start).is_some_and(|function| {

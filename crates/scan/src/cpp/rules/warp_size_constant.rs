@@ -5,7 +5,7 @@ use rocready_syntax::cpp::{Code, Form, names_in};
 
 use super::{Check, Run, Word, Words};
 use crate::Rule;
-use crate::cpp::predefined::{WAVEFRONT_MACRO_REMOVED, gfx_macro, mentions, siblings};
+use crate::cpp::predefined::{WAVEFRONT_MACRO_REMOVED, gfx_macro, mentions};
 use crate::cpp::project::Project;
 use crate::cpp::unit::Unit;
 use crate::native::Builder;
@@ -78,7 +78,7 @@ fn check_conditions(unit: &Unit) {
         outline.branches.iter().filter(|branch| mentions(&branch.condition, &|name| WAVEFRONT_MACROS.contains(&name)))
     {
         let has_other_way =
-            siblings(outline, branch).any(|other| mentions(&other.condition, &|name| gfx_macro(name).is_some()));
+            outline.siblings(branch).any(|other| mentions(&other.condition, &|name| gfx_macro(name).is_some()));
         let is_mapped = WAVEFRONT_MACROS.iter().any(|name| !unit.macros_named(name, unit.code.main.end).is_empty());
         if !has_other_way && !is_mapped {
             let message = format!(

@@ -6,7 +6,7 @@ use rocready_syntax::cpp::{Definition, Space, names_in};
 use super::{Check, Run, Word, Words};
 use crate::Rule;
 use crate::cpp::lanes::{Group, SignKind, is_width_name, width_words};
-use crate::cpp::predefined::{gfx_macro, mentions, siblings};
+use crate::cpp::predefined::{gfx_macro, mentions};
 use crate::cpp::project::FileId;
 use crate::cpp::report::{quote, sure_if};
 use crate::cpp::unit::Unit;
@@ -80,7 +80,7 @@ fn check_host(unit: &Unit, words: &[Word]) {
 fn is_chosen_on_device(unit: &Unit, file: FileId, definition: &Definition) -> bool {
     let outline = &unit.project.files[file].outline;
     let tests = |is_wanted: &dyn Fn(&str) -> bool| {
-        let mut all = outline.branches_around(definition.span.start).flat_map(|branch| siblings(outline, branch));
+        let mut all = outline.branches_around(definition.span.start).flat_map(|branch| outline.siblings(branch));
         all.any(|branch| mentions(&branch.condition, &|name| is_wanted(name)))
     };
     let is_under_a_gpu = || {

@@ -130,7 +130,7 @@ impl Reader<'_> {
             "args" if parent == "build" => self.variables(value),
             "uses" if text.starts_with("docker://") => self.images(value),
             "uses" if text.contains("/cuda-toolkit@") => {
-                self.out.add(Kind::Requirement(Requirement::named("cuda-toolkit", whole)))
+                self.out.add(Kind::Requirement(Requirement::named("cuda-toolkit", whole).into()))
             }
             _ if is_one_of(parent, VARIABLES) => {}
             _ if name == "container"
@@ -252,7 +252,7 @@ impl Reader<'_> {
             let rest_of_line = rest[..rest.floor_char_boundary(MAX_SELECTOR_BYTES)].lines().next().unwrap_or("");
             if let Some(requirement) = Requirement::parse_conda(&word.text, 0) {
                 let applies: Term = conditions::of_selector(rest_of_line);
-                self.out.add_if(applies, Kind::Requirement(Requirement { span: word.span, ..requirement }));
+                self.out.add_if(applies, Kind::Requirement(Requirement { span: word.span, ..requirement }.into()));
             }
         }
     }
