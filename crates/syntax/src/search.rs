@@ -2,19 +2,24 @@
 //! the search, and a loop over the bytes mispredicts its end.
 
 pub use wide::u8x16 as Chunk;
-use wide::u8x64;
 
 const CHUNK_BYTES: usize = 16;
+pub const WINDOW_BYTES: usize = u64::BITS as usize;
 
-/// The sixteen bytes from `at`, with zeros past the end.
 #[inline(always)]
 pub fn chunk_at(bytes: &[u8], at: usize) -> Chunk {
+    Chunk::from_array(array_at(bytes, at))
+}
+
+/// The bytes from `at`, with zeros past the end.
+#[inline(always)]
+pub fn array_at<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     #[cold]
-    fn padded(rest: &[u8]) -> [u8; CHUNK_BYTES] {
+    fn padded<const N: usize>(rest: &[u8]) -> [u8; N] {
         std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0))
     }
     let rest = bytes.get(at..).unwrap_or(&[]);
-    Chunk::from_array(rest.first_chunk().copied().unwrap_or_else(|| padded(rest)))
+    rest.first_chunk().copied().unwrap_or_else(|| padded(rest))
 }
 
 /// The first offset from `at` on that `marks` marks, or else the end. `marks` is given the offset of each chunk.
@@ -42,16 +47,23 @@ pub fn one_of<const N: usize>(chunk: Chunk, wanted: &[u8; N]) -> Chunk {
     wanted.iter().fold(Chunk::splat(0), |marked, &byte| marked | chunk.simd_eq(Chunk::splat(byte)))
 }
 
-/// A bit for each place in the window that holds `byte`.
+/// A bit for each place in the window that `marks` marks.
 #[inline(always)]
-pub fn places_of(window: &[u8; 64], byte: u8) -> u64 {
-    u8x64::from_array(*window).simd_eq(u8x64::splat(byte)).to_bitmask()
+pub fn marks_in_window(window: &[u8; WINDOW_BYTES], marks: impl Fn(Chunk) -> Chunk) -> u64 {
+    let chunks = window.as_chunks().0.iter().map(|&chunk| u64::from(marks(Chunk::from_array(chunk)).to_bitmask()));
+    chunks.rev().fold(0, |later, marked| later << CHUNK_BYTES | marked)
 }
 
 #[inline(always)]
 pub fn between(chunk: Chunk, least: u8, most: u8) -> Chunk {
     let above = chunk - Chunk::splat(least);
     above.min(Chunk::splat(most - least)).simd_eq(above)
+}
+
+#[inline(always)]
+pub fn name_bytes(chunk: Chunk) -> Chunk {
+    let letters = between(chunk | Chunk::splat(0x20), b'a', b'z');
+    letters | between(chunk, b'0', b'9') | between(chunk, 0x80, 0xff) | one_of(chunk, b"_$")
 }
 
 #[cfg(test)]

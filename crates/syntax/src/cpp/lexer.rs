@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::code::{Code, Kind, MacroBody, PADDING, Token};
 use super::skip;
-use crate::search::{chunk_at, first_marked, one_of};
+use crate::search::{Chunk, WINDOW_BYTES, array_at, between, marks_in_window, name_bytes, one_of};
 
 /// How many unclosed brackets a closing one may pass over to reach its own kind.
 const MAX_UNCLOSED: usize = 4;
@@ -37,8 +37,6 @@ impl<'a> Code<'a> {
 /// What a byte starts. Looking it up leaves the processor one jump to guess for each token.
 #[derive(Clone, Copy)]
 enum Start {
-    Blank,
-    Line,
     Name,
     Number,
     Open,
@@ -52,8 +50,6 @@ static STARTS: [Start; 256] = {
     let (mut table, mut byte) = ([Start::Other; 256], 0);
     while byte < 256 {
         table[byte] = match byte as u8 {
-            b'\n' => Start::Line,
-            ..=b' ' | b'\\' => Start::Blank,
             b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | 0x80.. => Start::Name,
             b'0'..=b'9' => Start::Number,
             b'(' | b'[' | b'{' => Start::Open,
@@ -66,6 +62,24 @@ static STARTS: [Start; 256] = {
     }
     table
 };
+
+/// A bit for each of the next bytes. With these at hand, the processor works on several tokens at once.
+struct Window {
+    /// Those that names are made of.
+    names: u64,
+    /// All but blanks and the later bytes of names.
+    starts: u64,
+}
+
+impl Window {
+    #[inline(always)]
+    fn at(bytes: &[u8], at: usize) -> Self {
+        let window = array_at(bytes, at);
+        let names = marks_in_window(&window, name_bytes);
+        let blanks = marks_in_window(&window, |chunk: Chunk| between(chunk, 0, b' ') | one_of(chunk, b"\\"));
+        Self { names, starts: !(blanks | names & names << 1) }
+    }
+}
 
 struct Lexer<F> {
     tokens: Vec<Token>,
@@ -80,34 +94,63 @@ struct Lexer<F> {
 }
 
 impl<F: Fn(&[u8]) -> bool> Lexer<F> {
-    fn run(&mut self, bytes: &[u8], mut at: usize, has_directives: bool) {
-        while let Some(&byte) = bytes.get(at) {
-            let next = || bytes.get(at + 1).copied().unwrap_or(0);
-            at = match STARTS[byte as usize] {
-                Start::Blank => at + 1,
-                Start::Line => first_marked(bytes, at + 1, |at| !one_of(chunk_at(bytes, at), b" ")),
-                Start::Name => self.word(Kind::Name, bytes, at, skip::name(bytes, at + 1)),
-                Start::Number => self.word(Kind::Number, bytes, at, skip::number(bytes, at)),
-                Start::Open => self.open_bracket(at),
-                Start::Close => self.close_bracket(bytes, at),
-                Start::Separator => self.push(Kind::Punctuation, at, at + 1),
-                Start::Operator => self.push(Kind::Punctuation, at, at + operator_length(&bytes[at..])),
-                Start::Other => match byte {
-                    b'"' => self.push(Kind::String, at, skip::string(bytes, at)),
-                    b'\'' => self.push(Kind::Character, at, skip::character(bytes, at)),
-                    b'/' if next() == b'/' => skip::line_comment(bytes, at),
-                    b'/' if next() == b'*' => skip::block_comment(bytes, at),
-                    b'.' if next().is_ascii_digit() => self.word(Kind::Number, bytes, at, skip::number(bytes, at + 1)),
-                    b'#' if has_directives && skip::starts_directive(bytes, at) => self.directive(bytes, at),
-                    b'<' if let Some(end) = self.chevrons(bytes, at) => {
-                        self.noted.push(self.tokens.len() as u32);
-                        self.push(Kind::Launch, at, end)
+    fn run(&mut self, bytes: &[u8], mut base: usize, has_directives: bool) {
+        'windows: while base < bytes.len() {
+            let Window { names, mut starts } = Window::at(bytes, base);
+            while starts != 0 {
+                let offset = starts.trailing_zeros() as usize;
+                let at = base + offset;
+                starts &= starts - 1;
+                let end = match STARTS[bytes[at] as usize] {
+                    Start::Name if let beyond @ 1.. = !names >> offset => {
+                        self.word(Kind::Name, bytes, at, at + beyond.trailing_zeros() as usize);
+                        continue;
                     }
-                    _ => self.push(Kind::Punctuation, at, at + operator_length(&bytes[at..])),
-                },
-            };
-            // Whether a blank follows is a coin toss, which is cheaper to add than to branch on.
-            at += usize::from(bytes.get(at).copied().unwrap_or(0) == b' ');
+                    Start::Separator => {
+                        self.push(Kind::Punctuation, at, at + 1);
+                        continue;
+                    }
+                    Start::Open => {
+                        self.open_bracket(at);
+                        continue;
+                    }
+                    Start::Close => {
+                        self.close_bracket(bytes, at);
+                        continue;
+                    }
+                    Start::Name => self.word(Kind::Name, bytes, at, skip::name(bytes, at + 1)),
+                    Start::Number => self.word(Kind::Number, bytes, at, skip::number(bytes, at)),
+                    Start::Operator => match self.push(Kind::Punctuation, at, at + operator_length(&bytes[at..])) {
+                        end if end == at + 1 => continue,
+                        end => end,
+                    },
+                    Start::Other => self.other(bytes, at, has_directives),
+                };
+                if end >= base + WINDOW_BYTES {
+                    base = end;
+                    continue 'windows;
+                }
+                starts &= u64::MAX << (end - base);
+            }
+            base += WINDOW_BYTES;
+        }
+    }
+
+    #[inline(always)]
+    fn other(&mut self, bytes: &[u8], at: usize, has_directives: bool) -> usize {
+        let next = || bytes.get(at + 1).copied().unwrap_or(0);
+        match bytes[at] {
+            b'"' => self.push(Kind::String, at, skip::string(bytes, at)),
+            b'\'' => self.push(Kind::Character, at, skip::character(bytes, at)),
+            b'/' if next() == b'/' => skip::line_comment(bytes, at),
+            b'/' if next() == b'*' => skip::block_comment(bytes, at),
+            b'.' if next().is_ascii_digit() => self.word(Kind::Number, bytes, at, skip::number(bytes, at + 1)),
+            b'#' if has_directives && skip::starts_directive(bytes, at) => self.directive(bytes, at),
+            b'<' if let Some(end) = self.chevrons(bytes, at) => {
+                self.noted.push(self.tokens.len() as u32);
+                self.push(Kind::Launch, at, end)
+            }
+            _ => self.push(Kind::Punctuation, at, at + operator_length(&bytes[at..])),
         }
     }
 

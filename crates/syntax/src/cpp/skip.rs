@@ -2,7 +2,7 @@
 
 use memchr::{memchr, memmem};
 
-use crate::search::{Chunk, between, chunk_at, first_marked, first_of, one_of};
+use crate::search::{chunk_at, first_marked, first_of, name_bytes};
 
 /// The standard's limit on the delimiter of a raw string.
 const MAX_RAW_DELIMITER: usize = 16;
@@ -15,11 +15,7 @@ fn is_name_byte(byte: u8) -> bool {
 
 #[inline(always)]
 pub fn name(bytes: &[u8], at: usize) -> usize {
-    first_marked(bytes, at, |at| {
-        let chunk = chunk_at(bytes, at);
-        let letters = between(chunk | Chunk::splat(0x20), b'a', b'z');
-        !(letters | between(chunk, b'0', b'9') | between(chunk, 0x80, 0xff) | one_of(chunk, b"_$"))
-    })
+    first_marked(bytes, at, |at| !name_bytes(chunk_at(bytes, at)))
 }
 
 #[inline(always)]

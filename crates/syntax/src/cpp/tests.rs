@@ -110,6 +110,15 @@ proptest! {
     }
 
     #[test]
+    fn tokens_are_the_same_wherever_a_window_of_the_lexer_ends(source in soup(), blanks in 1..64usize) {
+        let tokens = |source: &str| {
+            let code = Code::plain(source);
+            code.all().map(|at| (code.kind(at), code.text(at).to_owned(), code.parent(at))).collect::<Vec<_>>()
+        };
+        prop_assert_eq!(tokens(&source), tokens(&(" ".repeat(blanks) + &source)));
+    }
+
+    #[test]
     fn any_text_gives_ordered_tokens_and_paired_brackets(source in soup()) {
         let code = Code::plain(&source);
         Items::new(&code, space_of).definitions(&code);

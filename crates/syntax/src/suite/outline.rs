@@ -3,7 +3,7 @@
 use memchr::{memchr, memmem};
 use rocready_core::Span;
 
-use crate::search::{first_of, places_of};
+use crate::search::{WINDOW_BYTES, first_of, marks_in_window, one_of};
 
 const MAX_CLASS_NESTING: usize = 32;
 /// The body of a function that is indented further is read line by line.
@@ -117,9 +117,9 @@ impl Outline {
 /// near the end.
 fn end_of_deeper_lines(bytes: &[u8], mut at: usize, indent: usize) -> usize {
     /// The rest of a window shows the indents of these bytes' lines.
-    const STRIDE: usize = 64 - (MAX_SKIPPED_INDENT + 1);
+    const STRIDE: usize = WINDOW_BYTES - (MAX_SKIPPED_INDENT + 1);
     while let Some(window) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let (feeds, blanks) = (places_of(window, b'\n'), places_of(window, b' '));
+        let [feeds, blanks] = [b"\n", b" "].map(|byte| marks_in_window(window, |chunk| one_of(chunk, byte)));
         let deeper = (1..indent + 2).fold(u64::MAX, |all, column| all & blanks >> column);
         let first = (feeds & !(deeper | feeds >> 1)).trailing_zeros() as usize;
         at += first.min(STRIDE);
