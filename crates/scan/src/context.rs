@@ -30,7 +30,8 @@ pub struct Drafts {
 /// What the rules have found so far.
 #[derive(Clone, Default)]
 pub struct Results {
-    findings: Vec<Finding>,
+    /// A list for each file, since one list would be copied whenever it grew.
+    findings: Vec<Vec<Finding>>,
     problems: BTreeSet<Problem>,
     /// Where the cells of each notebook start.
     cells: BTreeMap<String, Vec<u32>>,
@@ -112,7 +113,7 @@ impl<'a> Context<'a> {
         let reread = if source.is_none() { self.read(path) } else { None };
         if let Some(source) = source.or(reread.as_ref()) {
             let findings = locate::findings(path, source.text(), hits, self.options, self.has_details);
-            lock(&self.results).findings.extend(findings);
+            lock(&self.results).findings.push(findings);
         }
     }
 
@@ -162,7 +163,9 @@ impl<'a> Context<'a> {
     }
 
     pub fn into_results(self) -> (Vec<Finding>, Vec<Problem>) {
-        let Results { mut findings, problems, cells } = std::mem::take(&mut *lock(&self.results));
+        let Results { findings: by_file, problems, cells } = std::mem::take(&mut *lock(&self.results));
+        let mut findings = Vec::with_capacity(by_file.iter().map(Vec::len).sum());
+        by_file.into_iter().for_each(|found| findings.extend(found));
         for finding in &mut findings {
             let starts = cells.get(&*finding.path);
             finding.cell = starts.map(|starts| starts.partition_point(|&start| start <= finding.span.start) as u32);
