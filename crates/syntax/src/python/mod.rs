@@ -6,6 +6,7 @@ mod meaning;
 mod nesting;
 mod notebook;
 mod pieces;
+mod skim;
 mod suite;
 mod walker;
 

@@ -5,11 +5,12 @@
 
 use std::ops::Range;
 
+use rocready_core::Span;
 use ruff_python_ast::{ModModule, PySourceType, Stmt, StmtFunctionDef};
 use ruff_python_parser::{ParseOptions, Parsed};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::nesting;
+use super::{nesting, skim};
 
 /// Below these sizes, cutting costs more than it saves.
 pub const LEAST_FILE_BYTES: usize = 16 << 10;
@@ -25,10 +26,16 @@ pub struct Pieces {
 }
 
 /// One that is inside no other.
-struct Function {
+pub struct Function {
     /// From `def` to the line break before the body.
     head: Range<usize>,
     body: Range<usize>,
+}
+
+impl Function {
+    pub fn body(&self) -> Span {
+        Span::new(self.body.start, self.body.end)
+    }
 }
 
 impl Pieces {
@@ -51,14 +58,17 @@ impl Pieces {
         ruff_python_parser::parse_unchecked_source(&self.heads, PySourceType::Python)
     }
 
-    /// The body that was cut out of one of the heads, if any was.
-    pub fn parse_body(&self, head: &StmtFunctionDef) -> Option<Body> {
+    /// The function of one of the heads, if its body was cut out.
+    pub fn cut_from(&self, head: &StmtFunctionDef) -> Option<&Function> {
         let [only] = &head.body[..] else { return None };
         let index = self.functions.binary_search_by_key(&only.start().to_usize(), |function| function.body.start);
-        let Function { head, body } = &self.functions[index.ok()?];
+        self.functions.get(index.ok()?)
+    }
+
+    pub fn parse_body(&self, Function { head, body }: &Function) -> Body {
         let range = TextRange::new(TextSize::new(head.start as u32), TextSize::new(body.end as u32));
         let options = ParseOptions::from(PySourceType::Python);
-        Some(Body(ruff_python_parser::parse_cells_unchecked(&self.bodies, [range], &options)))
+        Body(ruff_python_parser::parse_cells_unchecked(&self.bodies, [range], &options))
     }
 }
 
@@ -76,7 +86,7 @@ fn functions(text: &[u8]) -> Option<Vec<Function>> {
     let mut all: Vec<Function> = Vec::new();
     // That of the last function, while its body goes on.
     let mut open_indent = None;
-    for statement in nesting::statements(text).filter(|statement| text[statement.start] != b'#') {
+    for statement in skim::statements(text).filter(|statement| text[statement.start] != b'#') {
         let code = &text[statement.clone()];
         if nesting::is_too_deep(code) {
             return None;

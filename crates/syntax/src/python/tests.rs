@@ -72,15 +72,28 @@ fn with_long_functions(before: &str, inside: &str, after: &str) -> String {
     let method =
         format!("    @cache\n    def run(self, n=0.5):  # é\n{filler}        {inside}\n        self.amd = on_amd()\n");
     let function = format!("def on_amd():\n        global seen\n{filler}# note\n        seen = torch.version.hip\n");
-    format!("import torch\n{before}\nclass Model:\n{method}{function}        return seen\n{after}\n")
+    let kernel = format!("    @cutlass.cute.jit\n    def launch(self):\n{filler}        self.run(on_amd())\n");
+    format!("import torch\n{before}\nclass Model:\n{kernel}{method}{function}        return seen\n{after}\n")
 }
 
 #[test]
 fn only_a_file_with_no_flaw_is_read_in_pieces() {
     let text = with_long_functions("", "import tensorrt", "import last");
-    assert_eq!(Pieces::of(&text).unwrap().count(), 2);
+    assert_eq!(Pieces::of(&text).unwrap().count(), 3);
     assert_eq!(imported(&read_in_pieces(&text, &Alone).unwrap()), ["torch", "last", "tensorrt"]);
     assert!(read_in_pieces(&with_long_functions("", "print 'old'", ""), &Alone).is_none());
+}
+
+#[test]
+fn a_kernel_that_is_cut_short_does_not_hide_the_rest_of_its_file() {
+    let text = with_long_functions("", "", "").replace("self.run(on_amd())", "self.run(on_amd()");
+    assert!(read_in_pieces(&text, &Alone).is_none());
+}
+
+#[test]
+fn names_are_skimmed_from_code_alone() {
+    let names: Vec<&str> = skim::dotted_names("a.b(1.5e3, 'c\\'d').e  # f\nfor é in \"\"\"g\n\"\"\": h").collect();
+    assert_eq!(names, ["a.b", "for", "é", "in", "h"]);
 }
 
 const PIECES: [&str; 32] = [

@@ -10,7 +10,7 @@ use super::variables::Frame;
 use super::{MAX_TERM_SIZE, Place, Symbol, Waiting, Walker, is_about_platform};
 use crate::guard::{Term, Value};
 use crate::python::meaning::libraries::{self, reference};
-use crate::python::{Assignment, Definition, DefinitionId, Name, Reference, Referent, last_part};
+use crate::python::{Assignment, Definition, DefinitionId, Name, Reference, Referent, last_part, span_of};
 
 /// The member of a function that tells whether calling it raises.
 pub const RAISES: &str = "$raises";
@@ -45,6 +45,7 @@ impl<'a, 't> Walker<'a, 't> {
         let name = self.spelling(&function.name);
         let class = self.frame().name.clone().filter(|_| self.frame().is_class);
         let is_private = name.starts_with('_') && !name.ends_with("__");
+        let is_nvidia_kernel = function.decorator_list.iter().any(|decorator| self.compiles_for_nvidia(decorator));
         let (place, qualified) = self.define(name, &function.decorator_list, class.is_some() && !is_private);
         let outer = std::mem::replace(&mut self.place, place);
         function
@@ -54,7 +55,7 @@ impl<'a, 't> Walker<'a, 't> {
             .for_each(|default| self.visit_expr(default));
         self.place = outer;
         let place = Place { caught: false, import_deferred: true, ..place };
-        self.waiting.push_back(Waiting { function, place, name: qualified, class });
+        self.waiting.push_back(Waiting { function, place, name: qualified, class, is_nvidia_kernel });
     }
 
     pub(super) fn class(&mut self, class: &'a ast::StmtClassDef) {
@@ -130,7 +131,15 @@ impl<'a, 't> Walker<'a, 't> {
     /// Walks the bodies of the functions of the scope that has just ended.
     pub(super) fn waiting_functions(&mut self) {
         for waiting in std::mem::take(&mut self.waiting) {
-            self.function_body(&waiting, &waiting.function.body);
+            self.function_in_tree(&waiting);
+        }
+    }
+
+    pub(super) fn function_in_tree(&mut self, waiting: &Waiting<'a>) {
+        let body = &waiting.function.body;
+        let range = body.first().zip(body.last()).map(|(first, last)| first.range().cover(last.range()));
+        if !self.skim_kernel(waiting, span_of(range.unwrap_or_default())) {
+            self.function_body(waiting, body);
         }
     }
 
@@ -148,7 +157,7 @@ impl<'a, 't> Walker<'a, 't> {
         (self.place, self.path) = outer;
     }
 
-    fn bind_parameters(&mut self, Waiting { function, class, .. }: &Waiting, statements: usize) {
+    pub(super) fn bind_parameters(&mut self, Waiting { function, class, .. }: &Waiting, statements: usize) {
         let is_static =
             function.decorator_list.iter().any(|decorator| self.decorator_name(decorator) == "staticmethod");
         let mut parameters = function.parameters.iter();
@@ -303,8 +312,7 @@ impl<'a, 't> Walker<'a, 't> {
     }
 
     /// Notes that a variable is read here, and returns what it holds.
-    pub(super) fn read_variable(&mut self, variable: &ast::ExprName) -> Option<&Term> {
-        let name = self.spelling(variable);
+    pub(super) fn read_variable(&mut self, name: &'t str) -> Option<&Term> {
         let (term, definitions, read) = self
             .frames
             .iter_mut()

@@ -109,7 +109,7 @@ impl<'a> Walker<'a, '_> {
             self.visit_expr(base);
             return None;
         };
-        if self.read_variable(root).is_some_and(|term| libraries::alias(term).is_none()) {
+        if self.read_variable(self.spelling(root)).is_some_and(|term| libraries::alias(term).is_none()) {
             return None;
         }
         let (symbol, imported) = self.resolve(expression)?;

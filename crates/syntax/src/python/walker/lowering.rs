@@ -57,10 +57,15 @@ impl<'a> Walker<'a, '_> {
         Some((known.unwrap_or_else(|| self.new_symbol(self.scratch.as_str().into())), imported))
     }
 
+    pub(super) fn has_star(&self) -> bool {
+        self.frames[0].variables.contains_key("*")
+    }
+
     /// A name that nothing in sight binds is built in, or comes from an `import *`.
-    fn unbound<'n>(&self, name: &'n str) -> Cow<'n, str> {
-        let has_star = self.frames[0].variables.contains_key("*");
-        if has_star && !libraries::is_known_function(name) && !matches!(name, "getattr" | "hasattr" | "dict" | "print")
+    pub(super) fn unbound<'n>(&self, name: &'n str) -> Cow<'n, str> {
+        if self.has_star()
+            && !libraries::is_known_function(name)
+            && !matches!(name, "getattr" | "hasattr" | "dict" | "print")
         {
             [self.surroundings.module_name(), ".", name].concat().into()
         } else {

@@ -5,6 +5,7 @@ mod definitions;
 mod expressions;
 mod imports;
 mod lowering;
+mod nvidia_kernels;
 mod statements;
 mod strings;
 pub(super) mod suite;
@@ -91,6 +92,7 @@ struct Waiting<'a> {
     name: Option<Name>,
     /// The qualified name of the class whose method it is.
     class: Option<Name>,
+    is_nvidia_kernel: bool,
 }
 
 /// A qualified name, looked up once for each module.
@@ -149,14 +151,21 @@ impl<'a, 't> Walker<'a, 't> {
         self.block(heads);
         let mut bodies = 0;
         for waiting in std::mem::take(&mut self.waiting) {
-            let Some(body) = pieces.parse_body(waiting.function) else {
-                self.function_body(&waiting, &waiting.function.body);
+            let Some(piece) = pieces.cut_from(waiting.function) else {
+                self.function_in_tree(&waiting);
                 continue;
             };
-            let mut inside = self.for_another_tree();
-            inside.function_body(&waiting, body.statements()?);
-            self = inside.for_another_tree();
             bodies += 1;
+            // A bracket or string that is never closed has taken the rest of the file, which only the parser can tell.
+            if piece.body().range().end == self.text.len() {
+                pieces.parse_body(piece).statements()?;
+            }
+            if !self.skim_kernel(&waiting, piece.body()) {
+                let body = pieces.parse_body(piece);
+                let mut inside = self.for_another_tree();
+                inside.function_body(&waiting, body.statements()?);
+                self = inside.for_another_tree();
+            }
         }
         (bodies == pieces.count() && self.too_deep.is_none()).then(|| self.finish().0)
     }
