@@ -174,7 +174,7 @@ impl Job<'_> {
     /// The command for the `device` or `host` side of the ported unit, but for what it is to write.
     pub fn pass(&self, side: &str) -> Command {
         let mut command = self.compiler.hip_pass(&self.gpu.gfx, side);
-        command.args(ERROR_FLAGS).args(self.torch.map(Torch::rocm_arguments).unwrap_or_default());
+        command.args(ERROR_FLAGS).args(self.torch.map(|torch| torch.rocm_arguments(self.unit)).unwrap_or_default());
         command.args(self.language_arguments()).args(self.unit.include_arguments(|path| self.mirror.redirect(path)));
         command.arg(self.mirror.copy_of(&self.unit.file));
         command

@@ -16,6 +16,13 @@ use crate::{Flags, Macro, Options, Sources, Unchecked, missing_header};
 /// What nvcc and rocPRIM take for granted.
 const DEFAULT_STANDARD: &str = "c++17";
 
+const HALF_MACROS: [&str; 4] = [
+    "__CUDA_NO_HALF_OPERATORS__",
+    "__CUDA_NO_HALF_CONVERSIONS__",
+    "__HIP_NO_HALF_OPERATORS__",
+    "__HIP_NO_HALF_CONVERSIONS__",
+];
+
 pub struct Plan<'a> {
     pub ported: Ported<'a>,
     pub units: Vec<PlannedUnit>,
@@ -32,6 +39,8 @@ pub struct PlannedUnit {
     pub closure: Closure,
     /// PyTorch builds it, and renames CUDA's API as it does.
     pub is_extension: bool,
+    /// Which of PyTorch's macros against uses of `half` its `setup.py` takes back.
+    pub undefined_by_setup: Vec<String>,
 }
 
 impl<'a> Plan<'a> {
@@ -157,14 +166,17 @@ impl Planner<'_> {
             return None;
         }
         let mut is_extension = closure.foreign.iter().any(|header| missing_header::is_torch_header(header));
+        let mut undefined_by_setup = Vec::new();
         for folder in path::ancestors(path) {
             let build = self.builds.entry(folder.to_owned()).or_insert_with(|| FolderBuild::read(self.ported, folder));
             flags.standard = flags.standard.or(build.standard.map(str::to_owned));
             let marks = [path::file_name(path), "*.cu", "\".cu\"", "'.cu'"];
             let takes_it = |setup: &String| marks.iter().any(|mark| setup.contains(mark));
             is_extension |= build.torch_setup.as_ref().is_some_and(takes_it);
+            let undefines = |name: &&str| build.torch_setup.iter().any(|setup| setup.contains(&format!("-U{name}")));
+            undefined_by_setup.extend(HALF_MACROS.into_iter().filter(undefines).map(str::to_owned));
         }
-        Some(PlannedUnit { path: path.to_owned(), file, flags, closure, is_extension })
+        Some(PlannedUnit { path: path.to_owned(), file, flags, closure, is_extension, undefined_by_setup })
     }
 }
 

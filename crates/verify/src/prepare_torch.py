@@ -100,6 +100,7 @@ def main() -> None:
         "version": version[1] if version else "unknown",
         "standard": max(re.findall(r"-std=(c\+\+\d\d)", build_script), default="c++17"),
         "rocm_macros": rocm_macros(build_script),
+        "renames_flags": "_hipify_compile_flags" in build_script,
         "folders": [str(folder) for folder in folders],
         "rocm_folder": str(rocm_folder),
     }

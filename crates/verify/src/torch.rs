@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::mirror::Mirror;
-use crate::plan::Plan;
+use crate::plan::{Plan, PlannedUnit};
 use rocready_process::{self as process, Ending, locate};
 
 const SCRIPT: &str = include_str!("prepare_torch.py");
@@ -24,6 +24,8 @@ pub struct Torch {
     pub standard: String,
     /// The `-D` flags of PyTorch's ROCm builds.
     rocm_macros: Vec<String>,
+    /// Whether it turns `CUDA` into `HIP` in an extension's own flags.
+    renames_flags: bool,
     /// Its own include folders and Python's.
     folders: Vec<PathBuf>,
     /// For a CUDA build, the headers that a ROCm build would have instead.
@@ -55,8 +57,10 @@ impl Torch {
         Ok(serde_json::from_slice(&fs::read(folder.join("torch.json")).context("it is not a Python")?)?)
     }
 
-    pub fn rocm_arguments(&self) -> Vec<OsString> {
-        let macros = self.rocm_macros.iter().map(OsString::from);
+    pub fn rocm_arguments(&self, unit: &PlannedUnit) -> Vec<OsString> {
+        let renamed = |name: &String| if self.renames_flags { name.replacen("CUDA", "HIP", 1) } else { name.clone() };
+        let undone = unit.undefined_by_setup.iter().map(|name| format!("-U{}", renamed(name)));
+        let macros = self.rocm_macros.iter().cloned().chain(undone).map(OsString::from);
         ["-I".into(), self.rocm_folder.clone().into()].into_iter().chain(macros).chain(self.arguments()).collect()
     }
 
