@@ -33,6 +33,14 @@ cpp_extension.load("a", ["a.cu"], extra_cuda_cflags=flags)
 }
 
 #[test]
+fn a_half_flag_gets_its_twin_only_in_a_list() {
+    let listed = "from torch.utils.cpp_extension import load\nload('a', ['a.cu'], extra_cuda_cflags=['-U__CUDA_NO_HALF_OPERATORS__'])\n";
+    assert_eq!(ported("build.py", listed), listed.replace("__'])", "__', '-U__HIP_NO_HALF_OPERATORS__'])"));
+    let appended = "from torch.utils.cpp_extension import load\nflags = []\nflags.append('-U__CUDA_NO_HALF_OPERATORS__')\nload('a', flags)\n";
+    assert_eq!(ported("build.py", appended), appended);
+}
+
+#[test]
 fn a_toolkit_gate_opens_only_where_nothing_else_needs_the_toolkit() {
     let gate = "from torch.utils.cpp_extension import CUDA_HOME, CUDAExtension\nif CUDA_HOME is not None:\n    CUDAExtension('a', ['a.cu'])\n";
     let opened = gate

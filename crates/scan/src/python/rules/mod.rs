@@ -11,6 +11,7 @@ mod rocm_refused;
 mod sdpa_backend;
 mod torch_cuda;
 mod torch_cuda_none;
+mod torch_half_flag;
 mod torch_unsupported;
 mod triton_cuda_extra;
 mod triton_dot_precision;
@@ -50,6 +51,7 @@ const CHECKS: &[Check] = checks![
     rocm_refused,
     sdpa_backend,
     torch_cuda,
+    torch_half_flag,
     torch_unsupported,
     triton_cuda_extra,
     triton_dot_precision,
