@@ -1,7 +1,7 @@
 //! What the names in an `#if` mean: the project's macros first, and then those of compilers, headers and builds.
 
 use rocready_knowledge::api;
-use rocready_syntax::cpp::{Branch, DEFINED, Include, Outline};
+use rocready_syntax::cpp::{Branch, DEFINED, HAS_INCLUDE, Include, Outline};
 use rocready_syntax::guard::{
     Evaluator, NoNames, Platform, Scope, Term, Truth, Value, is_cuda_flag, vendor_flag, words,
 };
@@ -49,7 +49,6 @@ impl Scope for ConditionScope<'_, '_> {
             return Value::one_of(found.live.iter().map(|(_, definition)| evaluator.value(definition.term())));
         }
         match self.outside(name) {
-            _ if name == "__has_include" => Value::Unknown,
             Some(Value::None) => Value::Int(0),
             Some(value) => value,
             None if found.is_settled || found.is_in_sight => Value::Int(0),
@@ -60,6 +59,7 @@ impl Scope for ConditionScope<'_, '_> {
     fn call(&self, callee: &str, arguments: &[Value], _: &Evaluator) -> Value {
         match (callee, arguments) {
             (DEFINED, [Value::Text(name)]) => self.is_defined(name).into(),
+            (HAS_INCLUDE, [Value::Text(path)]) => self.has_include(path).into(),
             _ => Value::Unknown,
         }
     }
@@ -79,6 +79,18 @@ impl ConditionScope<'_, '_> {
             Some(value) => (value != Value::None).into(),
             None if found.is_settled || found.is_in_sight => Truth::No,
             None => Truth::Maybe,
+        }
+    }
+
+    /// A header that has a twin is left open, since a port asks for the twin.
+    fn has_include(&self, path: &str) -> Truth {
+        let (file, is_rocm) = (&self.sight.project.files[self.sight.file], self.sight.world.platform != Platform::Cuda);
+        let mut includes = file.outline.includes.iter().zip(&file.included);
+        match api::header(path).map(|header| header.twin) {
+            _ if includes.any(|(include, own)| *include.path == *path && own.is_some()) => Truth::Maybe,
+            Some(api::HeaderTwin::Missing) if is_rocm => Truth::No,
+            _ if path == "hip/hip_runtime.h" => is_rocm.into(),
+            _ => Truth::Maybe,
         }
     }
 
@@ -146,7 +158,7 @@ pub fn predefined_on(name: &str, platform: &Platform, has_nvcc_macros: bool) -> 
             Some(flag(rocm.is_some_and(|(gpu, _)| is_gfx(&gpu.gfx, name, wanted))))
         }
         "__cplusplus" => Some(Value::one_of([201_703, 202_002].map(Value::Int))),
-        "__linux__" | "__unix__" | "__x86_64__" => Some(flag(true)),
+        "__linux__" | "__unix__" | "__x86_64__" | HAS_INCLUDE => Some(flag(true)),
         "__clang__" if rocm.is_some() => Some(flag(true)),
         _ if FOREIGN.contains(&name) || is_foreign_switch(name) => Some(Value::None),
         _ => Some(flag(Evaluator::new(platform, &NoNames).truth(&vendor_flag(name)?) == Truth::Yes)),

@@ -7,6 +7,8 @@ use crate::guard::{Arithmetic, Comparison, Term, Value};
 pub const DEFINED: &str = "defined";
 /// The same for `sizeof(T)`, where `T` is not built in.
 pub const SIZE_OF: &str = "sizeof";
+/// The same for `__has_include(<path>)`.
+pub const HAS_INCLUDE: &str = "__has_include";
 /// A longer expression is unknown. This also bounds the depth of a term.
 const MAX_TOKENS: usize = 400;
 
@@ -24,7 +26,11 @@ pub fn lower_text(text: &str, parameters: &[&str]) -> Term {
 }
 
 pub(super) fn defined(name: &str) -> Term {
-    Term::Call([Term::Value(Value::Reference(DEFINED.into())), Term::text(name)].into())
+    asking(DEFINED, name)
+}
+
+fn asking(operator: &str, about: &str) -> Term {
+    Term::Call([Term::Value(Value::Reference(operator.into())), Term::text(about)].into())
 }
 
 /// The value of an integer literal. One of 64 bits wraps around.
@@ -165,16 +171,14 @@ impl<'a> Parser<'a> {
             "false" => Term::int(0),
             DEFINED if self.peek() == "(" => defined(self.code.text(self.group().start)),
             DEFINED => defined(self.code.text(self.group().start - 1)),
+            HAS_INCLUDE if self.peek() == "(" => {
+                asking(HAS_INCLUDE, self.code.text_of(self.group()).trim_matches(['<', '>', '"', ' ']))
+            }
             "sizeof" if self.peek() == "(" => {
                 let code = self.code;
                 let inside = self.group();
                 let size = size_of_type(code.top_level(inside.clone()).map(|at| code.text(at)));
-                let unknown = || {
-                    Term::Call(
-                        [Term::Value(Value::Reference(SIZE_OF.into())), Term::text(code.text_of(inside.clone()))]
-                            .into(),
-                    )
-                };
+                let unknown = || asking(SIZE_OF, code.text_of(inside.clone()));
                 size.filter(|_| !code.contains(inside.clone(), "<")).map_or_else(unknown, Term::int)
             }
             _ if kind == Kind::Name => self.named(),

@@ -19,7 +19,7 @@ mod variables;
 
 pub use code::{Code, Kind, MacroBody, Tokens};
 pub use definitions::{Definition, Definitions, Form};
-pub use expression::{DEFINED, SIZE_OF, integer, lower_text};
+pub use expression::{DEFINED, HAS_INCLUDE, SIZE_OF, integer, lower_text};
 pub use items::{Item, Items, Space};
 pub use launch::Launch;
 pub use outline::{Branch, Conditional, Include, Outline, Region, Step};
