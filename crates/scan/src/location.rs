@@ -33,9 +33,12 @@ const TEST_WORDS: [&str; 24] = [
 /// `Test` for a file among tests, benchmarks, examples or docs, and no limit for any other.
 pub fn reach_limit(file: &str) -> Reach {
     let is_test_word = |word: &str| TEST_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word));
-    // `unit_tests` and `test-data` are tests; `doc_parser` is not, so a longer name must say `test` or `bench`.
+    // `unit_tests` and `test-data` are tests; `doc_parser` is not, so a longer name must start with a plainer word.
     let is_test_name = |name: &str| {
-        let says_test = |word: &str| is_test_word(word) && matches!(word.as_bytes()[0] | 0x20, b't' | b'b');
+        let says_test = |word: &str| {
+            is_test_word(word) && matches!(word.as_bytes()[0] | 0x20, b't' | b'b')
+                || word.eq_ignore_ascii_case("examples")
+        };
         is_test_word(name.trim_start_matches(['_', '.']))
             || words(name).next().is_some_and(says_test)
             || words(name).last().is_some_and(is_test_word) && name.contains(['_', '-'])
@@ -57,10 +60,17 @@ mod tests {
             "unit_tests/k.cu",
             "requirements-test.txt",
             "conftest.py",
+            "examples_deepspeed/run.sh",
         ] {
             assert_eq!(reach_limit(file), Reach::Test, "{file}");
         }
-        for file in ["pkg/latest.py", "pkg/doc_parser/read.py", "docker/Dockerfile", "pkg/contest/a.py"] {
+        for file in [
+            "pkg/latest.py",
+            "pkg/doc_parser/read.py",
+            "docker/Dockerfile",
+            "pkg/contest/a.py",
+            "pkg/example_reader.py",
+        ] {
             assert_eq!(reach_limit(file), Reach::Required, "{file}");
         }
     }
