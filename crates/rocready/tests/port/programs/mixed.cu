@@ -45,7 +45,7 @@ __global__ void only_on_ampere(__nv_bfloat16* v, __half* h) {
 
 template <class T, int N> __global__ void stage(T* v, float2* z) {
   if (!v[0]) __trap();
-  z[0] += z[1];
+  z[0] += z[min(N, threadIdx.x) % max(sizeof(T), 2L)];
   float power;
   asm volatile("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(z[2].x));
   unsigned lane;

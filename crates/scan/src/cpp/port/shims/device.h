@@ -24,6 +24,18 @@ template <int = 0> __device__ unsigned __isShared(const void*);
 template <int = 0> __device__ unsigned __isLocal(const void*);
 #endif
 template <int = 0> __device__ unsigned __isGlobal(const void* at) { return !__isShared(at) && !__isLocal(at); }
+//@ min
+// clang's `min` of a signed and an unsigned integer is a double. The brackets keep a macro of that name away.
+template <int = 0> __device__ unsigned (min)(int a, unsigned b) { return unsigned(a) < b ? a : b; }
+template <int = 0> __device__ unsigned (min)(unsigned a, int b) { return a < unsigned(b) ? a : b; }
+template <int = 0> __device__ size_t (min)(long a, size_t b) { return size_t(a) < b ? a : b; }
+template <int = 0> __device__ size_t (min)(size_t a, long b) { return a < size_t(b) ? a : b; }
+//@ max
+// clang's `max` of a signed and an unsigned integer is a double. The brackets keep a macro of that name away.
+template <int = 0> __device__ unsigned (max)(int a, unsigned b) { return unsigned(a) > b ? a : b; }
+template <int = 0> __device__ unsigned (max)(unsigned a, int b) { return a > unsigned(b) ? a : b; }
+template <int = 0> __device__ size_t (max)(long a, size_t b) { return size_t(a) > b ? a : b; }
+template <int = 0> __device__ size_t (max)(size_t a, long b) { return a > size_t(b) ? a : b; }
 //@ rocready_same
 template <class T> struct rocready_same { using type = T; };
 //@ rocready_load_afresh
