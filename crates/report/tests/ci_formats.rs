@@ -121,6 +121,16 @@ fn markdown_keeps_scanned_text_as_text() {
 }
 
 #[test]
+fn the_verdict_says_how_much_of_the_redesign_fix_writes() {
+    let kernel = "#include <cooperative_groups/reduce.h>\nnamespace cg = cooperative_groups;\n\
+                  __device__ int sum(cg::thread_block_tile<32> warp, int v) { return cg::reduce(warp, v, cg::plus<int>()); }\n";
+    let verdict = |files: &[(&str, &str)]| text_of(|out| github::write(&scanned(files).0, "", out).unwrap());
+    let by_hand = ("a.py", "import tensorrt\n");
+    assert!(verdict(&[by_hand]).contains("needs redesign for 1 root cause. "));
+    assert!(verdict(&[by_hand, ("k.cu", kernel)]).contains("for 2 root causes; rocready fix writes it for 1. "));
+}
+
+#[test]
 fn markdown_fits_a_comment_and_says_what_it_cut() {
     let (mut scan, _) = scanned(&[("a.py", "import tensorrt\n")]);
     scan.causes = vec![scan.causes[0].clone(); 1000];

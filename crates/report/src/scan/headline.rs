@@ -1,7 +1,7 @@
 //! The verdict in words.
 
 use rocready_core::{Reach, Verdict};
-use rocready_scan::Scan;
+use rocready_scan::{Cause, Scan};
 
 use crate::wording::count;
 
@@ -17,17 +17,18 @@ impl Headline {
         let causes = |verdict, required: bool| {
             scan.causes
                 .iter()
-                .filter(|cause| cause.verdict == verdict && (cause.reach == Reach::Required) == required)
-                .count()
+                .filter(move |cause| cause.verdict == verdict && (cause.reach == Reach::Required) == required)
         };
         let [blocked, risky, mechanical] =
-            [Verdict::Blocker, Verdict::Risk, Verdict::Mechanical].map(|verdict| causes(verdict, true));
+            [Verdict::Blocker, Verdict::Risk, Verdict::Mechanical].map(|verdict| causes(verdict, true).count());
         let (verdict, label, mut sentence) = if blocked > 0 {
-            (
-                Some(Verdict::Blocker),
-                "Not ready",
-                format!("Required code needs redesign for {}.", count(blocked, "root cause")),
-            )
+            let is_mended = |cause: &&Cause| cause.findings.iter().all(|&index| scan.findings[index].fix.is_some());
+            let by_fix = match causes(Verdict::Blocker, true).filter(is_mended).count() {
+                0 => String::new(),
+                mended => format!("; rocready fix writes it for {mended}"),
+            };
+            let sentence = format!("Required code needs redesign for {}{by_fix}.", count(blocked, "root cause"));
+            (Some(Verdict::Blocker), "Not ready", sentence)
         } else if risky > 0 {
             (
                 Some(Verdict::Risk),
@@ -55,7 +56,7 @@ impl Headline {
         } else {
             (Some(Verdict::Works), "Ready", "Nothing was found that stands between this code and ROCm.".to_owned())
         };
-        let blocked_elsewhere = causes(Verdict::Blocker, false);
+        let blocked_elsewhere = causes(Verdict::Blocker, false).count();
         if blocked == 0 && blocked_elsewhere > 0 {
             sentence +=
                 &format!(" Optional or test code needs redesign for {}.", count(blocked_elsewhere, "root cause"));
