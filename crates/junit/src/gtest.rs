@@ -49,7 +49,11 @@ fn test_name(mut rest: &str) -> Option<&str> {
         rest = code.split_once('m')?.1;
     }
     let rest = rest.trim_start();
-    let name = &rest[..rest.bytes().position(|byte| byte <= b' ' || byte == b',').unwrap_or(rest.len())];
+    let mut name = &rest[..memchr::memchr2(b' ', b',', rest.as_bytes()).unwrap_or(rest.len())];
+    // Names are long and seldom run into a control character, which a fold rules out many bytes at a time.
+    if name.bytes().fold(u8::MAX, u8::min) < b' ' {
+        name = name.split(|letter| letter < ' ').next()?;
+    }
     name.contains('.').then_some(name)
 }
 

@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rocready_junit::Outcome::{self, *};
+use rocready_junit::gtest::Marker;
 use rocready_junit::{Error, TestCase, parse};
 
 const PYTEST: &str = r#"<?xml version="1.0" encoding="utf-8"?>
@@ -96,5 +97,12 @@ proptest! {
     fn any_name_survives_escaping(name in "\\PC{0,20}") {
         let report = format!(r#"<testsuite><testcase name="{}"/></testsuite>"#, quick_xml::escape::escape(&name));
         prop_assert_eq!(&read(&report)[0].name, &name);
+    }
+}
+
+#[test]
+fn a_gtest_name_ends_at_a_blank_a_comma_or_a_control_character() {
+    for rest in ["", " (1 ms)", ", where GetParam() = 1", "\r", "\x1b[m (1 ms)", "\tnote, more"] {
+        assert_eq!(Marker::find(&format!("[ RUN      ] Fft.A/0{rest}")), Some(Marker::Started("Fft.A/0")), "{rest:?}");
     }
 }
