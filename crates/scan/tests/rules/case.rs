@@ -20,13 +20,13 @@ pub fn port_with(tree: &MemoryTree, style: Style, rocm: Option<&str>) -> Port {
     on_workers(|| rocready_scan::port(tree, &options(None, rocm), style))
 }
 
-fn options(target: Option<&str>, rocm: Option<&str>) -> Options {
+pub fn options(target: Option<&str>, rocm: Option<&str>) -> Options {
     let rocm = rocm.map_or(NEWEST_ROCM, |text| Version::parse(text).unwrap());
     let targets = gpus::select([target.unwrap_or("gfx942")]).unwrap().into_iter().map(|gpu| Target::new(gpu, rocm));
     Options { targets: targets.collect(), ignored_rules: Vec::new(), honour_ignore_comments: true }
 }
 
-fn on_workers<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub fn on_workers<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().stack_size(rocready_scan::WORKER_STACK_BYTES).build().unwrap().install(work)
 }
 

@@ -5,3 +5,4 @@ mod case;
 mod cases;
 mod pages;
 mod python_repairs;
+mod rounds;

@@ -25,11 +25,11 @@ pub fn repair(unit: &Unit, hit: &Hit) -> Option<Repair> {
         // Widening is right whatever it guards: no host compiler's branch serves device code.
         return condition.widened("__CUDACC__", "__HIPCC__").map(|edit| vec![edit].into());
     }
-    let mut edits = open(unit, &outline.conditionals[branch.conditional], is_device_test)?;
+    let mut repair = open(unit, &outline.conditionals[branch.conditional], is_device_test)?;
     if !is_device_test {
-        edits.extend(counterparts(unit, branch, &condition.text));
+        repair.edits.extend(counterparts(unit, branch, &condition.text));
     }
-    Some(edits.into())
+    Some(repair)
 }
 
 pub fn repair_platform_test(unit: &Unit, hit: &Hit) -> Option<Repair> {
@@ -38,7 +38,7 @@ pub fn repair_platform_test(unit: &Unit, hit: &Hit) -> Option<Repair> {
 }
 
 /// Makes ROCm take the first portable branch that a current NVIDIA GPU takes, or none if that GPU takes none.
-fn open(unit: &Unit, conditional: &Conditional, is_device_test: bool) -> Option<Vec<Edit>> {
+fn open(unit: &Unit, conditional: &Conditional, is_device_test: bool) -> Option<Repair> {
     let (outline, worlds) = (&unit.file.outline, unit.worlds);
     let indices = || conditional.branches.iter().copied().take(MAX_NEAR);
     let on_rocm = |index: usize| worlds.rocm.truth(unit.id, Some(index)) != Truth::No;
@@ -67,7 +67,7 @@ fn open(unit: &Unit, conditional: &Conditional, is_device_test: bool) -> Option<
             });
         }
     }
-    (!edits.is_empty()).then_some(edits)
+    (!edits.is_empty()).then(|| Repair { opens: target, ..edits.into() })
 }
 
 /// The macro that stands in for nvcc's. `__CUDA_ARCH__` is the device pass's, but HIP's host pass must see every kernel.

@@ -138,11 +138,11 @@ pub fn repair(unit: &Unit, index: usize, top: &Top) -> Option<Repair> {
         };
         let is_tested = tested_guards(unit.porter).iter().any(|guard| super::shims::defines(guard));
         let needs = if switch.is_some() || is_tested { needs } else { Needs::default() };
-        return Some(Repair { edits: vec![edit], needs, generated: None });
+        return Some(Repair { edits: vec![edit], needs, ..Repair::default() });
     }
     let is_merged = top.merged.contains(&index);
     let edits = if is_merged { Vec::new() } else { guard_run(unit, run_around(unit, index)?, &top.guard, "") };
-    Some(Repair { edits, needs, generated: None })
+    Some(Repair { edits, needs, ..Repair::default() })
 }
 
 /// An include without the comment after it.

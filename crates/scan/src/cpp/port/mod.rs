@@ -47,6 +47,8 @@ struct Repair {
     needs: Needs,
     /// The lines that it adds to the header.
     generated: Option<String>,
+    /// The branch that ROCm compiles from then on.
+    opens: Option<usize>,
 }
 
 impl From<Vec<Edit>> for Repair {
@@ -121,8 +123,9 @@ impl<'a> Porter<'a> {
         }
         // In a port every repair starts with the same top, so that its lines come out in order.
         let mut needs: Vec<Needs> = repairs.iter().map(|(_, repair)| repair.needs).collect();
-        let shared_top = is_porting.then(|| self.draft(units, widest, &file, &mut needs));
-        for (hit, Repair { edits, needs, generated }) in repairs {
+        let opened: Vec<usize> = repairs.iter().filter_map(|(_, repair)| repair.opens).collect();
+        let shared_top = is_porting.then(|| self.draft(units, widest, &file, &opened, &mut needs));
+        for (hit, Repair { edits, needs, generated, .. }) in repairs {
             let top = shared_top.clone().unwrap_or_else(|| file.top.edits(widest, &[needs]));
             let generated = generated.map(|lines| (self.header_path().to_owned(), lines));
             hit.fix = Some(Fix { generated, ..Fix::from([top, edits].concat()) }.into());
@@ -130,11 +133,27 @@ impl<'a> Porter<'a> {
     }
 
     /// Adds what no single finding stands for, notes what the file asks of the header, and returns the edits at its top.
-    fn draft(&self, units: &[Option<Unit>], widest: &Unit, file: &File, needs: &mut Vec<Needs>) -> Vec<Edit> {
+    fn draft(
+        &self,
+        units: &[Option<Unit>],
+        widest: &Unit,
+        file: &File,
+        opened: &[usize],
+        needs: &mut Vec<Needs>,
+    ) -> Vec<Edit> {
         let warps = file.warps.as_ref().filter(|plan| plan.is_called_for).map(warps::Plan::whole);
         let mut repairs: Vec<Repair> = warps.into_iter().chain(top::early_runtime(widest)).collect();
-        let mut asked = Wanted::default();
-        repairs.extend(units.iter().flatten().filter_map(|unit| names::whole(unit, &file.kept, &mut asked)));
+        let mut asked = file.asked_once_open(widest, opened);
+        let edits = repairs.iter().flat_map(|repair| &repair.edits);
+        let replaced: FxHashSet<usize> = edits.flat_map(|edit| widest.code.tokens_in(edit.span)).collect();
+        for unit in units.iter().flatten() {
+            repairs.extend(names::whole(
+                unit,
+                &|at| unit.is_live(at) && !replaced.contains(&at),
+                &file.kept,
+                &mut asked,
+            ));
+        }
         needs.extend(repairs.iter().map(|repair| repair.needs));
         let top = file.top.edits(widest, needs);
         for Repair { edits, .. } in repairs {
@@ -171,6 +190,22 @@ struct File {
 }
 
 impl File {
+    /// What these branches will ask of the header. Learning it from the next scan would take one scan more.
+    fn asked_once_open(&self, unit: &Unit, branches: &[usize]) -> Wanted {
+        let (outline, mut asked) = (&unit.file.outline, Wanted::default());
+        let regions: FxHashSet<_> =
+            branches.iter().flat_map(|&index| portable::regions_that_open(unit, &outline.branches[index])).collect();
+        if !regions.is_empty() {
+            names::whole(
+                unit,
+                &|at| regions.contains(&outline.region_at(unit.code.span(at).start)),
+                &self.kept,
+                &mut asked,
+            );
+        }
+        asked
+    }
+
     fn repair(&self, unit: &Unit, hit: &Hit) -> Option<Repair> {
         match hit.rule.id {
             id if names::RULES.contains(&id) => match includes::at(unit, hit.span) {

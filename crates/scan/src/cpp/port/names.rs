@@ -140,11 +140,10 @@ pub fn repair(unit: &Unit, hit: &Hit, kept: &Kept) -> Option<Repair> {
     let piece = |name| shims::piece(name).map(|piece| piece.code.clone());
     let (generated, switch) = match way {
         Way::Plain(symbol) => (header::mapping(symbol).or_else(|| piece(symbol.cuda)), None),
-
         Way::Cub => (piece("rocready_cub"), None),
         Way::Switch(switch) => (piece(switch), Some(switch)),
     };
-    Some(Repair { edits: Vec::new(), needs: Needs { switch, ..Needs::HEADER }, generated })
+    Some(Repair { needs: Needs { switch, ..Needs::HEADER }, generated, ..Repair::default() })
 }
 
 /// The label of a `case` for a status that ROCm never returns.
@@ -159,10 +158,9 @@ pub fn triggers_in(text: &str) -> impl Iterator<Item = &'static str> {
     names_in(text).filter_map(shims::trigger)
 }
 
-/// Notes all that a file asks of the header, and renames every use. Findings are too few for that: they list a name once.
-pub fn whole(unit: &Unit, kept: &Kept, asked: &mut Wanted) -> Option<Repair> {
+/// Notes all that the tokens which count ask of the header, and renames them. Findings are too few for that: they list a name once.
+pub fn whole(unit: &Unit, counts: &dyn Fn(usize) -> bool, kept: &Kept, asked: &mut Wanted) -> Option<Repair> {
     let code = unit.code;
-
     let mut repair = Repair::default();
     let switches = unit.file.outline.macros.iter().filter(|found| found.name.starts_with("ROCREADY_"));
     asked.triggers.extend(switches.filter_map(|found| shims::trigger(&found.name)));
@@ -170,7 +168,7 @@ pub fn whole(unit: &Unit, kept: &Kept, asked: &mut Wanted) -> Option<Repair> {
     for (at, word) in code.noted().filter(|&at| code.is_name(at) && !code.is_member(at)).map(|at| (at, code.text(at))) {
         let trigger = shims::trigger(word).filter(|&name| name != "__CUDA_ARCH__" || is_passed_on(code, at));
         let way = way(code, at);
-        if trigger.is_none() && way.is_none() || !unit.is_live(at) {
+        if trigger.is_none() && way.is_none() || !counts(at) {
             continue;
         }
         let is_foreign =
@@ -189,7 +187,6 @@ pub fn whole(unit: &Unit, kept: &Kept, asked: &mut Wanted) -> Option<Repair> {
             }
             Some(Way::Plain(symbol)) => drop(asked.mapped.insert(symbol.cuda)),
             Some(Way::Cub) => drop(asked.triggers.insert("rocready_cub")),
-
             _ => {}
         }
     }

@@ -38,7 +38,7 @@ pub fn is_portable(unit: &Unit, branch: &Branch) -> bool {
 }
 
 /// A branch, and those inside it that ROCm may then compile. The others are judged when their own turn comes.
-fn regions_that_open(unit: &Unit, branch: &Branch) -> FxHashSet<Region> {
+pub fn regions_that_open(unit: &Unit, branch: &Branch) -> FxHashSet<Region> {
     let outline = &unit.file.outline;
     let mut regions = FxHashSet::from_iter([outline.region_at(branch.body.start)]);
     let mut settled = FxHashSet::default();

@@ -46,7 +46,7 @@ pub fn repair(unit: &Unit, asm: usize) -> Option<Repair> {
         false if statement.contains("__dp4a") => Needs::HEADER,
         false => Needs::default(),
     };
-    Some(Repair { edits: text::for_cuda_alone(unit, tokens, Some(&statement))?, needs, generated: None })
+    Some(Repair { edits: text::for_cuda_alone(unit, tokens, Some(&statement))?, needs, ..Repair::default() })
 }
 
 /// A quick test for the `asm` here, since generated kernels have thousands of others.

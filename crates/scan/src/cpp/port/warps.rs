@@ -90,7 +90,7 @@ impl Plan {
     fn with_sites(&self, sites: &[(usize, Vec<Edit>)]) -> Repair {
         let edits: Vec<Edit> = sites.iter().flat_map(|site| site.1.iter().cloned()).collect();
         let everywhere = self.sites.iter().flat_map(|site| &site.1).any(|edit| edit.text.starts_with("ROCREADY_"));
-        Repair { edits, needs: Needs { everywhere, ..Needs::WARPS }, generated: None }
+        Repair { edits, needs: Needs { everywhere, ..Needs::WARPS }, ..Repair::default() }
     }
 
     pub fn repair(&self, unit: &Unit, hit: &Hit) -> Option<Repair> {
