@@ -116,12 +116,18 @@ impl Folder {
     }
 
     fn open(&self, path: &str) -> Result<File, String> {
-        let file = match self.unusual.get(path) {
-            Some(Unusual::Refused(reason)) => return Err((*reason).to_owned()),
-            Some(Unusual::Name(real)) => File::open(real),
-            None => File::open(self.root.join(path)),
-        };
-        file.map_err(|error| error.to_string())
+        if let Some(Unusual::Refused(reason)) = self.unusual.get(path) {
+            return Err((*reason).to_owned());
+        }
+        File::open(self.on_disk(path)).map_err(|error| error.to_string())
+    }
+
+    /// Where a file of the tree is, even if its name is not UTF-8.
+    pub fn on_disk(&self, path: &str) -> PathBuf {
+        match self.unusual.get(path) {
+            Some(Unusual::Name(real)) => real.clone(),
+            _ => self.root.join(path),
+        }
     }
 }
 
