@@ -34,9 +34,9 @@ impl Drop for Undertaker {
 
 /// Group 0 is a new one, which Ctrl-C in the terminal does not reach.
 #[cfg(unix)]
-fn join_group(command: &mut Command, group: u32) {
+pub fn join_group(command: &mut Command, group: u32) {
     std::os::unix::process::CommandExt::process_group(command, group as i32);
 }
 
 #[cfg(not(unix))]
-fn join_group(_: &mut Command, _: u32) {}
+pub fn join_group(_: &mut Command, _: u32) {}
