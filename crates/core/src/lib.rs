@@ -1,5 +1,6 @@
 //! What every other crate shares: source text, places in it, and what is said about them.
 
+pub mod diff;
 mod edit;
 mod grade;
 mod lines;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use similar::{Algorithm, DiffTag};
+use crate::diff::replacements;
 
 const CONTEXT_LINES: usize = 3;
 
@@ -17,11 +17,12 @@ pub struct Change {
 
 impl Change {
     /// Works on bytes, and splits only at `\n` as git does, so any encoding and line end comes through.
-    pub fn write_patch(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (old_name, new_name) = (quoted("a/", &self.path), quoted("b/", &self.path));
+    /// `name` is the path as the file system spells it, which need not be UTF-8.
+    pub fn write_patch(&self, name: &[u8], out: &mut dyn Write) -> io::Result<()> {
+        let (old_name, new_name) = (quoted("a/", name), quoted("b/", name));
         writeln!(out, "diff --git {old_name} {new_name}")?;
         // A tab tells git where a name with blanks ends.
-        let end = if self.path.contains(' ') { "\t" } else { "" };
+        let end = if name.contains(&b' ') { "\t" } else { "" };
         match self.before {
             Some(_) => writeln!(out, "--- {old_name}{end}")?,
             None => writeln!(out, "new file mode 100644\n--- /dev/null")?,
@@ -30,20 +31,27 @@ impl Change {
 
         let [old, new] = [self.before.as_deref().unwrap_or(&[]), &self.after]
             .map(|bytes| bytes.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
-        for hunk in similar::group_diff_ops(similar::capture_diff_slices(Algorithm::Myers, &old, &new), CONTEXT_LINES) {
-            let header = |side: fn(&similar::DiffOp) -> std::ops::Range<usize>| {
-                let (start, lines) = (side(&hunk[0]).start, hunk.iter().map(|step| side(step).len()).sum::<usize>());
-                format!("{},{lines}", start + usize::from(lines > 0))
+        for hunk in replacements(&old, &new).chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT_LINES) {
+            let (first, last) = (&hunk[0], &hunk[hunk.len() - 1]);
+            let (before, after) = (first.old.start.min(CONTEXT_LINES), (old.len() - last.old.end).min(CONTEXT_LINES));
+            let header = |start: usize, end: usize| {
+                let lines = before + end - start + after;
+                format!("{},{lines}", start - before + usize::from(lines > 0))
             };
-            writeln!(out, "@@ -{} +{} @@", header(similar::DiffOp::old_range), header(similar::DiffOp::new_range))?;
-            for (tag, old_lines, new_lines) in hunk.iter().map(similar::DiffOp::as_tag_tuple) {
-                if tag == DiffTag::Equal {
-                    write_lines(b' ', &old[old_lines], out)?;
-                } else {
-                    write_lines(b'-', &old[old_lines], out)?;
-                    write_lines(b'+', &new[new_lines], out)?;
-                }
+            writeln!(
+                out,
+                "@@ -{} +{} @@",
+                header(first.old.start, last.old.end),
+                header(first.new.start, last.new.end)
+            )?;
+            let mut done = first.old.start - before;
+            for replacement in hunk {
+                write_lines(b' ', &old[done..replacement.old.start], out)?;
+                write_lines(b'-', &old[replacement.old.clone()], out)?;
+                write_lines(b'+', &new[replacement.new.clone()], out)?;
+                done = replacement.old.end;
             }
+            write_lines(b' ', &old[done..done + after], out)?;
         }
         Ok(())
     }
@@ -61,16 +69,11 @@ fn write_lines(mark: u8, lines: &[&[u8]], out: &mut dyn Write) -> io::Result<()>
 }
 
 /// A name as git writes it: in quotes and with octal escapes, if it has any but plain ASCII characters.
-fn quoted(side: &str, path: &str) -> String {
-    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) && byte != b'"' && byte != b'\\';
-    if path.bytes().all(is_plain) {
-        return format!("{side}{path}");
-    }
-    let escaped: String = path
-        .bytes()
-        .map(|byte| if is_plain(byte) { char::from(byte).to_string() } else { format!("\\{byte:03o}") })
-        .collect();
-    format!("\"{side}{escaped}\"")
+fn quoted(side: &str, name: &[u8]) -> String {
+    let is_plain = |byte: &u8| (b' '..=b'~').contains(byte) && !b"\"\\".contains(byte);
+    let spell = |byte: &u8| if is_plain(byte) { char::from(*byte).to_string() } else { format!("\\{byte:03o}") };
+    let spelled: String = name.iter().map(spell).collect();
+    if name.iter().all(is_plain) { format!("{side}{spelled}") } else { format!("\"{side}{spelled}\"") }
 }
 
 #[cfg(test)]
@@ -99,7 +102,7 @@ mod tests {
             let file = folder.path().join(&name);
             before.iter().for_each(|bytes| fs::write(&file, bytes).unwrap());
             let mut patch = Vec::new();
-            Change { path: name, before, after: after.clone() }.write_patch(&mut patch).unwrap();
+            Change { path: name.clone(), before, after: after.clone() }.write_patch(name.as_bytes(), &mut patch).unwrap();
             fs::write(folder.path().join("patch"), patch).unwrap();
 
             let git = Command::new("git").args(["apply", "--whitespace=nowarn", "patch"]).current_dir(&folder).output().unwrap();

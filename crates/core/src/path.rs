@@ -45,6 +45,11 @@ pub fn is_under(path: &str, folder: &str) -> bool {
     folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
 }
 
+/// Whether a path can be written into a generated file as it is: nothing in it ends a line, a string or a comment.
+pub fn is_plain(path: &str) -> bool {
+    path.chars().all(|c| c.is_alphanumeric() || "/._-+@, ()".contains(c))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,5 +1,6 @@
 //! `rocready fix`: the patch, and what it leaves for a person.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use rayon::prelude::*;
@@ -13,19 +14,20 @@ use crate::wording::count;
 
 const SHOWN_CAUSES: usize = 12;
 
-pub fn patch(port: &Port, out: &mut dyn Write) -> io::Result<()> {
-    let diff = |change: &Change| {
+/// `names` has the path of each change as the file system spells it.
+pub fn patch(port: &Port, names: &[Vec<u8>], out: &mut dyn Write) -> io::Result<()> {
+    let diff = |(change, name): (&Change, &Vec<u8>)| {
         let mut diff = Vec::new();
-        change.write_patch(&mut diff).map(|()| diff)
+        change.write_patch(name, &mut diff).map(|()| diff)
     };
-    let diffs: Vec<Vec<u8>> = port.changes.par_iter().map(diff).collect::<io::Result<_>>()?;
+    let diffs: Vec<Vec<u8>> = port.changes.par_iter().zip(names).map(diff).collect::<io::Result<_>>()?;
     diffs.iter().try_for_each(|diff| out.write_all(diff))
 }
 
 /// The patch for a terminal to show: coloured, and with scanned text made inert.
-pub fn patch_for_reading(port: &Port, out: &mut dyn Write) -> io::Result<()> {
+pub fn patch_for_reading(port: &Port, names: &[Vec<u8>], out: &mut dyn Write) -> io::Result<()> {
     let mut bytes = Vec::new();
-    patch(port, &mut bytes)?;
+    patch(port, names, &mut bytes)?;
     String::from_utf8_lossy(&bytes).lines().try_for_each(|line| writeln!(out, "{}", crate::terminal::diff_line(line)))
 }
 
@@ -47,8 +49,11 @@ pub fn summary(port: &Port, style: Style, applied: bool, typed: &Invocation, out
     }
     write_causes("Mended", &mended(port), out)?;
     write_causes("Left for a person", &left(port), out)?;
+    if !port.problems.is_empty() {
+        writeln!(out, "\n{BOLD}Not fully ported{BOLD:#}")?;
+    }
     for problem in &port.problems {
-        writeln!(out, "\n{} {}", inert(&problem.path), inert(&problem.message))?;
+        writeln!(out, "  {}: {}", inert(&problem.path), inert(&problem.message))?;
     }
     let mut steps = Vec::new();
     let is_pending = !port.changes.is_empty() && !applied;
@@ -65,7 +70,7 @@ pub fn summary(port: &Port, style: Style, applied: bool, typed: &Invocation, out
     if steps.is_empty() { Ok(()) } else { write_next(&steps, out) }
 }
 
-pub fn json(port: &Port, applied: bool, out: &mut dyn Write) -> io::Result<()> {
+pub fn json(port: &Port, names: &[Vec<u8>], applied: bool, out: &mut dyn Write) -> io::Result<()> {
     #[derive(Serialize)]
     struct Job<'a> {
         rule: &'a str,
@@ -83,7 +88,7 @@ pub fn json(port: &Port, applied: bool, out: &mut dyn Write) -> io::Result<()> {
         causes.into_iter().map(job).collect()
     }
     let mut bytes = Vec::new();
-    patch(port, &mut bytes)?;
+    patch(port, names, &mut bytes)?;
     let files =
         port.changes.iter().map(|change| serde_json::json!({"path": change.path, "new": change.before.is_none()}));
     let problems =
@@ -105,13 +110,9 @@ pub fn json(port: &Port, applied: bool, out: &mut dyn Write) -> io::Result<()> {
 
 /// Each cause that has fewer findings afterwards, and how many fewer.
 fn mended(port: &Port) -> Vec<(&Cause, usize)> {
-    let remaining = |cause: &Cause| {
-        port.after
-            .causes
-            .iter()
-            .find(|left| (left.rule.id, &left.subject) == (cause.rule.id, &cause.subject))
-            .map_or(0, |left| left.findings.len())
-    };
+    let left: HashMap<_, _> =
+        port.after.causes.iter().map(|cause| ((cause.rule.id, &cause.subject), cause.findings.len())).collect();
+    let remaining = |cause: &Cause| left.get(&(cause.rule.id, &cause.subject)).copied().unwrap_or(0);
     let mended = port.before.causes.iter().map(|cause| (cause, cause.findings.len().saturating_sub(remaining(cause))));
     mended.filter(|(_, places)| *places > 0).collect()
 }

@@ -24,6 +24,7 @@ mod tree;
 
 pub use compare::{Comparison, Earlier, Fault, Grade};
 pub use cpp::predefined_on;
+pub use cpp::{HEADER_NAME, is_generated_header};
 pub use finding::{Finding, ModelAdvice, Snippet};
 pub use fix::{Fix, Style};
 pub use identity::Identity;

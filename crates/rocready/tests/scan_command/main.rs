@@ -5,6 +5,7 @@ mod action;
 mod advise;
 mod bad_input;
 mod fix;
+mod fix_parts;
 mod git;
 mod http;
 mod options;

@@ -50,7 +50,7 @@ pub struct CppFile<'a> {
 
 impl<'a> CppFile<'a> {
     fn new(path: &'a str, text: &str, embedded: Option<&'a EmbeddedKernel>) -> Self {
-        if super::port::header::is_header(path) {
+        if super::port::header::is_header(path) && super::is_generated_header(text) {
             let outline = Outline::new(&super::port::header::stand_in(text));
             return Self { path, outline, ..Self::default() };
         }

@@ -25,7 +25,9 @@ fn ported_with(files: &[(&str, &str)], style: Style, rocm: Option<&str>) -> Port
     let after = files.iter().copied().chain(changes.iter().map(|(path, text)| (path.as_str(), text.as_str())));
     assert_eq!(port_with(&after.collect(), style, rocm).changes, []);
     let left = first.after.faults().map(|finding| format!("{} {}", finding.path, finding.rule.id)).collect();
-    Ported { changes, left }
+    // The record at the end of a variant has tests of its own.
+    let without_record = |text: &str| text.split("# `rocready fix` finds later").next().unwrap().to_owned();
+    Ported { changes: changes.iter().map(|(path, text)| (path.clone(), without_record(text))).collect(), left }
 }
 
 fn ported(files: &[(&str, &str)]) -> Ported {
@@ -222,5 +224,17 @@ fn a_dockerfile_that_would_not_build_gets_no_variant() {
         "FROM pytorch/pytorch:2.5.1-cuda12.4-cudnn9-devel\nRUN conda install ffmpeg\n",
     ] {
         assert_declined(&[("Dockerfile", text)]);
+    }
+}
+
+#[test]
+fn findings_that_share_a_long_edit_do_not_each_hold_a_copy() {
+    let appends = "set(CMAKE_CUDA_FLAGS \"${CMAKE_CUDA_FLAGS} -lineinfo -DA\")\n".repeat(200);
+    let makefile = "NVCCFLAGS += -lineinfo -DA\n".repeat(200) + "a:\n\tnvcc $(NVCCFLAGS) a.cu\n";
+    for file in [("CMakeLists.txt", format!("{PROJECT}{appends}")), ("Makefile", makefile)] {
+        let port = port_with(&[file].into_iter().collect(), Style::Portable, None);
+        let fixes: Vec<_> = port.before.faults().map(|finding| finding.fix.as_ref().unwrap()).collect();
+        let held: usize = fixes.iter().flat_map(|fix| &fix.edits).map(|edit| edit.text.len()).sum();
+        assert!(fixes.len() > 200 && held < 10_000 && port.after.faults().next().is_none());
     }
 }

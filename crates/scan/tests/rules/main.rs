@@ -6,3 +6,4 @@ mod cases;
 mod pages;
 mod python_repairs;
 mod rounds;
+mod variant_updates;

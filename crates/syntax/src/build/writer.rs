@@ -223,10 +223,13 @@ impl Writer {
         kept
     }
 
-    /// The variables so far, which count as read. Past a limit they are forgotten, as each copy takes time.
+    /// The variables so far, which count as read. Each copy takes time, so too many are forgotten, which is a flaw.
     pub fn environment(&mut self) -> Environment {
         const MAX_COPIED: usize = 512;
         if self.variables.len() > MAX_COPIED {
+            self.file
+                .flaws
+                .push(Flaw::whole_file(format!("more than {MAX_COPIED} variables are set, and not passed on")));
             return Environment::default();
         }
         self.variables.values_mut().for_each(|variable| variable.unread.clear());

@@ -4,6 +4,7 @@ use rocready_core::{Edit, Span};
 use rocready_knowledge::images::cuda_image;
 use rocready_knowledge::releases::image_tag;
 use rocready_syntax::build::{Kind, Requirement, is_one_of, program_name};
+use rustc_hash::FxHashSet;
 
 use super::{architectures, wheels};
 use crate::build::judge::{Argument, Judge};
@@ -153,8 +154,9 @@ fn install(
     let listed: Vec<Requirement> = packages.iter().filter_map(parse).collect();
     let torch: Vec<&Requirement> = listed.iter().filter(|requirement| wheels::is_torch(requirement)).collect();
     // A variable may hold several packages, and a word with a marker holds more than a requirement.
-    let stands_alone =
-        |span: Span| packages.iter().filter(|word| word.span == span).count() == 1 && !span.text(text).contains(';');
+    let shared: FxHashSet<Span> =
+        packages.windows(2).filter(|pair| pair[0].span == pair[1].span).map(|pair| pair[0].span).collect();
+    let stands_alone = |span: Span| !shared.contains(&span) && !span.text(text).contains(';');
     for requirement in listed.iter().filter(|requirement| stands_alone(requirement.span)) {
         edits.extend(wheels::substitute(context, requirement).map(|new| Edit::replace(requirement.span, quoted(new))));
     }

@@ -10,7 +10,11 @@ mod dockerfile;
 mod flags;
 mod libraries;
 mod make;
+mod merge;
+mod record;
 mod requirements;
+mod statements;
+mod updates;
 mod variants;
 mod wheels;
 
@@ -27,6 +31,9 @@ use crate::context::Context;
 use crate::hit::{Hit, Text};
 use crate::ignores::Ignores;
 use crate::{Fix, MemoryTree};
+
+/// Thousands of findings may share one edit, and each works out its own diff.
+const MAX_SHOWN_BYTES: usize = 4096;
 
 /// What becomes of one file.
 #[derive(Default)]
@@ -62,8 +69,8 @@ pub(super) fn attach(context: &Context, survey: &mut Survey) {
         cmake: !cmake.is_empty() || context.paths().iter().any(|file| path::file_name(file) == cmake_module::NAME),
         make: !make.is_empty() || survey.project.units.iter().any(make::has_switch),
     };
-    let variants = variants::plan(context, survey, switches);
-    for plan in cmake.into_iter().chain(make).chain(variants) {
+    updates::attach(context, survey, switches);
+    for plan in cmake.into_iter().chain(make) {
         plan.offer(context, survey);
     }
 }
@@ -137,13 +144,32 @@ impl Plan {
         Some(self)
     }
 
+    /// The repair that a finding shows. The port is made from the drafts, so a long edit need only be hinted at.
+    fn shown(&self, path: &str, rewrite: &Rewrite, edit: Option<&Edit>) -> Fix {
+        let variant = rewrite.variant.clone();
+        match edit {
+            None => Fix { edits: Vec::new(), variant, generated: self.generated.clone() },
+            Some(edit) if edit.text.len() + edit.span.range().len() > MAX_SHOWN_BYTES => {
+                let start = &edit.text[..edit.text.floor_char_boundary(MAX_SHOWN_BYTES)];
+                Fix {
+                    generated: Some((variant.unwrap_or_else(|| path.to_owned()), start.to_owned())),
+                    ..Fix::default()
+                }
+            }
+            Some(edit) => Fix { edits: vec![edit.clone()], variant, generated: None },
+        }
+    }
+
     fn offer(self, context: &Context, survey: &mut Survey) {
         for (&index, rewrite) in &self.files {
             let faults = survey.hits[index].iter_mut().flatten().filter(|hit| hit.verdict != Verdict::Works);
+            let path = survey.project.units[index].path;
+            let mut fixes: FxHashMap<Option<Span>, Arc<Fix>> = FxHashMap::default();
             for hit in faults.filter(|hit| rewrite.mended.contains(&hit.span)) {
-                let edits: Vec<Edit> = rewrite.edit_at(hit.span).into_iter().cloned().collect();
-                let generated = self.generated.clone().filter(|_| edits.is_empty());
-                hit.fix = Some(Arc::new(Fix { edits, variant: rewrite.variant.clone(), generated }));
+                let edit = rewrite.edit_at(hit.span);
+                let fix =
+                    fixes.entry(edit.map(|edit| edit.span)).or_insert_with(|| self.shown(path, rewrite, edit).into());
+                hit.fix = Some(fix.clone());
             }
         }
         if context.porting.is_none() {

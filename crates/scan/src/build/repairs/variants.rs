@@ -13,9 +13,6 @@ use crate::build::links::Tie;
 use crate::build::variants::heading;
 use crate::context::Context;
 
-/// Each attempt gives up the variants that failed in the one before.
-const MAX_ATTEMPTS: usize = 4;
-
 struct Planner<'a> {
     context: &'a Context<'a>,
     survey: &'a Survey<'a>,
@@ -24,10 +21,13 @@ struct Planner<'a> {
     uses: Vec<Vec<(usize, usize)>>,
     /// For each file of requirements, those that include it.
     includers: Vec<Vec<usize>>,
+    /// The paths of the variants that were written before, by their originals.
+    written: &'a BTreeMap<usize, &'a str>,
     given_up: BTreeSet<usize>,
 }
 
-pub fn plan(context: &Context, survey: &Survey, switches: Switches) -> Option<Plan> {
+/// `survey` does not have the variants that were `written` before, which are planned anew.
+pub fn plan(context: &Context, survey: &Survey, switches: Switches, written: &BTreeMap<usize, &str>) -> Option<Plan> {
     let units = &survey.project.units;
     let (mut uses, mut includers) = (vec![Vec::new(); units.len()], vec![Vec::new(); units.len()]);
     for edge in survey.project.edges.iter().filter(|edge| units[edge.to.0].language == Language::Requirements) {
@@ -36,12 +36,13 @@ pub fn plan(context: &Context, survey: &Survey, switches: Switches) -> Option<Pl
             includers[edge.to.0].extend((edge.tie == Tie::Includes).then_some(edge.unit));
         }
     }
-    let mut planner = Planner { context, survey, switches, uses, includers, given_up: BTreeSet::new() };
+    let mut planner = Planner { context, survey, switches, uses, includers, written, given_up: BTreeSet::new() };
     let everything: Vec<usize> = (0..units.len()).collect();
-    for _ in 0..MAX_ATTEMPTS {
+    // Each attempt gives up the variants that failed in the one before.
+    loop {
         let mut plan = planner.draft();
         if plan.files.is_empty() {
-            break;
+            return None;
         }
         let outcome = plan.outcome(context, survey, &everything)?;
         let failed: Vec<usize> = plan
@@ -57,7 +58,6 @@ pub fn plan(context: &Context, survey: &Survey, switches: Switches) -> Option<Pl
         }
         planner.given_up.extend(failed);
     }
-    None
 }
 
 /// The variant's name: the original's, with `rocm` in the place of its hardware.
@@ -84,7 +84,7 @@ fn variant_path(original: &str, language: Language) -> String {
 }
 
 /// Everything that `next` leads to from `start`, and `start` itself.
-fn closure<I: Iterator<Item = usize>>(start: usize, next: impl Fn(usize) -> I) -> BTreeSet<usize> {
+pub fn closure<I: Iterator<Item = usize>>(start: usize, next: impl Fn(usize) -> I) -> BTreeSet<usize> {
     let (mut seen, mut pending) = (BTreeSet::from([start]), vec![start]);
     while let Some(unit) = pending.pop() {
         pending.extend(next(unit).filter(|&found| seen.insert(found)));
@@ -108,12 +108,15 @@ impl Planner<'_> {
     /// The edits that a file needs for itself, if it can have a variant.
     fn own_rewrite(&self, index: usize) -> Option<Rewrite> {
         let unit = &self.survey.project.units[index];
-        let variant = variant_path(unit.path, unit.language);
-        let is_new = Vendor::of_path(unit.path) != Some(Vendor::Rocm)
+        let written = self.written.get(&index);
+        let variant = written.map_or_else(|| variant_path(unit.path, unit.language), |&path| path.to_owned());
+        // The names go into the variants' text.
+        let can_be_written = [unit.path, &variant].iter().all(|file| path::is_plain(path::file_name(file)))
+            && Vendor::of_path(unit.path) != Some(Vendor::Rocm)
             && Vendor::of_path(&variant) == Some(Vendor::Rocm)
-            && self.context.paths().binary_search(&variant).is_err();
+            && (written.is_some() || self.context.paths().binary_search(&variant).is_err());
         let edits = match unit.language {
-            _ if !is_new || self.given_up.contains(&index) => return None,
+            _ if !can_be_written || self.given_up.contains(&index) => return None,
             Language::Requirements => {
                 let related: Vec<usize> = self.above(index).into_iter().flat_map(|file| self.below(file)).collect();
                 requirements::edits(self.context, self.survey, index, &related)?
@@ -140,11 +143,15 @@ impl Planner<'_> {
         let can_vary = |unit: &usize| matches!(units[*unit].language, Language::Requirements | Language::Dockerfile);
         for seed in (0..units.len()).filter(can_vary) {
             let faults = wanted(self.context, self.survey, seed);
-            if faults.is_empty() || chosen.contains(&seed) {
+            let is_written = self.written.contains_key(&seed);
+            if faults.is_empty() && !is_written || chosen.contains(&seed) {
                 continue;
             }
             let rewrite = own.entry(seed).or_insert_with(|| self.own_rewrite(seed));
-            if !rewrite.as_ref().is_some_and(|rewrite| faults.iter().any(|hit| rewrite.edit_at(hit.span).is_some())) {
+            if !rewrite
+                .as_ref()
+                .is_some_and(|rewrite| is_written || faults.iter().any(|hit| rewrite.edit_at(hit.span).is_some()))
+            {
                 continue;
             }
             // A variant must not lead to a CUDA torch, and whatever includes the original must not bring that back.

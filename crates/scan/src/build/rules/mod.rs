@@ -9,6 +9,7 @@ pub mod nvcc_flag;
 pub mod nvidia_tool;
 pub mod offload_native;
 pub mod package;
+pub mod stale_variant;
 mod unsafe_atomics;
 mod versions;
 pub mod visible_devices;
@@ -18,7 +19,7 @@ use rocready_core::Span;
 use crate::Rule;
 use crate::hit::Hit;
 
-pub static ALL: [&Rule; 12] = [
+pub static ALL: [&Rule; 13] = [
     &build_requirement::RULE,
     &container_gpu::RULE,
     &cuda_toolchain::RULE,
@@ -29,6 +30,7 @@ pub static ALL: [&Rule; 12] = [
     &offload_native::RULE,
     &package::PORTABLE,
     &package::RULE,
+    &stale_variant::RULE,
     &unsafe_atomics::RULE,
     &visible_devices::RULE,
 ];

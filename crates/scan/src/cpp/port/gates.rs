@@ -10,8 +10,10 @@ use crate::cpp::predefined::{mentions, names_amd};
 use crate::cpp::unit::Unit;
 use crate::hit::Hit;
 
-/// How many branches of one `#if`, and how many `#if`s on each side of it, are looked at.
-const MAX_NEAR: usize = 32;
+/// An `#if` with more branches is not opened, and its findings stay.
+const MAX_BRANCHES: usize = 256;
+/// How many `#if`s on each side of a gate are searched for its stand-ins, even past another gate with the same test.
+const NEAR: usize = 32;
 
 pub fn repair(unit: &Unit, hit: &Hit) -> Option<Repair> {
     let outline = &unit.file.outline;
@@ -40,7 +42,10 @@ pub fn repair_platform_test(unit: &Unit, hit: &Hit) -> Option<Repair> {
 /// Makes ROCm take the first portable branch that a current NVIDIA GPU takes, or none if that GPU takes none.
 fn open(unit: &Unit, conditional: &Conditional, is_device_test: bool) -> Option<Repair> {
     let (outline, worlds) = (&unit.file.outline, unit.worlds);
-    let indices = || conditional.branches.iter().copied().take(MAX_NEAR);
+    if conditional.branches.len() > MAX_BRANCHES {
+        return None;
+    }
+    let indices = || conditional.branches.iter().copied();
     let on_rocm = |index: usize| worlds.rocm.truth(unit.id, Some(index)) != Truth::No;
     let is_lost = |&index: &usize| !on_rocm(index) && worlds.with_nvcc_macros.truth(unit.id, Some(index)) != Truth::No;
     let is_refusal =
@@ -85,7 +90,7 @@ fn signal(unit: &Unit, branch: &Branch, is_device_test: bool) -> &'static str {
     if is_device_test || runs_on_host && !is_about_release { "__HIP_DEVICE_COMPILE__" } else { "__HIP__" }
 }
 
-/// Closes the `#if`s nearby that hold the stand-in for what was opened, as `< 800` does after `>= 800`.
+/// Closes the `#if`s that hold the stand-in for what was opened, as `< 800` does after `>= 800`.
 fn counterparts(unit: &Unit, opened: &Branch, condition: &str) -> Vec<Edit> {
     let outline = &unit.file.outline;
     let bounds: Vec<&str> = names_in(condition).filter(|&name| name != "defined" && name != "__CUDA_ARCH__").collect();
@@ -93,17 +98,20 @@ fn counterparts(unit: &Unit, opened: &Branch, condition: &str) -> Vec<Edit> {
         let function = unit.function_at(unit.code.tokens_in(branch.body).start);
         function.filter(|found| unit.code.span(found.body).start < branch.directive.start).map(|found| found.name)
     };
-    let near =
-        opened.conditional.saturating_sub(MAX_NEAR)..outline.conditionals.len().min(opened.conditional + MAX_NEAR);
+    // Past the next gate with the same test, the stand-ins are that gate's.
+    let is_within_reach = |&index: &usize| {
+        let first = outline.conditionals[index].branches.first().map(|&first| &outline.branches[first]);
+        let is_in_scope = |branch| function_of(opened).is_none_or(|function| function_of(branch) == Some(function));
+        index.abs_diff(opened.conditional) < NEAR
+            || first.is_none_or(|branch| is_in_scope(branch) && branch.condition != opened.condition)
+    };
+    let before = (0..opened.conditional).rev().take_while(is_within_reach);
+    let near = before.chain((opened.conditional + 1..outline.conditionals.len()).take_while(is_within_reach));
     let stand_in = |index: usize| {
         let [only] = outline.conditionals[index].branches[..] else { return None };
         let branch = &outline.branches[only];
         let is_taken = unit.worlds.rocm.truth(unit.id, Some(only)) != Truth::No && branch.has_code;
-        if index == opened.conditional
-            || !is_taken
-            || names_amd(&branch.condition)
-            || function_of(branch) != function_of(opened)
-        {
+        if !is_taken || names_amd(&branch.condition) || function_of(branch) != function_of(opened) {
             return None;
         }
         let condition = Condition::of(unit, branch)?;

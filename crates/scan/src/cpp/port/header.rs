@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use rocready_core::path;
+use rocready_core::{Span, path};
 use rocready_knowledge::api::{self, Symbol, Twin};
 use rocready_syntax::cpp::names_in;
 use rustc_hash::FxHashSet;
@@ -23,19 +23,72 @@ pub fn is_header(file: &str) -> bool {
     path::file_name(file) == NAME
 }
 
-/// What the user added to the header.
-fn own_part(text: &str) -> &str {
-    text.split_once(OWN_PART).map_or(if text.starts_with(BANNER) { "" } else { text }, |(_, own)| own)
+/// What files ask of a header.
+#[derive(Debug, Default)]
+pub struct Wanted {
+    /// The names that get a `#define`.
+    pub mapped: BTreeSet<&'static str>,
+    /// The names that call for a piece of the shims.
+    pub triggers: BTreeSet<&'static str>,
+}
+
+impl Wanted {
+    pub fn add(&mut self, other: Self) {
+        self.mapped.extend(other.mapped);
+        self.triggers.extend(other.triggers);
+    }
+}
+
+/// The lines from the banner to the closing comment, which a formatter may have wrapped. The rest is the user's.
+pub fn generated_part(text: &str) -> Option<Span> {
+    let start = text.find("// Written by `rocready fix`")?;
+    let closing = start + text[start..].find("// `rocready fix` rewrites")?;
+    let last_word = closing + text[closing..].find(" it.")?;
+    Some(Span::new(start, text[last_word..].find('\n').map_or(text.len(), |at| last_word + at + 1)))
+}
+
+/// Whether `fix` wrote this text, and a user's file does not merely share the header's name.
+pub fn is_generated(text: &str) -> bool {
+    generated_part(text).is_some()
+}
+
+/// What an earlier header was asked for.
+pub fn held_by(text: &str) -> Wanted {
+    let part = generated_part(text).map_or("", |part| part.text(text));
+    let defined = |line| {
+        let mut words = names_in(str::strip_prefix(line, '#')?);
+        api::symbol(words.next().filter(|&word| word == "define").and(words.next())?)
+    };
+    let symbols = part.lines().filter_map(defined).filter(|&symbol| mapping(symbol).is_some());
+    let mut held = Wanted { mapped: symbols.map(|symbol| symbol.cuda).collect(), ..Wanted::default() };
+
+    let earlier: FxHashSet<&str> = part.lines().collect();
+    let pieces = FAMILIES.iter().flat_map(|family| &family.pieces);
+    for piece in pieces.filter(|piece| piece.code.lines().all(|line| earlier.contains(line))) {
+        held.triggers.extend(piece.names.first().into_iter().chain(piece.companions.first()));
+    }
+    // Lines that another release wrote, or that a formatter changed, are known by the names in them.
+    let known = write(&held);
+    let known: FxHashSet<&str> = known.lines().collect();
+    for name in part.lines().filter(|line| !known.contains(line)).flat_map(names_outside_comment) {
+        held.triggers.extend(shims::trigger(if name == "hipcub" { "rocready_cub" } else { name }));
+    }
+    held
 }
 
 /// What the rules read in place of the header. Its mappings stay out, so that CUDA's names are still judged as CUDA's.
 pub fn stand_in(text: &str) -> String {
-    format!("#include <hip/hip_runtime.h>\n#define ROCREADY_WARP_SIZE 32\n{}", own_part(text))
+    let part = generated_part(text).unwrap_or_default().range();
+    format!("{}#include <hip/hip_runtime.h>\n#define ROCREADY_WARP_SIZE 32\n{}", &text[..part.start], &text[part.end..])
 }
 
 /// The words outside comments, among which are all the names that a header provides.
 pub fn words(text: &str) -> FxHashSet<Box<str>> {
-    text.lines().flat_map(|line| names_in(line.split("//").next().unwrap_or(line))).map(Box::from).collect()
+    text.lines().flat_map(names_outside_comment).map(Box::from).collect()
+}
+
+fn names_outside_comment(line: &str) -> impl Iterator<Item = &str> {
+    names_in(line.split("//").next().unwrap_or(line))
 }
 
 /// The `#define` that stands for a name, where one is enough.
@@ -61,8 +114,8 @@ fn is_error_code(name: &str) -> bool {
     name.starts_with("cudaError") || name.starts_with("CUDA_ERROR_")
 }
 
-/// The header for a project that has these names. `mapped` are those that get a `#define`.
-pub fn write(mapped: &BTreeSet<&'static str>, triggers: &BTreeSet<&'static str>, earlier: &str) -> String {
+/// The generated part of a header.
+pub fn write(Wanted { mapped, triggers }: &Wanted) -> String {
     let wanted = with_dependencies(triggers);
     let mut out = format!(
         "{BANNER}// A CUDA build is not changed by it.\n\n#if !defined(ROCREADY_FOR_AMD) && ({FOR_AMD})\n#define ROCREADY_FOR_AMD\n\n\
@@ -76,7 +129,7 @@ pub fn write(mapped: &BTreeSet<&'static str>, triggers: &BTreeSet<&'static str>,
     shared.into_iter().for_each(|family| write_family(family, &wanted, &mut out));
     out += "\n#endif  // ROCREADY_FOR_AMD\n";
     apart.into_iter().for_each(|family| write_family(family, &wanted, &mut out));
-    format!("{out}\n{OWN_PART}{}", own_part(earlier))
+    format!("{out}\n{OWN_PART}")
 }
 
 fn write_mappings(names: &BTreeSet<&'static str>, out: &mut String) {
@@ -133,4 +186,34 @@ fn write_family(family: &Family, wanted: &BTreeSet<&str>, out: &mut String) {
         None if family.is_for_device => write!(out, "\n{}#ifdef __HIP__\n{code}#endif\n", family.reason),
         None => write!(out, "\n{}{code}", family.reason),
     };
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn wanted() -> impl Strategy<Value = Wanted> {
+        let names = |all: Vec<&'static str>| prop::collection::btree_set(prop::sample::select(all), 0..40);
+        let mapped = api::symbols().filter(|&symbol| mapping(symbol).is_some()).map(|symbol| symbol.cuda);
+        (names(mapped.collect()), names(shims::triggers().collect()))
+            .prop_map(|(mapped, triggers)| Wanted { mapped, triggers })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_header_tells_what_it_was_asked_for(wanted in wanted()) {
+            let text = write(&wanted);
+            prop_assert_eq!(&write(&held_by(&text)), &text);
+
+            let reformatted = text.replace(" {", "\n{").replace("line, and", "line,\n// and");
+            let rewritten = write(&held_by(&reformatted));
+            let kept: FxHashSet<&str> = rewritten.lines().collect();
+            prop_assert_eq!(text.lines().find(|line| !kept.contains(line)), None);
+        }
+    }
 }

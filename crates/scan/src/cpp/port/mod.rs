@@ -1,11 +1,12 @@
 //! The repairs of C++ findings. docs/fix-cpp.md says what they write.
 //!
 //! The rules know nothing of repairs. Their hits pass through here twice: [`unless_mended`] drops those that an earlier port
-//! has seen to, and [`Porter::mend`] gives the others their edits. The header follows from the sources alone.
+//! has seen to, and [`Porter::mend`] gives the others their edits.
 
 mod conditions;
 mod gates;
 pub mod header;
+mod headers;
 mod includes;
 mod local;
 mod names;
@@ -19,19 +20,20 @@ mod top;
 mod warps;
 mod widths;
 
-use std::collections::BTreeSet;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use rocready_core::{Edit, Verdict};
 use rocready_syntax::cpp::Branch;
 use rustc_hash::FxHashSet;
 
 use super::predefined::{is_amd_name, mentions};
-use super::project::{FileId, Project};
+use super::project::Project;
 use super::unit::Unit;
 use crate::context::Context;
 use crate::hit::Hit;
 use crate::{Fix, Style};
+use header::Wanted;
+use headers::Headers;
 use top::{Needs, Top};
 
 /// The words that repairs look for, beside those of the rules.
@@ -57,22 +59,10 @@ impl From<Vec<Edit>> for Repair {
     }
 }
 
-/// What the files of a project ask of its header.
-#[derive(Default)]
-struct Wanted {
-    is_included: bool,
-    mapped: BTreeSet<&'static str>,
-    triggers: BTreeSet<&'static str>,
-}
-
 pub struct Porter<'a> {
     context: &'a Context<'a>,
     project: &'a Project<'a>,
-    /// The header of an earlier port.
-    header: Option<FileId>,
-    header_text: String,
-    provided: FxHashSet<Box<str>>,
-    wanted: Mutex<Wanted>,
+    headers: Headers<'a>,
     neighbours: neighbours::Neighbours,
     unportable: Vec<OnceLock<FxHashSet<Box<str>>>>,
     tested_guards: OnceLock<Vec<&'static str>>,
@@ -80,26 +70,14 @@ pub struct Porter<'a> {
 
 impl<'a> Porter<'a> {
     pub fn new(context: &'a Context<'a>, project: &'a Project<'a>) -> Self {
-        let ids = 0..project.files.len();
-        let header = ids.clone().filter(|&id| header::is_header(project.files[id].path));
-        let header = header.min_by_key(|&id| project.files[id].path.len());
-        let source = header.and_then(|id| context.read(project.files[id].path));
-        let header_text = source.map(|source| source.text().to_owned()).unwrap_or_default();
         Self {
             context,
             project,
-            header,
-            provided: header::words(&header_text),
-            header_text,
-            wanted: Mutex::default(),
+            headers: Headers::new(context, project),
             neighbours: neighbours::Neighbours::new(project),
-            unportable: ids.map(|_| OnceLock::new()).collect(),
+            unportable: project.files.iter().map(|_| OnceLock::new()).collect(),
             tested_guards: OnceLock::new(),
         }
-    }
-
-    fn header_path(&self) -> &'a str {
-        self.header.map_or(header::NAME, |id| self.project.files[id].path)
     }
 
     fn renames_outright(&self) -> bool {
@@ -127,7 +105,7 @@ impl<'a> Porter<'a> {
         let shared_top = is_porting.then(|| self.draft(units, widest, &file, &opened, &mut needs));
         for (hit, Repair { edits, needs, generated, .. }) in repairs {
             let top = shared_top.clone().unwrap_or_else(|| file.top.edits(widest, &[needs]));
-            let generated = generated.map(|lines| (self.header_path().to_owned(), lines));
+            let generated = generated.map(|lines| (self.headers.path_for(widest.file.path).to_owned(), lines));
             hit.fix = Some(Fix { generated, ..Fix::from([top, edits].concat()) }.into());
         }
     }
@@ -160,25 +138,15 @@ impl<'a> Porter<'a> {
             asked.triggers.extend(edits.iter().flat_map(|edit| names::triggers_in(&edit.text)));
             self.context.draft_edits(widest.file.path, [top.clone(), edits].concat());
         }
-        if sees_header(widest) || needs.iter().any(|needs| needs.header) {
-            let mut wanted = self.wanted.lock().unwrap_or_else(PoisonError::into_inner);
-            wanted.is_included = true;
-            wanted.mapped.extend(asked.mapped);
-            wanted.triggers.extend(asked.triggers.into_iter().chain(needs.iter().filter_map(|needs| needs.switch)));
-        }
+        asked.triggers.extend(needs.iter().filter_map(|needs| needs.switch));
+        self.headers.ask(widest, needs.iter().any(|needs| needs.header), asked);
         top
     }
 
-    /// Writes the header, once every file has been seen.
+    /// Writes the headers, once every file has been seen.
     pub fn finish(&self) {
-        let mut wanted = self.wanted.lock().unwrap_or_else(PoisonError::into_inner);
-        if wanted.is_included {
-            wanted.triggers.extend(includes::tested_guards(self).iter().filter_map(|name| shims::trigger(name)));
-            let text = header::write(&wanted.mapped, &wanted.triggers, &self.header_text);
-            if text != self.header_text {
-                self.context.draft_file(self.header_path(), text);
-            }
-        }
+        let guards = || includes::tested_guards(self).iter().filter_map(|name| shims::trigger(name));
+        self.headers.draft(self.context, || Wanted { triggers: guards().collect(), ..Wanted::default() });
     }
 }
 
@@ -227,7 +195,7 @@ impl File {
 }
 
 pub fn sees_header(unit: &Unit) -> bool {
-    unit.porter.header.is_some_and(|header| unit.headers_in_sight().contains_key(&header))
+    unit.porter.headers.is_in_sight(unit)
 }
 
 /// The hit as it stands in a project that was ported before; nothing if the header has seen to it.

@@ -101,15 +101,15 @@ pub fn is_passed_on(code: &Code, at: usize) -> bool {
 }
 
 pub fn has_switch(unit: &Unit, switch: &str) -> bool {
-    !unit.file.outline.macros.named(switch).is_empty() && unit.porter.provided.contains(switch)
+    !unit.file.outline.macros.named(switch).is_empty() && unit.porter.headers.provide(unit, switch)
 }
 
 pub fn is_mended(unit: &Unit, hit: &Hit) -> bool {
-    let provided = &unit.porter.provided;
+    let is_provided = |name| unit.porter.headers.provide(unit, name);
     let Some(tokens) = text::tokens_of(unit, hit.span) else { return false };
     match way_of_hit(unit.code, &tokens) {
-        Some(Way::Plain(symbol)) => provided.contains(symbol.cuda),
-        Some(Way::Cub) => provided.contains("cub"),
+        Some(Way::Plain(symbol)) => is_provided(symbol.cuda),
+        Some(Way::Cub) => is_provided("cub"),
         Some(Way::Switch(switch)) => has_switch(unit, switch),
         None => unit.code.is(tokens.start, "__uni_sync") && has_switch(unit, warps::SWITCH),
     }

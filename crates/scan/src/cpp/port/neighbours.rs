@@ -17,8 +17,6 @@ pub const SEE_THE_WAVE: &str = "C10_WARP_SIZE WARP_SHFL WARP_SHFL_XOR WARP_SHFL_
     BlockReduceSum BlockReduceMax WarpReduceSum WarpReduceMax CUB_PTX_WARP_THREADS CUB_WARP_THREADS HIPCUB_WARP_THREADS \
     HIPCUB_DEVICE_WARP_THREADS ROCPRIM_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE__ \
     __builtin_amdgcn_wavefrontsize __lane_id LaneId";
-/// How many files above a header are looked at. A header with more is left alone.
-const MAX_INCLUDERS: usize = 4096;
 
 pub struct Neighbours {
     includers: OnceLock<Vec<Vec<FileId>>>,
@@ -43,7 +41,7 @@ impl Neighbours {
             includers
         });
         let (mut found, mut seen, mut done) = (vec![id], FxHashSet::from_iter([id]), 0);
-        while let Some(&next) = found.get(done).filter(|_| found.len() <= MAX_INCLUDERS) {
+        while let Some(&next) = found.get(done) {
             found.extend(includers[next].iter().filter(|&&file| seen.insert(file)));
             done += 1;
         }
@@ -78,7 +76,7 @@ impl Neighbours {
     pub fn has_wide_user(&self, unit: &Unit, names: &FxHashSet<&str>) -> bool {
         let above = self.above(unit.project, unit.id);
         let uses = |source: &Source| names_in(source.text()).any(|name| names.contains(name));
-        above.len() >= MAX_INCLUDERS || above.into_iter().any(|id| self.wide_source(unit, id).is_some_and(uses))
+        above.into_iter().any(|id| self.wide_source(unit, id).is_some_and(uses))
     }
 
     fn mapped(&self, project: &Project) -> &[FileId] {
@@ -97,16 +95,15 @@ impl Neighbours {
 
     /// Whether the kernels that this host code may launch have warps of 32: those beside it, or behind a header that it uses.
     pub fn launches_32(&self, unit: &Unit) -> bool {
-        const MAX_SEARCHED: usize = 256;
         let files = &unit.project.files;
         let shares_header = |id: FileId| {
             let mut headers = files[id].included.iter().flatten();
-            headers.any(|header| Some(*header) != unit.porter.header && unit.file.included.contains(&Some(*header)))
+            headers.any(|header| !unit.porter.headers.contains(*header) && unit.file.included.contains(&Some(*header)))
         };
         let is_near = |&id: &FileId| path::parent(files[id].path) == path::parent(unit.file.path) || shares_header(id);
         let has_wide_kernels = || {
-            let near = (0..files.len()).filter(|&id| files[id].has_extension(&["cu", "hip"])).filter(is_near);
-            near.take(MAX_SEARCHED).any(|id| self.sees_the_wave(unit, id))
+            let mut near = (0..files.len()).filter(|&id| files[id].has_extension(&["cu", "hip"])).filter(is_near);
+            near.any(|id| self.sees_the_wave(unit, id))
         };
         self.mapped(unit.project).iter().any(is_near) && !has_wide_kernels()
     }

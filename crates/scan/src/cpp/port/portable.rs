@@ -9,9 +9,6 @@ use super::{includes, names, ptx};
 use crate::cpp::project::FileId;
 use crate::cpp::unit::Unit;
 
-/// How many headers are searched for what a branch calls.
-const MAX_HEADERS: usize = 48;
-
 pub fn is_portable(unit: &Unit, branch: &Branch) -> bool {
     let (code, outline) = (unit.code, &unit.file.outline);
     let first = code.macros.partition_point(|found| code.span(found.name).start < branch.body.start);
@@ -22,15 +19,15 @@ pub fn is_portable(unit: &Unit, branch: &Branch) -> bool {
         let all = runs.iter().flat_map(|run| code.names(run.clone()));
         all.filter(|&(at, _)| regions.contains(&outline.region_at(code.span(at).start)))
     };
+    let first = outline.includes.partition_point(|found| found.directive.start < branch.body.start);
+    let mut inside = outline.includes[first..].iter().take_while(|found| found.directive.start < branch.body.end);
     let has_foreign_include =
-        outline.includes.iter().any(|found| regions.contains(&found.region) && !includes::is_portable(&found.path));
+        inside.any(|found| regions.contains(&found.region) && !includes::is_portable(&found.path));
     if has_foreign_include || tokens().any(|(at, _)| is_bound_to_nvidia(code, at)) {
         return false;
     }
     let used: FxHashSet<&str> = tokens().map(|(_, name)| name).collect();
-    let mut files: Vec<(usize, FileId)> = unit.headers_in_sight().iter().map(|(&file, &rank)| (rank, file)).collect();
-    files.sort_unstable();
-    let files = files.into_iter().map(|(_, file)| file).filter(|&file| file != unit.id).take(MAX_HEADERS);
+    let files = unit.headers_in_sight().keys().copied().filter(|&file| file != unit.id);
     std::iter::once(unit.id).chain(files).all(|file| {
         let unportable = unit.porter.unportable[file].get_or_init(|| unportable_names(unit, file));
         unportable.is_empty() || !used.iter().any(|&name| unportable.contains(name))

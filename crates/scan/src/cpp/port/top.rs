@@ -66,7 +66,8 @@ impl Top {
             switches.filter(|name| unit.file.outline.macros.named(name).is_empty()).collect();
         let mut lines: String =
             switches.iter().map(|switch| format!("#define {switch}  // {}\n", meaning(switch))).collect();
-        let include = || format!("#include \"{}\"\n", relative(unit.file.path, unit.porter.header_path()));
+        let include =
+            || format!("#include \"{}\"\n", relative(unit.file.path, unit.porter.headers.path_for(unit.file.path)));
         let needs_header = any(|needs| needs.header) && !self.has_header;
         let is_for_all =
             any(|needs| needs.everywhere) && !self.has_it_everywhere || needs_header && unit.porter.renames_outright();

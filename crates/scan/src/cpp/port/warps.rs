@@ -40,6 +40,8 @@ pub struct Plan {
     sites: Vec<(usize, Vec<Edit>)>,
     /// Whether some function goes by the hardware's width on purpose, and stays as it is.
     is_partly_ported: bool,
+    /// Whether an edit writes one of the header's macros, which CUDA builds must then see too.
+    names_a_macro: bool,
     /// Whether the file needs it with no finding to say so.
     pub is_called_for: bool,
 }
@@ -56,7 +58,12 @@ impl Plan {
             return None;
         }
         let survey = Survey::new(unit);
-        let mut plan = Self { is_partly_ported: !survey.wide.is_empty(), sites: survey.sites, is_called_for: false };
+        let mut plan = Self {
+            is_partly_ported: !survey.wide.is_empty(),
+            sites: survey.sites,
+            names_a_macro: false,
+            is_called_for: false,
+        };
         if plan.is_partly_ported {
             let is_touched = |&at: &usize| touches_the_wave(unit, at, &survey.wide);
             if survey.narrow.is_empty() || survey.narrow.iter().any(is_touched) {
@@ -67,6 +74,7 @@ impl Plan {
             plan.sites
                 .retain(|site| unit.function_at(site.0).is_some_and(|function| functions.contains(&function.name)));
         }
+        plan.names_a_macro = plan.sites.iter().flat_map(|site| &site.1).any(|edit| edit.text.starts_with("ROCREADY_"));
         let places = survey.narrow.iter().copied().chain(plan.sites.iter().map(|site| site.0));
         let owner =
             |at: usize| unit.code.macro_at(at).map(|found| found.name).or(unit.function_at(at).map(|found| found.name));
@@ -79,7 +87,7 @@ impl Plan {
         let follows_others = || neighbours.shares_a_unit_with_32(unit) || is_on_host() && neighbours.launches_32(unit);
         plan.is_called_for = has_hits
             || !survey.narrow.is_empty()
-            || !plan.sites.is_empty() && unit.porter.header.is_some() && follows_others();
+            || !plan.sites.is_empty() && !unit.porter.headers.is_empty() && follows_others();
         Some(plan)
     }
 
@@ -89,8 +97,7 @@ impl Plan {
 
     fn with_sites(&self, sites: &[(usize, Vec<Edit>)]) -> Repair {
         let edits: Vec<Edit> = sites.iter().flat_map(|site| site.1.iter().cloned()).collect();
-        let everywhere = self.sites.iter().flat_map(|site| &site.1).any(|edit| edit.text.starts_with("ROCREADY_"));
-        Repair { edits, needs: Needs { everywhere, ..Needs::WARPS }, ..Repair::default() }
+        Repair { edits, needs: Needs { everywhere: self.names_a_macro, ..Needs::WARPS }, ..Repair::default() }
     }
 
     pub fn repair(&self, unit: &Unit, hit: &Hit) -> Option<Repair> {
@@ -121,7 +128,7 @@ struct Survey {
     /// Calls with a mask of 32 bits.
     narrow: Vec<usize>,
     sites: Vec<(usize, Vec<Edit>)>,
-    /// What goes by the hardware's width, and must or will stay so.
+    /// What goes by the hardware's width, and must or will stay so. In order.
     wide: Vec<usize>,
 }
 
@@ -160,6 +167,7 @@ impl Survey {
         if unit.knows_amd() && survey.narrow.is_empty() {
             survey.wide.extend(survey.sites.iter().map(|site| site.0));
         }
+        survey.wide.sort_unstable();
         survey
     }
 
@@ -249,7 +257,9 @@ fn is_stuck(unit: &Unit, at: usize) -> bool {
 fn touches_the_wave(unit: &Unit, at: usize, wide: &[usize]) -> bool {
     let function = unit.function_at(at).map(|function| function.tokens());
     unit.assumption(at).hardware.is_some()
-        || function.is_none_or(|tokens| wide.iter().any(|other| tokens.contains(other)))
+        || function.is_none_or(|tokens| {
+            wide.get(wide.partition_point(|&other| other < tokens.start)).is_some_and(|other| tokens.contains(other))
+        })
 }
 
 pub fn unless_mended(unit: &Unit, hit: Hit) -> Option<Hit> {
@@ -262,7 +272,7 @@ pub fn unless_mended(unit: &Unit, hit: Hit) -> Option<Hit> {
         return Some(if is_silent { Hit { verdict: Verdict::Risk, message: message.into(), ..hit } } else { hit });
     }
     let is_mapped = |file: usize| !unit.project.files[file].outline.macros.named(SWITCH).is_empty();
-    let is_provided = unit.is_macro(at) || unit.porter.provided.contains(unit.code.text(at));
+    let is_provided = unit.is_macro(at) || unit.porter.headers.provide(unit, unit.code.text(at));
     let has_32 = is_narrow_call(unit, at) && is_provided || wrapped_file(unit, at).is_some_and(is_mapped);
     (!has_32 || hit.rule.id == "warp-size-mixed" || unit.is_wave64() && unit.assumption(at).hardware.is_some())
         .then_some(hit)
