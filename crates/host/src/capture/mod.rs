@@ -73,6 +73,14 @@ pub fn capture(options: &Options, progress: &dyn Fn(&str)) -> Result<Snapshot, C
     Ok(Redactor::new(&environment, &root).apply(&snapshot)?)
 }
 
+/// A saved snapshot with no more in it than [`capture`] would keep.
+pub fn made_private(mut snapshot: Snapshot) -> Result<Snapshot, CaptureError> {
+    let mut environment = environment();
+    environment.extend(snapshot.variables.clone());
+    snapshot.variables = variables::relevant(&snapshot.variables, true);
+    Ok(Redactor::new(&environment, &Root::LIVE).apply(&snapshot)?)
+}
+
 /// The GPU code of files and folders on this machine, which can be added to a snapshot of any machine.
 pub fn binaries(paths: &[PathBuf], progress: &dyn Fn(&str)) -> Result<Vec<Binary>, CaptureError> {
     let mut found: Vec<Binary> = Vec::new();

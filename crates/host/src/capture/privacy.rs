@@ -1,66 +1,147 @@
-//! Takes user names, the host's name and secrets out of every text in a snapshot.
+//! Takes user names, host names and secrets out of every text in a snapshot.
 
+use std::cmp::Reverse;
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Environment;
 use super::root::Root;
+use super::{Environment, variables};
 
-pub const HIDDEN: &str = "<hidden>";
+const HIDDEN: &str = "<hidden>";
 /// A path with this in it can still be pasted by its owner.
-pub const USER: &str = "$USER";
+const USER: &str = "$USER";
+/// For a name that the shell's `$USER` would not bring back.
+const SOMEONE: &str = "<user>";
+const HOST: &str = "<host>";
 
 const SECRET_PARTS: &[&str] = &["TOKEN", "SECRET", "PASSW", "CREDENTIAL", "APIKEY", "COOKIE"];
-const SECRET_WORDS: &[&str] = &["KEY", "PASS", "AUTH", "AUTHORIZATION", "PAT", "DSN"];
+const SECRET_WORDS: &[&str] = &["KEY", "PASS", "AUTH", "AUTHORIZATION", "PAT", "DSN", "PWD", "PW", "PASSPHRASE"];
+const USER_WORDS: &[&str] = &["USER", "USERNAME", "LOGNAME", "OWNER", "ACTOR"];
+const HOST_WORDS: &[&str] = &["HOST", "HOSTNAME", "NODENAME", "COMPUTERNAME", "ADDR", "SERVER"];
 /// How the keys of common services start.
 const KEY_PREFIXES: &[&str] = &["hf_", "ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "sk-", "AKIA", "xox", "eyJ"];
 /// Shorter values of secret variables are switches, and would match all over.
 const MIN_SECRET_CHARACTERS: usize = 6;
 const MIN_KEY_CHARACTERS: usize = 20;
+/// Shorter values of other variables are switches, versions and words that a message may hold by chance.
+const MIN_QUOTED_CHARACTERS: usize = 8;
+/// A name this long is taken out of a path even where it is part of a longer word.
+const MIN_DISTINCT_CHARACTERS: usize = 4;
+/// The accounts of people; the others are the system's.
+const PERSONAL_IDS: std::ops::Range<u32> = 1000..u32::MAX;
 /// Accounts and hosts that name no one, and are words that paths and messages need.
 #[rustfmt::skip]
 const IMPERSONAL: &[&str] = &[
     "root", "user", "admin", "nobody", "ubuntu", "debian", "fedora", "linux", "localhost", "docker", "runner", "app",
     "dev", "test", "build", "ci", "amd", "rocm", "hip", "gpu", "cpu", "cuda", "python", "torch", "pytorch", "triton",
-    "vllm", "aiter", "conda", "tmp", "home", "opt", "lib", "bin", "vm",
+    "vllm", "aiter", "conda", "tmp", "home", "opt", "lib", "bin", "vm", "host", "set", "hidden", "default", "main",
+    "true", "false", "none", "arch", "rocky", "centos", "nixos", "radeon", "instinct", "site", "local", "data",
 ];
-/// The folders whose entries are named after people.
-const HOMES: [&str; 3] = ["/home/", "/Users/", "/users/"];
 /// Fields whose values are from a fixed vocabulary.
-const VOCABULARY: &[&str] =
-    &["access", "outcome", "kind", "gfx", "target", "driver", "chosen_by", "group", "container"];
+#[rustfmt::skip]
+const VOCABULARY: &[&str] = &[
+    "access", "outcome", "kind", "gfx", "target", "targets", "devices", "driver", "chosen_by", "group", "container",
+];
+
+/// An entry of a folder whose entries are named after people.
+static HOME_FOLDER: LazyLock<Regex> =
+    LazyLock::new(|| regex(r#"(?i)([/\\](?:home(?:s|\d*)|users)[/\\]+)[^\s/\\:'",)]+"#));
+/// How an error message names another machine or a person: by mail address, IP address, domain, or name and port.
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r#"(?xi) [\w.+-]+ @ [a-z][\w-]* (?:\.[\w-]+)+
+        | \b \d{1,3} (?:\.\d{1,3}){3} \b
+        | \[ [0-9a-f]* (?: :[0-9a-f]* ){2,7} \]
+        | \b (?:[a-z0-9-]+\.)+ (?:com|org|net|edu|gov|mil|cloud|corp|example|internal|intranet|lan|local|localdomain) \b (?:\.[a-z]{2}\b)?
+        | \b (?P<before> host(?:name)? (?:=|:\s*|\s+)['"] | connect(?:ing|ion)?\s+to\s+['"]?) (?P<name> [a-z][\w.-]* ) (?P<after> ['":] )"#,
+    )
+});
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the tests use each pattern")
+}
 
 pub struct Redactor {
     home: Option<String>,
-    users: Vec<String>,
-    hosts: Vec<String>,
+    /// What the shell has for `$USER`.
+    own_name: Option<String>,
+    /// Longest first, so that a host's full name goes before its first part.
+    names: Vec<Name>,
     secrets: Vec<String>,
+    /// The values of variables that no check reads, which an error message may quote.
+    values: Vec<String>,
 }
 
-pub fn is_secret_name(name: &str) -> bool {
-    let name = name.to_uppercase();
-    SECRET_PARTS.iter().any(|part| name.contains(part)) || name.split('_').any(|word| SECRET_WORDS.contains(&word))
+struct Name {
+    text: String,
+    stand_in: &'static str,
+    /// Whether it is replaced only as the whole name of a folder, being too likely to mean something else.
+    is_ambiguous: bool,
+}
+
+fn has_word(name: &str, words: &[&str]) -> bool {
+    name.to_uppercase().split('_').any(|word| words.contains(&word))
+}
+
+fn is_secret_name(name: &str) -> bool {
+    // A bare `PWD` is the working folder.
+    name != "PWD"
+        && (SECRET_PARTS.iter().any(|part| name.to_uppercase().contains(part)) || has_word(name, SECRET_WORDS))
 }
 
 impl Redactor {
     pub fn new(environment: &Environment, root: &Root) -> Self {
-        let named =
-            |names: &[&str]| names.iter().filter_map(|name| environment.get(*name).cloned()).collect::<Vec<_>>();
+        let values_of = |is_wanted: &dyn Fn(&str, &str) -> bool| {
+            let wanted = environment.iter().filter(|(name, value)| is_wanted(name, value));
+            let mut values: Vec<String> = wanted.map(|(_, value)| value.clone()).collect();
+            values.sort_by_key(|value| Reverse(value.len()));
+            values
+        };
+        // By the last word alone: `SLURM_JOB_USER` holds a name, and `PIP_USER_AGENT` does not.
+        let named = |words| values_of(&|name, _| has_word(name.rsplit('_').next().unwrap_or(name), words));
         let home = environment.get("HOME").map(|home| home.trim_end_matches('/').to_owned());
-        let mut users = named(&["USER", "LOGNAME", "SUDO_USER", "USERNAME"]);
-        users.extend(account());
-        let mut hosts = named(&["HOSTNAME"]);
-        hosts.extend([root, &Root::LIVE].into_iter().filter_map(|root| root.line("/proc/sys/kernel/hostname")));
-        hosts.extend(hosts.clone().iter().filter_map(|host| Some(host.split_once('.')?.0.to_owned())));
-        let secrets =
-            environment.iter().filter(|(name, value)| is_secret_name(name) && value.len() >= MIN_SECRET_CHARACTERS);
-        let is_personal = |name: &String| name.contains(char::is_alphabetic) && !IMPERSONAL.contains(&name.as_str());
+        let (own_account, other_accounts) = accounts(root);
+
+        let mut users = named(USER_WORDS);
+        users.extend(own_account.clone());
+        // A directory service writes `DOMAIN\name` or `name@domain`.
+        users.extend(
+            users.clone().iter().filter_map(|user| Some(user.rsplit('\\').next()?.split('@').next()?.to_owned())),
+        );
+        let mut hosts = named(HOST_WORDS);
+        for file in ["/proc/sys/kernel/hostname", "/etc/hostname"] {
+            hosts.extend([root, &Root::LIVE].into_iter().filter_map(|root| root.line(file)));
+        }
+        hosts.extend(
+            hosts
+                .clone()
+                .iter()
+                .flat_map(|host| [':', '.'].map(|end| host.split(end).next().map(str::to_owned)))
+                .flatten(),
+        );
+        let of_home = home.as_deref().and_then(|home| home.rsplit('/').next()).map(str::to_owned);
+        let maybe_users = other_accounts.into_iter().chain(of_home).collect();
+
+        let mut names: Vec<Name> = Vec::new();
+        for (texts, stand_in, is_ambiguous) in
+            [(users, SOMEONE, false), (hosts, HOST, false), (maybe_users, SOMEONE, true)]
+        {
+            let personal = texts.into_iter().filter(|text: &String| is_personal(text));
+            names.extend(personal.map(|text| Name { is_ambiguous: is_ambiguous || text.len() < 3, text, stand_in }));
+        }
+        names.sort_by_key(|name| Reverse(name.text.len()));
         Self {
             home: home.filter(|home| home.starts_with('/')),
-            users: users.into_iter().filter(is_personal).collect(),
-            hosts: hosts.into_iter().filter(is_personal).collect(),
-            secrets: secrets.map(|(_, value)| value.clone()).collect(),
+            own_name: environment.get("USER").cloned().or(own_account),
+            names,
+            secrets: values_of(&|name, value| is_secret_name(name) && value.len() >= MIN_SECRET_CHARACTERS),
+            values: values_of(&|name, value| {
+                !variables::is_needed(name) && value.len() >= MIN_QUOTED_CHARACTERS && !value.starts_with('/')
+            }),
         }
     }
 
@@ -73,15 +154,35 @@ impl Redactor {
 
     fn walk(&self, value: &mut Value) {
         match value {
+            // The user `max` is not meant in TORCHINDUCTOR_MAX_AUTOTUNE.
+            Value::String(text) if variables::is_needed(text) => {}
             Value::String(text) => *text = self.text(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.walk(item)),
-            Value::Object(fields) => {
-                let free =
-                    fields.iter_mut().filter(|(name, field)| field.is_object() || !VOCABULARY.contains(&name.as_str()));
-                free.for_each(|(_, field)| self.walk(field));
-            }
+            Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| self.field(name, field)),
             _ => {}
         }
+    }
+
+    fn field(&self, name: &str, field: &mut Value) {
+        match (name, field) {
+            ("detail", Value::String(message)) => *message = self.message(message),
+            ("variables", Value::Object(set)) => {
+                let cleaned = |(name, mut value): (String, Value)| {
+                    self.walk(&mut value);
+                    (if variables::is_needed(&name) { name } else { self.without_names(&name) }, value)
+                };
+                *set = std::mem::take(set).into_iter().map(cleaned).collect();
+            }
+            (_, Value::String(_)) if VOCABULARY.contains(&name) => {}
+            (_, Value::Array(items)) if VOCABULARY.contains(&name) && items.iter().all(Value::is_string) => {}
+            (_, field) => self.walk(field),
+        }
+    }
+
+    /// What another program said, which may quote anything.
+    fn message(&self, message: &str) -> String {
+        let message = ADDRESS.replace_all(&self.text(message), format!("${{before}}{HOST}${{after}}")).into_owned();
+        self.values.iter().fold(message, |message, value| message.replace(value, HIDDEN))
     }
 
     fn text(&self, text: &str) -> String {
@@ -89,45 +190,80 @@ impl Redactor {
         text = text.split_inclusive(char::is_whitespace).map(without_keys).collect();
         if let Some(home) = &self.home {
             let is_in_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
-            text = replaced(&text, home, "~", is_in_name);
+            text = replaced(&text, home, |before, found, after| {
+                (found == home && !before.ends_with(is_in_name) && !after.starts_with(is_in_name)).then_some("~")
+            });
         }
-        text = HOMES.iter().fold(text, |text, homes| without_owners(&text, homes));
-        for (names, stand_in) in [(&self.hosts, "<host>"), (&self.users, USER)] {
-            // A name of two letters is too likely to be part of something else, unless it is a whole folder's.
-            let joins = |name: &str, c: char| c.is_alphanumeric() || (name.len() < 3 && c != '/');
-            text = names.iter().fold(text, |text, name| replaced(&text, name, stand_in, |c| joins(name, c)));
-        }
-        text
+        self.without_names(&HOME_FOLDER.replace_all(&text, format!("${{1}}${USER}")))
+    }
+
+    fn without_names(&self, text: &str) -> String {
+        self.names.iter().fold(text.to_owned(), |text, name| {
+            replaced(&text, &name.text, |before, found, after| {
+                let is_own = name.stand_in == SOMEONE && self.own_name.as_deref() == Some(found);
+                name.is_meant(before, found, after).then_some(if is_own { USER } else { name.stand_in })
+            })
+        })
     }
 }
 
-/// The name of the account that this process runs as, which the variables need not give.
-fn account() -> Option<String> {
-    let status = Root::LIVE.read("/proc/self/status").ok()?;
-    let id = status.lines().find_map(|line| line.strip_prefix("Uid:"))?.split_whitespace().next()?;
-    let accounts = Root::LIVE.read("/etc/passwd").ok()?;
-    Some(accounts.lines().find(|line| line.split(':').nth(2) == Some(id))?.split(':').next()?.to_owned())
+impl Name {
+    /// Whether `found`, which is this name in some letter case, is no chance part of another word.
+    fn is_meant(&self, before: &str, found: &str, after: &str) -> bool {
+        let (left, right) = (before.chars().next_back(), after.chars().next());
+        if self.is_ambiguous {
+            return left == Some('/') && right.is_none_or(|right| right.is_whitespace() || "/:'\",)".contains(right));
+        }
+        let is_in_path = before.rsplit(char::is_whitespace).next().is_some_and(|word| word.contains(['/', '\\']));
+        // A word ends where letters meet digits, or a capital follows a small letter.
+        let joins = |a: Option<char>, b: Option<char>| {
+            a.zip(b).is_some_and(|(a, b)| {
+                a.is_numeric() && b.is_numeric()
+                    || a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase())
+            })
+        };
+        is_in_path && found.len() >= MIN_DISTINCT_CHARACTERS
+            || !joins(left, found.chars().next()) && !joins(found.chars().next_back(), right)
+    }
 }
 
-/// Replaces `word` where it has no neighbour that `joins` it to something longer.
-fn replaced(text: &str, word: &str, stand_in: &str, joins: impl Fn(char) -> bool) -> String {
+fn is_personal(name: &str) -> bool {
+    let name = name.to_lowercase();
+    // A host is often named after its GPU.
+    let is_gpu = rocready_knowledge::gpus::named(&name).is_ok();
+    name.contains(char::is_alphabetic)
+        && !name.contains(['/', '<', '$'])
+        && !IMPERSONAL.contains(&name.as_str())
+        && !is_gpu
+}
+
+/// The account that this process runs as, which the variables need not name, and those of other people.
+fn accounts(root: &Root) -> (Option<String>, Vec<String>) {
+    let status = Root::LIVE.read("/proc/self/status").unwrap_or_default();
+    let own_id = status.lines().find_map(|line| line.strip_prefix("Uid:")?.split_whitespace().next()?.parse().ok());
+    let listed = |root: &Root| -> Vec<(String, u32)> {
+        let account = |line: &str| Some((line.split(':').next()?.to_owned(), line.split(':').nth(2)?.parse().ok()?));
+        root.read("/etc/passwd").unwrap_or_default().lines().filter_map(account).collect()
+    };
+    let live = listed(&Root::LIVE);
+    let own = live.iter().find(|(_, id)| Some(*id) == own_id).map(|(name, _)| name.clone());
+    let people = live.into_iter().chain(listed(root)).filter(|(_, id)| PERSONAL_IDS.contains(id));
+    (own, people.map(|(name, _)| name).collect())
+}
+
+/// Replaces `word`, in any letter case, with what `stand_in` makes of the text before it, itself and the text after it.
+fn replaced(text: &str, word: &str, stand_in: impl Fn(&str, &str, &str) -> Option<&'static str>) -> String {
     let (mut result, mut done) = (String::new(), 0);
-    for (at, _) in text.match_indices(word) {
-        if !text[..at].ends_with(&joins) && !text[at + word.len()..].starts_with(&joins) {
-            result.extend([&text[done..at], stand_in]);
-            done = at + word.len();
+    for (start, _) in text.char_indices() {
+        let Some(found) = text.get(start..start + word.len()).filter(|_| start >= done) else { continue };
+        let is_word = found.chars().flat_map(char::to_lowercase).eq(word.chars().flat_map(char::to_lowercase));
+        if let Some(stand_in) = is_word.then(|| stand_in(&text[..start], found, &text[start + word.len()..])).flatten()
+        {
+            result.extend([&text[done..start], stand_in]);
+            done = start + word.len();
         }
     }
     result + &text[done..]
-}
-
-fn without_owners(text: &str, homes: &str) -> String {
-    let mut parts = text.split(homes);
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |result, part| {
-        let end = part.find(|c: char| c.is_whitespace() || "/:'\",)".contains(c)).unwrap_or(part.len());
-        result + homes + if end == 0 { "" } else { USER } + &part[end..]
-    })
 }
 
 /// One word, without an address, a service's key, or the value in `token=value`.
@@ -173,6 +309,8 @@ mod tests {
             ("rack7.lab.example and rack7: login77", "<host> and <host>: login77"),
             ("no https://a:b@example.org/x for opensesame", "no https://<hidden> for <hidden>"),
             ("a=1,api_key=abc and 'hf_abcdefghijklmnopqrstuvwxyz'", "a=1,api_key=<hidden> and '<hidden>'"),
+            ("/lustre/LOGIN7/x /scratch/mylogin7work/y", "/lustre/<user>/x /scratch/my$USERwork/y"),
+            ("C:\\Users\\L9\\a and /HOMES/l9 on RACK7", "C:\\Users\\$USER\\a and /HOMES/$USER on <host>"),
         ] {
             assert_eq!(redactor("login7").text(text), clean);
         }
@@ -180,13 +318,40 @@ mod tests {
         assert_eq!(redactor("so").text("/data/so/liba.so"), "/data/$USER/liba.so");
     }
 
+    #[test]
+    fn a_message_names_no_other_machine() {
+        for (message, clean) in [
+            ("Error 111 connecting to cache3:6379.", "Error 111 connecting to <host>:6379."),
+            ("Pool(host='hub', port=443) at 10.1.2.3", "Pool(host='<host>', port=443) at <host>"),
+            ("ask a.b@lab.example about db.lab.internal", "ask <host> about <host>"),
+            ("libamdhip64.so.6: no torch._C.init in hip.cpp:120", "libamdhip64.so.6: no torch._C.init in hip.cpp:120"),
+        ] {
+            assert_eq!(redactor("login7").message(message), clean);
+        }
+    }
+
+    #[test]
+    fn a_name_that_is_also_a_word_leaves_the_checks_their_facts() {
+        let saved = serde_json::json!({
+            "variables": {"TORCHINDUCTOR_MAX_AUTOTUNE": "1", "TRITON_MAX_DIR": "<set>"},
+            "origin": {"name": "TORCHINDUCTOR_MAX_AUTOTUNE"},
+            "folder": "/work/Max/climax",
+        });
+        let clean = redactor("max").apply(&saved).unwrap();
+        assert_eq!(
+            clean["variables"],
+            serde_json::json!({"TORCHINDUCTOR_MAX_AUTOTUNE": "1", "TRITON_<user>_DIR": "<set>"})
+        );
+        assert_eq!((&clean["origin"], &clean["folder"]), (&saved["origin"], &"/work/<user>/climax".into()));
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn no_name_or_secret_survives(text in "((login7|opensesame|/home/login8|é|key=|://)[/ _:\n'-]){0,8}") {
+        fn no_name_or_secret_survives(text in "((login7|LoGin7|opensesame|/home/login8|é|key=|://)[/ _:\n'-]){0,8}") {
             let clean = redactor("login7").text(&text);
-            prop_assert!(!clean.contains("login") && !clean.contains("opensesame"), "{clean}");
+            prop_assert!(!clean.to_lowercase().contains("login") && !clean.contains("opensesame"), "{clean}");
         }
     }
 }

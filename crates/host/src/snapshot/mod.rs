@@ -27,7 +27,7 @@ pub struct Snapshot {
     /// The graphics and accelerator devices on the PCI bus, of any vendor.
     pub pci: Vec<PciDevice>,
     pub rocm: Rocm,
-    /// Only those that steer ROCm or PyTorch.
+    /// Only those that steer ROCm or PyTorch, with `<set>` for a value that no check reads.
     pub variables: BTreeMap<String, String>,
     pub python: Option<Python>,
     pub binaries: Vec<Binary>,

@@ -24,7 +24,7 @@ fn a_saved_snapshot_gives_the_same_report_in_another_shell() {
 #[test]
 fn a_snapshot_has_no_secret_and_no_name() {
     let mut machine = Machine::with(&[]);
-    let error = "login7 on rack42: no /home/login8/x at https://login7:pw1@example.org, with opensesame";
+    let error = "login7 on rack42: no /home/login8/x at https://login7:pw1@example.org, with opensesame on store3";
     machine.write("login7/site/torch/__init__.py", format!("raise ImportError({error:?})"));
     machine.write("login7/app", fs::read("/bin/true").unwrap());
     for (name, value) in [
@@ -36,6 +36,11 @@ fn a_snapshot_has_no_secret_and_no_name() {
         ("TORCH_HUB_API_KEY", "pw2"),
         ("TRITON_REMOTE_CACHE", "redis://:pw3@cache.example"),
         ("NCCL_COMM_ID", "rack42:1234"),
+        ("TRITON_REDIS_PWD", "pw5"),
+        ("TORCHINDUCTOR_REDIS_HOST", "store3"),
+        ("TRITON_CACHE_DIR", "/lustre/pw6"),
+        ("ROCM_PATH", "/lustre/LOGIN7/rocm"),
+        ("HSA_XNACK", "1"),
         ("UNRELATED", "pw4"),
         ("TORCHINDUCTOR_CACHE_DIR", "/tmp/torchinductor_login7"),
         ("LD_LIBRARY_PATH", "@/login7/lib:/home/login8/lib"),
@@ -44,12 +49,43 @@ fn a_snapshot_has_no_secret_and_no_name() {
     }
     let run = machine.run(&format!("--all --save saved {}", machine.path("login7/app").display()));
     let saved = fs::read_to_string(machine.path("saved")).unwrap();
-    for private in ["login7", "login8", "rack42", "opensesame", "pw1", "pw2", "pw3", "pw4", "cache.example"] {
+    for private in [
+        "login7",
+        "login8",
+        "rack42",
+        "opensesame",
+        "pw1",
+        "pw2",
+        "pw3",
+        "pw4",
+        "pw5",
+        "pw6",
+        "cache.example",
+        "store3",
+        "LOGIN7",
+    ] {
         assert!(!saved.contains(private) && !run.out.contains(private), "{private} in {saved}");
     }
-    for kept in ["ImportError: $USER on <host>", "~/lib:/home/$USER/lib", "/tmp/torchinductor_$USER", "~/app"] {
+    for kept in [
+        "ImportError: $USER on <host>",
+        "/lustre/<user>/rocm",
+        r#""TRITON_REDIS_PWD": "<set>""#,
+        r#""HSA_XNACK": "1""#,
+        "~/app",
+    ] {
         assert!(saved.contains(kept), "no {kept} in {saved}");
     }
+}
+
+#[test]
+fn an_older_snapshot_is_saved_again_without_its_values() {
+    let machine = Machine::with(&[]);
+    machine.write(
+        "old",
+        r#"{"schema": "rocready.snapshot/1", "variables": {"TRITON_REDIS_PWD": "pw1", "HSA_XNACK": "1"}}"#,
+    );
+    let saved: serde_json::Value = serde_json::from_str(&machine.run("--snapshot old --save -").out).unwrap();
+    assert_eq!(saved["variables"], serde_json::json!({"TRITON_REDIS_PWD": "<set>", "HSA_XNACK": "1"}));
 }
 
 #[test]
