@@ -24,17 +24,39 @@ mod tests {
     use std::fs;
     use std::path::Path;
 
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+    use proptest::test_runner::RngSeed;
+
     use super::TARGETS;
 
+    /// A sample of what the target reads, and each input that once crashed it.
+    fn inputs(target: &str) -> Vec<Vec<u8>> {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("inputs").join(target);
+        let entries = fs::read_dir(&folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
+        let mut inputs: Vec<Vec<u8>> = entries.map(|entry| fs::read(entry.unwrap().path()).unwrap()).collect();
+        assert!(!inputs.is_empty(), "{} is empty", folder.display());
+        inputs.sort();
+        inputs
+    }
+
     #[test]
-    fn no_input_that_once_crashed_does_so_again() {
-        let crashes = Path::new(env!("CARGO_MANIFEST_DIR")).join("crashes");
+    fn no_kept_input_crashes_its_target() {
         for (name, target) in TARGETS {
-            let files = fs::read_dir(crashes.join(name)).into_iter().flatten().map(|entry| entry.unwrap().path());
-            // Any file will do to show that a target with no crash still runs.
-            for file in files.chain([crashes.with_file_name("Cargo.toml")]) {
-                let input = fs::read(&file).unwrap();
-                assert!(std::panic::catch_unwind(|| target(&input)).is_ok(), "{name}: {}", file.display());
+            inputs(name).iter().for_each(|input| target(input));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 16, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn no_damaged_copy_of_one_does(which: Index, cut: Index, places: [(Index, u8); 3]) {
+            for (name, target) in TARGETS {
+                let mut input = which.get(&inputs(name)).clone();
+                target(&input[..cut.index(input.len())]);
+                places.iter().for_each(|(place, byte)| *place.get_mut(&mut input) = *byte);
+                target(&input);
             }
         }
     }
