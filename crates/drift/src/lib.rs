@@ -21,6 +21,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 use rocready_history::timeline::Date;
 use rocready_history::{Commit, Logged, Workspace};
+use rustc_hash::FxHashSet;
 
 use crate::graph::Graph;
 use crate::ledger::Ledger;
@@ -87,6 +88,7 @@ fn compare_histories(
             graph.in_upstream.without(&graph.in_fork).filter(|theirs| work.in_scope.contains(theirs)).count();
     }
     note_gaps(graph, &work, &cut_off, options, drift);
+    drift.lacks_lines_of(&uncompared_files(&work, &tips, options));
 
     let months = if options.history { months::ends(repository, graph, drift)? } else { Vec::new() };
     let snapshots: Vec<usize> = months.iter().filter_map(|(fork, _)| graph.place(&fork.commit)).collect();
@@ -138,6 +140,24 @@ fn note_gaps(graph: &Graph, work: &Work, cut_off: &[usize], options: &Options, d
     let (ours, theirs) = (missing(&work.fork), missing(&work.upstream));
     drift.is_complete &= ours.is_empty();
     drift.lacks_files(ours.union(&theirs).cloned().collect());
+}
+
+/// The files at the fork's tip that may hold lines of its own which no patch shows.
+fn uncompared_files<'a>(work: &'a Work, tips: &Tips, options: &Options) -> Vec<&'a str> {
+    let edits = work.fork.iter().chain(&work.net.edits);
+    let families: FxHashSet<_> = edits.filter(|edit| edit.is_uncompared()).map(|edit| edit.family).collect();
+    let candidates =
+        work.net.edits.iter().filter(|edit| families.contains(&edit.family) && options.includes(&edit.path));
+    let mut candidates = candidates.filter(|edit| edit.versions().0 != edit.versions().1).peekable();
+    if candidates.peek().is_none() {
+        return Vec::new();
+    }
+    let upstreams = tips.upstream.values().copied().chain(work.upstream.iter().filter_map(|edit| edit.new));
+    let upstreams: FxHashSet<_> = upstreams.map(|file| file.id).collect();
+    candidates
+        .filter(|edit| edit.new.is_some_and(|file| !upstreams.contains(&file.id)))
+        .map(|edit| &*edit.path)
+        .collect()
 }
 
 impl Stamp {

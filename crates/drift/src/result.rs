@@ -197,6 +197,17 @@ impl Drift {
         self.problems.push(problem);
     }
 
+    /// `paths` are files of the fork whose lines could not be compared.
+    pub(crate) fn lacks_lines_of(&mut self, paths: &[&str]) {
+        let limit = crate::content::MAX_TEXT_BYTES >> 20;
+        for path in paths {
+            self.lacks(format!(
+                "the lines of {path} are not counted, since a version of it is binary or larger than the limit of \
+                 {limit} MiB; --exclude leaves it out"
+            ));
+        }
+    }
+
     pub(crate) fn lacks_files(&mut self, paths: Vec<String>) {
         if let Some(first) = paths.first() {
             let more = if paths.len() > 1 { format!(" and {} more", paths.len() - 1) } else { String::new() };

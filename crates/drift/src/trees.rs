@@ -48,6 +48,8 @@ pub fn compare(repository: &Repository, options: &Options, drift: &mut Drift) ->
     let missing: Vec<String> = edits.iter().filter(|edit| edit.is_missing()).map(|edit| edit.path.clone()).collect();
     drift.is_complete &= missing.is_empty();
     drift.lacks_files(missing);
+    let uncompared: Vec<&str> = edits.iter().filter(|edit| edit.is_uncompared()).map(|edit| &*edit.path).collect();
+    drift.lacks_lines_of(&uncompared);
     advice::give_on_trees(repository, &edits, options, drift)
 }
 

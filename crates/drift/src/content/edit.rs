@@ -54,6 +54,10 @@ impl Edit {
         self.patch.readability == Readability::Missing
     }
 
+    pub fn is_uncompared(&self) -> bool {
+        self.patch.readability == Readability::Uncompared
+    }
+
     /// Whether the contents change in a way that no line shows.
     pub fn is_opaque(&self) -> bool {
         self.patch.hunks.is_empty() && self.patch.size == 0 && self.versions().0 != self.versions().1

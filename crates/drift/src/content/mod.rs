@@ -11,5 +11,5 @@ pub use edit::{Edit, Files};
 pub use family::{Families, Family};
 pub use line::{Line, Lookalikes, Weight, is_comment, keys};
 pub use patch::{Flat, Hunk, Patch, Readability};
-pub use read::{each_text, load_patches, sample};
+pub use read::{MAX_TEXT_BYTES, each_text, load_patches, sample};
 pub use renames::pair_renames;

@@ -17,8 +17,10 @@ const LICENCE_BYTES: usize = 4096;
 pub enum Readability {
     #[default]
     Text,
-    /// Binary, too large, or a submodule: known only by its id.
+    /// The new version is binary or a submodule, and known only by its id.
     Opaque,
+    /// The new version may have lines, but it or the old one is too large, or the old one is binary.
+    Uncompared,
     /// The repository lacks one of the versions.
     Missing,
 }

@@ -13,7 +13,7 @@ use super::edit::Versions;
 use super::{Edit, Files, Patch, Readability};
 
 /// A larger file is known only by its id.
-const MAX_TEXT_BYTES: u64 = 32 << 20;
+pub const MAX_TEXT_BYTES: u64 = 32 << 20;
 /// Fewer blobs are not worth another git.
 const SMALLEST_BATCH: usize = 200;
 /// How many files stand for a tree.
@@ -24,7 +24,7 @@ type Text = Result<Source, Readability>;
 fn decode(blob: Blob) -> Text {
     match blob {
         Blob::Bytes(bytes) => Source::decode(bytes).map_err(|_| Readability::Opaque),
-        Blob::TooLarge => Err(Readability::Opaque),
+        Blob::TooLarge => Err(Readability::Uncompared),
         Blob::Missing => Err(Readability::Missing),
     }
 }
@@ -108,8 +108,9 @@ fn compare(repository: &Repository, pairs: &[Versions], mut take: impl FnMut(usi
             };
             let patch = match texts {
                 (Ok(old), Ok(new)) => Patch::between(old, new),
-                (Err(Readability::Opaque), _) | (_, Err(Readability::Opaque)) => Patch::unreadable(Readability::Opaque),
-                _ => Patch::unreadable(Readability::Missing),
+                (_, Err(why)) | (Err(why @ Readability::Missing), _) => Patch::unreadable(why),
+                (Err(_), Ok("")) => Patch::unreadable(Readability::Opaque),
+                (Err(_), Ok(_)) => Patch::unreadable(Readability::Uncompared),
             };
             take(next, patch);
             next += 1;

@@ -82,3 +82,27 @@ fn a_missing_commit_is_an_error_that_names_the_way_out() {
     lose(&history, "fork~2");
     assert!(history.error(SIDES).contains("git fsck"));
 }
+
+#[test]
+fn a_file_that_cannot_be_compared_fails_the_gate() {
+    let large = format!("// {}\n", "x".repeat(1020)).repeat(33 << 10);
+    let gate = |history: &History, more: &str| history.run(&format!("{SIDES} --max-fork-lines 100 {more}"));
+    let history = History::new();
+    history.commit("binary", &[("blob.c", "\0\0\0\x01")]);
+    assert_eq!(gate(&history, "").code, 0);
+
+    history.commit("large", &[("big.c", &large)]);
+    let run = gate(&history, "");
+    assert!(run.code == 1 && run.err.contains("big.c are not counted") && run.err.contains("32 MiB"), "{}", run.err);
+    assert_eq!(gate(&history, "--exclude big.c").code, 0);
+    let plain = tempfile::tempdir().unwrap();
+    std::fs::write(plain.path().join("a.c"), "int a;\n").unwrap();
+    assert_eq!(history.run(&format!("--upstream {} --fork fork --max-fork-lines 100", plain.path().display())).code, 1);
+
+    // No patch shows the lines of a file that was too large or binary before.
+    history.commit("text", &[("big.c", &code("big", 200)), ("blob.c", &code("blob", 200))]);
+    assert_eq!(["big.c", "blob.c"].map(|file| gate(&history, &format!("--exclude {file}")).code), [1, 1]);
+    history.git("rm -q big.c blob.c");
+    history.commit("gone", &[]);
+    assert_eq!(gate(&history, "").code, 0);
+}
