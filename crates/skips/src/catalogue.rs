@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use aho_corasick::AhoCorasick;
 use globset::Glob;
 use rocready_core::{Span, path};
 use rocready_syntax::suite::{Block, Selector};
@@ -17,6 +18,10 @@ pub struct Catalogue<'a> {
     /// Sorted by path.
     files: &'a [Arc<File>],
     by_name: OnceLock<FxHashMap<&'a str, Vec<Test<'a>>>>,
+    by_class: OnceLock<FxHashMap<&'a str, Vec<Test<'a>>>>,
+    /// By each name in their paths, less `.py`.
+    by_path_part: OnceLock<FxHashMap<&'a str, Vec<&'a File>>>,
+    by_keyword: FxHashMap<&'a str, Vec<Test<'a>>>,
 }
 
 /// The tests that a selector names.
@@ -29,7 +34,29 @@ pub struct Selection<'a> {
 
 impl<'a> Catalogue<'a> {
     pub fn new(files: &'a [Arc<File>]) -> Self {
-        Self { files, by_name: OnceLock::new() }
+        let (by_name, by_class, by_path_part, by_keyword) = Default::default();
+        Self { files, by_name, by_class, by_path_part, by_keyword }
+    }
+
+    /// Finds the tests with each keyword, or each word of a pattern, in one pass. [`Catalogue::select`] then needs no
+    /// pass for each selector.
+    pub fn prepare_for(&mut self, selectors: impl Iterator<Item = &'a Selector>) {
+        let mut keywords: Vec<&str> = Vec::new();
+        for selector in selectors {
+            match selector {
+                Selector::Keyword(word) => keywords.push(word),
+                Selector::Name(name) => keywords.extend(words_of_pattern(name)),
+            }
+        }
+        keywords.sort_unstable();
+        keywords.dedup();
+        let Some(Ok(matcher)) = (!keywords.is_empty()).then(|| AhoCorasick::new(&keywords)) else { return };
+        let mut tests = vec![Vec::new(); keywords.len()];
+        for test in self.tests() {
+            let found = keyword_fields(&test).into_iter().flat_map(|field| matcher.find_overlapping_iter(field));
+            found.for_each(|found| tests[found.pattern().as_usize()].push(test));
+        }
+        self.by_keyword = keywords.into_iter().zip(tests).collect();
     }
 
     pub fn file(&self, path: &str) -> Option<&'a Arc<File>> {
@@ -41,12 +68,37 @@ impl<'a> Catalogue<'a> {
     }
 
     pub fn named(&self, name: &str) -> &[Test<'a>] {
+        self.by_name.get_or_init(|| self.tests_by(Test::name)).get(name).map_or(&[], Vec::as_slice)
+    }
+
+    fn tests_by(&self, key: fn(&Test<'a>) -> &'a str) -> FxHashMap<&'a str, Vec<Test<'a>>> {
+        let mut index: FxHashMap<&str, Vec<Test>> = FxHashMap::default();
+        self.tests().for_each(|test| index.entry(key(&test)).or_default().push(test));
+        index
+    }
+
+    fn with_keyword(&self, word: &str) -> Vec<Test<'a>> {
+        let has_it = |test: &Test| keyword_fields(test).iter().any(|field| field.contains(word));
+        self.by_keyword.get(word).cloned().unwrap_or_else(|| self.tests().filter(has_it).collect())
+    }
+
+    /// The files whose paths hold the rarest of the names in `place`.
+    fn files_near(&self, place: &str) -> &[&'a File] {
         let index = || {
-            let mut by_name: FxHashMap<&str, Vec<Test>> = FxHashMap::default();
-            self.tests().for_each(|test| by_name.entry(test.name()).or_default().push(test));
-            by_name
+            let mut index: FxHashMap<&str, Vec<&File>> = FxHashMap::default();
+            for file in self.files {
+                for part in path_parts(&file.path) {
+                    let files = index.entry(part).or_default();
+                    if files.last().is_none_or(|last| !std::ptr::eq(*last, &**file)) {
+                        files.push(file);
+                    }
+                }
+            }
+            index
         };
-        self.by_name.get_or_init(index).get(name).map_or(&[], Vec::as_slice)
+        let index = self.by_path_part.get_or_init(index);
+        let candidates = path_parts(place).map(|part| index.get(part).map_or(&[][..], Vec::as_slice));
+        candidates.min_by_key(|files| files.len()).unwrap_or_default()
     }
 
     /// The test, or the file without tests of its own, that has this id.
@@ -54,10 +106,8 @@ impl<'a> Catalogue<'a> {
         let Some((path, rest)) = id.split_once("::") else {
             return self.file(id).map(|file| Test { file, block: None });
         };
-        let (file, name) = (self.file(path)?, rest.rsplit("::").next()?);
-        let is_it =
-            |block: &&Block| block.name.text(file.text()) == name && file.outline.qualified(block, file.text()) == rest;
-        file.outline.blocks.iter().find(is_it).map(|block| Test { file, block: Some(block) })
+        let file = self.file(path)?;
+        file.block_named(rest).map(|block| Test { file, block: Some(block) })
     }
 
     /// The tests that a runner reports under `name`, to which it may have added a device, a type or parameters.
@@ -88,15 +138,10 @@ impl<'a> Catalogue<'a> {
         let whole = |tests: Vec<Test<'a>>| Selection { tests, is_partial: false };
         let text = match selector {
             Selector::Keyword(word) => {
-                let has_it = |test: &Test| {
-                    [test.name(), test.class(), path::file_name(&test.file.path)]
-                        .iter()
-                        .any(|name| name.contains(&**word))
-                };
                 let dotted = word.rsplit_once('.').map(|(class, name)| self.generating(class, name));
                 return dotted
                     .filter(|found| !found.tests.is_empty())
-                    .unwrap_or_else(|| whole(self.tests().filter(has_it).collect()));
+                    .unwrap_or_else(|| whole(self.with_keyword(word)));
             }
             Selector::Name(text) => text,
         };
@@ -104,9 +149,10 @@ impl<'a> Catalogue<'a> {
         let files = self.files_at(place, from);
         if !files.is_empty() {
             let (inner, parameters) = inner.split_once('[').map_or((inner, false), |(inner, _)| (inner, true));
-            let is_inside =
-                |test: &Test| inner.is_empty() || test.class() == inner || test.id().ends_with(&format!("::{inner}"));
-            let mut tests: Vec<Test> = files.iter().flat_map(|file| file.tests()).filter(is_inside).collect();
+            let mut tests: Vec<Test> = match inner {
+                "" => files.iter().flat_map(|file| file.tests()).collect(),
+                _ => files.iter().flat_map(|file| file.tests_called(inner)).collect(),
+            };
             match files[..] {
                 // It imports or generates its tests.
                 [file] if tests.is_empty() && inner.is_empty() => tests.push(Test { file, block: None }),
@@ -123,13 +169,17 @@ impl<'a> Catalogue<'a> {
             return Selection { tests, is_partial: parameters };
         }
         if text.contains('*') {
-            let pattern =
-                Glob::new(text.rsplit_once('/').filter(|(_, rest)| rest.contains('.')).map_or(text, |(_, rest)| rest));
+            let text = text.rsplit_once('/').filter(|(_, rest)| rest.contains('.')).map_or(&**text, |(_, rest)| rest);
+            let pattern = Glob::new(text);
             let Ok(pattern) = pattern.map(|pattern| pattern.compile_matcher()) else { return Selection::default() };
             let fits = |test: &Test| {
                 pattern.is_match(format!("{}.{}", test.class(), test.name())) || pattern.is_match(test.name())
             };
-            return whole(self.tests().filter(fits).collect());
+            let candidates = words_of_pattern(text).filter_map(|word| self.by_keyword.get(word));
+            return whole(match candidates.min_by_key(|tests| tests.len()) {
+                Some(tests) => tests.iter().copied().filter(fits).collect(),
+                None => self.tests().filter(fits).collect(),
+            });
         }
         if text.contains('/') || place.ends_with(".py") {
             return Selection::default();
@@ -139,7 +189,8 @@ impl<'a> Catalogue<'a> {
         if found.tests.iter().any(|test| test.file.path == from) {
             found.tests.retain(|test| test.file.path == from);
         } else if found.tests.is_empty() {
-            found.tests = self.tests().filter(|test| test.class() == name).collect();
+            found.tests =
+                self.by_class.get_or_init(|| self.tests_by(Test::class)).get(name).cloned().unwrap_or_default();
         }
         found
     }
@@ -176,8 +227,8 @@ impl<'a> Catalogue<'a> {
             };
             path.match_indices(place).map(|found| found.0).find(is_whole).map(|at| at + place.len())
         };
-        let matching: Vec<(&File, &str)> = files()
-            .filter_map(|file| Some((file, &file.path[..end_in(&file.path).filter(|_| !place.is_empty())?])))
+        let matching: Vec<(&File, &str)> = (self.files_near(place).iter())
+            .filter_map(|&file| Some((file, &file.path[..end_in(&file.path).filter(|_| !place.is_empty())?])))
             .collect();
         let distance = |found: &&str| (!path::is_under(found, path::parent(from)), found.matches('/').count());
         let nearest = matching.iter().map(|found| found.1).min_by_key(distance);
@@ -224,7 +275,7 @@ impl<'a> Catalogue<'a> {
 
     /// The tests that a whole file stands for. Those of a `conftest.py` are all below it.
     pub fn of_file(&self, file: &'a File) -> Vec<Test<'a>> {
-        if matches!(path::file_name(&file.path), "conftest.py" | "__init__.py") {
+        if file.stands_for_its_folder() {
             return self.tests().filter(|test| path::is_under(&test.file.path, path::parent(&file.path))).collect();
         }
         let tests: Vec<Test> = file.tests().collect();
@@ -235,6 +286,27 @@ impl<'a> Catalogue<'a> {
     pub fn speaks_of(&self, word: &str) -> bool {
         self.files.iter().any(|file| file.role == Role::TestCode && file.text().contains(word))
     }
+}
+
+/// What pytest's `-k` looks in.
+fn keyword_fields<'a>(test: &Test<'a>) -> [&'a str; 3] {
+    [test.name(), test.class(), path::file_name(&test.file.path)]
+}
+
+/// Words that every name which fits a pattern holds. None where the text is no pattern, or one with choices.
+fn words_of_pattern(text: &str) -> impl Iterator<Item = &str> {
+    let is_simple = text.contains('*') && !text.contains(['[', '{', '\\']);
+    text.split(|c: char| c != '_' && !c.is_alphanumeric()).filter(move |word| is_simple && !word.is_empty())
+}
+
+fn path_parts(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').map(|mut part| {
+        while let Some((stem, _)) = part.rsplit_once('.').filter(|(_, extension)| extension.eq_ignore_ascii_case("py"))
+        {
+            part = stem;
+        }
+        part
+    })
 }
 
 /// The tests of one file that use any of `names`, and those names with the helpers that use them.

@@ -113,7 +113,7 @@ fn moved_case(test: &str, earlier: &Snapshot, later: &Snapshot, taken: &BTreeSet
 /// The tests that the earlier state does not have under the same name.
 fn new_tests<'a>(later: &'a Snapshot, before: &Catalogue) -> Vec<Test<'a>> {
     let mut found = Vec::new();
-    for file in &later.files {
+    for file in later.files.iter() {
         let earlier = before.file(&file.path);
         if earlier.is_none_or(|earlier| !Arc::ptr_eq(earlier, file)) {
             let known: rustc_hash::FxHashSet<_> =

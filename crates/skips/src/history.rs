@@ -14,7 +14,8 @@ use rocready_history::{Blob, BlobId, Blobs, Change, Commit, File, Repository};
 
 use crate::sources::file::Role;
 use crate::sources::{Content, Sources};
-use crate::{Changes, Counts, Snapshot};
+use crate::tracker::{Difference, Tracker};
+use crate::{Changes, Counts};
 
 #[derive(Default)]
 pub struct History {
@@ -60,28 +61,29 @@ impl History {
         let step = |changes: Vec<Change>| changes.into_iter().map(|it| FileChange::new(it.path, it.after)).collect();
         let steps = repository.changes_along(&commits)?.into_iter().map(step);
         let steps = plan(&sources, std::iter::once(all_files.collect()).chain(steps), within);
-        let mut walk = Walk { timeline, history: Self::default(), later: None, unbroken: BTreeMap::new() };
+        let (history, tracker, unbroken) = Default::default();
+        let mut walk = Walk { timeline, history, tracker, unbroken };
         std::thread::scope(|scope| {
             // git unpacks the next period while this one is read.
             let (send, unpacked) = sync_channel(1);
             let unpacking = scope.spawn(|| unpack(repository, &steps, send));
             for (index, step) in unpacked.into_iter().enumerate() {
-                let is_same = index > 0 && step.is_empty();
-                if !is_same {
+                if index > 0 && step.is_empty() {
+                    walk.stay(index, &sources);
+                } else {
                     sources.apply(step.into_par_iter());
+                    walk.go_back(index, &mut sources);
                 }
-                let snapshot = walk.later.clone().filter(|_| is_same).unwrap_or_else(|| sources.snapshot(None));
-                walk.go_back(index, snapshot, &sources);
                 progress();
             }
             unpacking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
         walk.history.is_cut_short = timeline.is_cut_short || steps.len() < commits.len();
         if !walk.history.is_cut_short && timeline.before.is_none() {
-            walk.go_back(steps.len(), Snapshot::default(), &sources);
+            walk.go_back(steps.len(), &mut Sources::new(sources.options, ""));
         }
-        for test in walk.unbroken.values() {
-            walk.history.ages.entry(test.clone()).and_modify(|age| age.is_older = true);
+        if let Some(age) = walk.age().map(|age| Age { is_older: true, ..age }) {
+            walk.history.ages.extend(walk.unbroken.into_values().map(|test| (test, age)));
         }
         walk.history.stages.reverse();
         Ok(walk.history)
@@ -155,35 +157,51 @@ fn contents(step: &[FileChange], blobs: &mut Blobs) -> Vec<(String, Content)> {
 struct Walk<'a> {
     timeline: &'a Timeline,
     history: History,
-    later: Option<Snapshot>,
+    tracker: Tracker,
     /// The tests that are off from the state last looked at until the newest: their names there, and in the newest.
     unbroken: BTreeMap<String, String>,
 }
 
 impl Walk<'_> {
     /// Takes in the state that is `index` periods before the newest.
-    fn go_back(&mut self, index: usize, snapshot: Snapshot, sources: &Sources) {
-        match (self.later.take(), self.history.stages.last_mut()) {
-            (Some(later), Some(stage)) => {
-                let mut changes = Changes::between(&snapshot, &later, sources.options);
+    fn go_back(&mut self, index: usize, sources: &mut Sources) {
+        let Difference { old: later, new: earlier } = self.tracker.move_to(sources);
+        match self.age().zip(self.history.stages.last_mut()) {
+            Some((age, stage)) => {
+                let mut changes = Changes::between(&earlier, &later, sources.options);
                 let mut kept = std::mem::take(&mut changes.kept);
-                let unbroken = std::mem::take(&mut self.unbroken).into_iter();
-                self.unbroken = unbroken.filter_map(|(name, newest)| Some((kept.remove(&name)?, newest))).collect();
+                let touched: Vec<_> = later.debt().filter_map(|test| self.unbroken.remove_entry(test)).collect();
+                for (name, newest) in touched {
+                    match kept.remove(&name) {
+                        Some(earlier_name) => drop(self.unbroken.insert(earlier_name, newest)),
+                        None => drop(self.history.ages.insert(newest, age)),
+                    }
+                }
                 stage.changes = Some(changes);
             }
-            _ => self.unbroken = snapshot.debt().map(|test| (test.clone(), test.clone())).collect(),
+            None => self.unbroken = earlier.debt().map(|test| (test.clone(), test.clone())).collect(),
         }
-        if let Some((point, newest)) = self.timeline.points.iter().rev().nth(index).zip(self.timeline.points.last()) {
-            let age = Age { since: point.date, days: newest.date.days_since(point.date), is_older: false };
-            self.history.ages.extend(self.unbroken.values().map(|test| (test.clone(), age)));
-            let unread_files = sources.unreadable().count();
-            self.history.stages.push(Stage {
-                point: point.clone(),
-                counts: snapshot.counts(),
-                changes: None,
-                unread_files,
-            });
+        self.add_stage(index, sources);
+    }
+
+    /// As [`Walk::go_back`], where no file has changed.
+    fn stay(&mut self, index: usize, sources: &Sources) {
+        if let Some(stage) = self.history.stages.last_mut() {
+            stage.changes = Some(Changes::default());
         }
-        self.later = Some(snapshot);
+        self.add_stage(index, sources);
+    }
+
+    fn add_stage(&mut self, index: usize, sources: &Sources) {
+        if let Some(point) = self.timeline.points.iter().nth_back(index).cloned() {
+            let (counts, unread_files) = (self.tracker.counts(), sources.unreadable().count());
+            self.history.stages.push(Stage { point, counts, changes: None, unread_files });
+        }
+    }
+
+    /// Of a test that has been off since the oldest stage so far.
+    fn age(&self) -> Option<Age> {
+        let (since, newest) = (self.history.stages.last()?.point.date, self.timeline.points.last()?.date);
+        Some(Age { since, days: newest.days_since(since), is_older: false })
     }
 }

@@ -1,7 +1,7 @@
 //! What ROCm's CI jobs leave out and CUDA's do not.
 
 use rocready_syntax::build::Vendor;
-use rocready_syntax::suite::jobs::{Jobs, Mention};
+use rocready_syntax::suite::jobs::Mention;
 use rocready_syntax::suite::{Kind, Selector};
 use rustc_hash::FxHashSet;
 
@@ -10,19 +10,18 @@ use crate::places::Place;
 use crate::sources::Reading;
 
 pub fn deselections<'a>(readings: &[&'a Reading]) -> Vec<(&'a Reading, &'a Mention)> {
-    let left_out = |vendor: Vendor| {
-        let mentions = readings
-            .iter()
-            .flat_map(|&reading| reading.facts.jobs.left_out.iter().map(move |mention| (reading, mention)));
-        mentions.filter(move |(reading, mention)| {
-            let is_theirs = mention.vendor.unwrap_or(Vendor::Cuda) == vendor;
-            is_theirs && !runs_apart(&reading.facts.jobs, mention, vendor)
-        })
-    };
-    let on_cuda: Vec<&Selector> = left_out(Vendor::Cuda).map(|(_, mention)| &mention.selector).collect();
-    left_out(Vendor::Rocm)
-        .filter(|(_, mention)| !on_cuda.iter().any(|other| is_same(other, &mention.selector)))
-        .collect()
+    let left_out = |vendor: Vendor| readings.iter().flat_map(move |&reading| left_out_by(reading, vendor));
+    let on_cuda = Places::of(left_out(Vendor::Cuda).map(|(_, mention)| &mention.selector));
+    left_out(Vendor::Rocm).filter(|(_, mention)| !on_cuda.has(&mention.selector)).collect()
+}
+
+/// What a file's jobs for `vendor` leave out of one command and give to no other.
+fn left_out_by(reading: &Reading, vendor: Vendor) -> impl Iterator<Item = (&Reading, &Mention)> {
+    let jobs = &reading.facts.jobs;
+    let run = jobs.run.iter().filter(|run| run.vendor.is_none_or(|theirs| theirs == vendor));
+    let run = Places::of(run.map(|run| &run.selector));
+    let theirs = jobs.left_out.iter().filter(move |mention| mention.vendor.unwrap_or(Vendor::Cuda) == vendor);
+    theirs.filter(move |mention| !run.has(&mention.selector)).map(move |mention| (reading, mention))
 }
 
 /// ROCm does not lose a test that one of its jobs leaves out and another runs. Such a place stays, and is not counted.
@@ -53,16 +52,34 @@ pub fn excuse_what_others_run(places: &mut [Place], readings: &[&Reading], catal
     }
 }
 
-/// A file that is left out of one command may be given to another.
-fn runs_apart(jobs: &Jobs, left_out: &Mention, vendor: Vendor) -> bool {
-    let is_theirs = |run: &&Mention| run.vendor.is_none_or(|theirs| theirs == vendor);
-    jobs.run.iter().filter(is_theirs).any(|run| is_same(&run.selector, &left_out.selector))
+/// Selectors that may be written from different working directories: two are the same if one's path ends with the other.
+#[derive(Default)]
+struct Places<'a> {
+    whole: FxHashSet<&'a str>,
+    endings: FxHashSet<&'a str>,
 }
 
-/// The two may be written from different working directories.
-fn is_same(a: &Selector, b: &Selector) -> bool {
-    let [a, b] = [a, b].map(|selector| selector.text().trim_start_matches(['.', '/']).trim_end_matches('/'));
-    let ends_with =
-        |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
-    ends_with(a, b) || ends_with(b, a)
+impl<'a> Places<'a> {
+    fn of(selectors: impl Iterator<Item = &'a Selector>) -> Self {
+        let mut places = Self::default();
+        for selector in selectors {
+            places.whole.insert(trimmed(selector));
+            places.endings.extend(endings(trimmed(selector)));
+        }
+        places
+    }
+
+    fn has(&self, selector: &Selector) -> bool {
+        let text = trimmed(selector);
+        self.endings.contains(text) || endings(text).any(|ending| self.whole.contains(ending))
+    }
+}
+
+fn trimmed(selector: &Selector) -> &str {
+    selector.text().trim_start_matches(['.', '/']).trim_end_matches('/')
+}
+
+/// The path, and what follows each of its slashes.
+fn endings(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(path).chain(path.match_indices('/').map(|(at, _)| &path[at + 1..]))
 }

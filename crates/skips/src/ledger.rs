@@ -9,7 +9,6 @@ use rocready_scan::Problem;
 use rocready_syntax::suite::Kind;
 use rustc_hash::FxHashMap;
 
-use crate::catalogue::Catalogue;
 use crate::places::{self, Place};
 use crate::snapshot::standings;
 use crate::sources::file::Role;
@@ -107,7 +106,7 @@ impl Sources<'_> {
         let (platforms, helpers) = (Platforms::all(options), self.helpers(|_| true));
         let readings: Vec<&Reading> = self.readings().collect();
         let verdicts = Judge::decide_all(&platforms, &helpers, &readings);
-        let mut places = places::find(&readings, &verdicts, disabled, &Catalogue::new(&files), &platforms.everywhere());
+        let mut places = places::find(&readings, &verdicts, disabled, &files, &platforms.everywhere());
         places.sort_by_key(|place| (place.path, place.span.start, place.span.end, place.kind));
         let snapshot = Snapshot { standings: standings(&places, options), files: files.clone() };
         let (sites, counts) = (sites(&places, &platforms, options), snapshot.counts());
@@ -164,14 +163,25 @@ fn known<T>(releases: &[T]) -> &[T] {
 
 fn sites(places: &[Place], platforms: &Platforms, options: &Options) -> Vec<Site> {
     let mut stoppers: FxHashMap<&str, Vec<&Place>> = FxHashMap::default();
-    for place in places.iter().filter(|place| place.verdict.stops_rocm) {
+    // A job's list says nothing of a run on a developer's machine, or of another job.
+    for place in places.iter().filter(|place| place.verdict.stops_rocm && place.kind != Kind::Deselected) {
         place.tests.iter().for_each(|test| stoppers.entry(test).or_default().push(place));
     }
     let mut sites: Vec<Site> = Vec::new();
     for in_file in places.chunk_by(|a, b| a.path == b.path) {
         let lines = Lines::new(in_file[0].text);
+        let is_native = matches!(Role::of(in_file[0].path), Some(Role::NativeTest));
+        // One long line may hold thousands of places.
+        let mut comments: FxHashMap<(u32, u32), String> = FxHashMap::default();
         for (place, hit) in in_file.iter().filter_map(|place| Some((place, place.verdict.hit.as_ref()?))) {
-            let mut site = site(place, hit, &lines, platforms, options);
+            let (line, end_line) = (lines.line_of(place.span.start), lines.end_line(place.span));
+            let comment = match place.kind {
+                Kind::Disabled => "",
+                _ => comments
+                    .entry((line, end_line))
+                    .or_insert_with(|| notes::comment(&lines, line, end_line, is_native)),
+            };
+            let mut site = site(place, hit, (line, end_line), comment, platforms, options);
             let is_shadowed = |test: &String| {
                 stoppers.get(&**test).is_some_and(|others| others.iter().any(|other| shadows(other, place)))
             };
@@ -201,8 +211,6 @@ fn sites(places: &[Place], platforms: &Platforms, options: &Options) -> Vec<Site
 fn shadows(other: &Place, place: &Place) -> bool {
     let comes_too_late = other.kind == Kind::EarlyReturn && other.span.start > place.span.start;
     let is_weaker = other.kind == Kind::Xfail && place.kind != Kind::Xfail;
-    // A job's list says nothing of a run on a developer's machine, or of another job.
-    let is_for_one_job = other.kind == Kind::Deselected;
     let rank = |it: &Place| {
         (
             it.verdict.stops_rocm,
@@ -212,14 +220,17 @@ fn shadows(other: &Place, place: &Place) -> bool {
             std::cmp::Reverse(it.span.start),
         )
     };
-    !comes_too_late && !is_weaker && !is_for_one_job && rank(other) > rank(place)
+    !comes_too_late && !is_weaker && rank(other) > rank(place)
 }
 
-fn site(place: &Place, hit: &Hit, lines: &Lines, platforms: &Platforms, options: &Options) -> Site {
-    let (line, end_line) = (lines.line_of(place.span.start), lines.end_line(place.span));
-    let is_native = matches!(Role::of(place.path), Some(Role::NativeTest));
-    let comment =
-        if place.kind == Kind::Disabled { String::new() } else { notes::comment(lines, line, end_line, is_native) };
+fn site(
+    place: &Place,
+    hit: &Hit,
+    (line, end_line): (u32, u32),
+    comment: &str,
+    platforms: &Platforms,
+    options: &Options,
+) -> Site {
     let reason = hit.reason.as_deref().map(notes::one_line);
     let said = format!("{} {comment} {}", hit.reason.as_deref().unwrap_or(""), place.issue.unwrap_or(""));
     let hit_releases = || platforms.releases.iter().zip(&hit.releases).filter(|pair| *pair.1).map(|pair| *pair.0);
@@ -259,7 +270,7 @@ fn site(place: &Place, hit: &Hit, lines: &Lines, platforms: &Platforms, options:
         tests: place.tests.clone(),
         counts: hit.counts,
         issues: notes::issues(&said),
-        reason: dead.or(reason).or(Some(comment).filter(|comment| !comment.is_empty())),
+        reason: dead.or(reason).or((!comment.is_empty()).then(|| comment.to_owned())),
         area: options.areas.of(place.tests.first().map_or(place.path, String::as_str)).to_owned(),
         gpus: gpus::all().iter().map(|gpu| gpu.gfx.as_str()).filter(|gfx| hit.gpus.contains(gfx)).collect(),
         releases: hit_releases().filter(|release| known(&platforms.releases).contains(release)).collect(),

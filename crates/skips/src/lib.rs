@@ -16,6 +16,7 @@ mod places;
 mod runs;
 mod snapshot;
 mod sources;
+mod tracker;
 mod verdict;
 
 use rocready_scan::Target;

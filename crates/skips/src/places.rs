@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::catalogue::{Catalogue, Selection};
 use crate::sources::Reading;
-use crate::sources::file::Test;
+use crate::sources::file::{File, Role, Test};
 use crate::verdict::{Bucket, Hit, Verdict};
 use crate::{Disabled, jobs};
 
@@ -33,19 +33,70 @@ pub struct Place<'a> {
     pub issue: Option<&'a str>,
 }
 
-/// `verdicts` are those of `readings`. `everywhere` is a hit on every GPU under every release.
+/// `verdicts` are those of `readings`, and `files` all that hold tests. `everywhere` is a hit on every GPU under every release.
 pub fn find<'a>(
     readings: &[&'a Reading],
     verdicts: &[Arc<[Verdict]>],
     disabled: Option<&'a Disabled>,
-    catalogue: &Catalogue<'a>,
+    files: &'a [Arc<File>],
     everywhere: &Hit,
 ) -> Vec<Place<'a>> {
-    let mut places = Vec::new();
+    let mut places = far(readings, verdicts, disabled, files, everywhere);
+    places.extend(readings.iter().zip(verdicts).flat_map(|(reading, verdicts)| near(reading, verdicts)));
+    drop_rocm_only_tests(&mut places);
+    places
+}
+
+/// The places that cover only tests of their own file, whatever the other files hold.
+pub fn near<'a>(reading: &'a Reading, verdicts: &[Verdict]) -> Vec<Place<'a>> {
+    let catalogue = Catalogue::new(&[]);
+    let losses = losses_that_matter(reading, verdicts).filter(|(loss, _)| is_near(reading, loss));
+    losses.map(|(loss, verdict)| Place::of_loss(reading, loss, verdict, &catalogue)).collect()
+}
+
+/// Whether a file bears on what [`far`] finds, other than through its tests.
+pub fn reaches_far(reading: &Reading, verdicts: &[Verdict]) -> bool {
+    reading.file.role == Role::Job || losses_that_matter(reading, verdicts).any(|(loss, _)| !is_near(reading, loss))
+}
+
+fn losses_that_matter<'a, 'v>(
+    reading: &'a Reading,
+    verdicts: &'v [Verdict],
+) -> impl Iterator<Item = (&'a Loss, &'v Verdict)> {
+    let decided = reading.facts.suite.losses.iter().zip(verdicts);
+    decided.filter(|(_, verdict)| verdict.hit.is_some() || verdict.stops_rocm || verdict.stops_cuda)
+}
+
+fn is_near(reading: &Reading, loss: &Loss) -> bool {
+    !matches!(loss.kind, Kind::Blocklist | Kind::Deselected)
+        && match loss.covers {
+            Covers::File => !reading.file.stands_for_its_folder(),
+            Covers::Users(_) => !reading.file.is_shared(),
+            Covers::Within(_) | Covers::Class(_) | Covers::Unknown => true,
+            Covers::Selected(_) | Covers::Case { .. } => false,
+        }
+}
+
+/// The places that may cover tests in any of `files`. The arguments are those of [`find`].
+pub fn far<'a>(
+    readings: &[&'a Reading],
+    verdicts: &[Arc<[Verdict]>],
+    disabled: Option<&'a Disabled>,
+    files: &'a [Arc<File>],
+    everywhere: &Hit,
+) -> Vec<Place<'a>> {
+    let of_jobs = readings.iter().flat_map(|reading| &reading.facts.jobs.left_out).map(|mention| &mention.selector);
+    let of_losses =
+        readings.iter().flat_map(|reading| &reading.facts.suite.losses).filter_map(|loss| match &loss.covers {
+            Covers::Selected(selector) => Some(selector),
+            _ => None,
+        });
+    let mut catalogue = Catalogue::new(files);
+    catalogue.prepare_for(of_jobs.chain(of_losses));
+    let (catalogue, mut places) = (&catalogue, Vec::new());
     for (reading, verdicts) in readings.iter().zip(verdicts) {
-        let decided = reading.facts.suite.losses.iter().zip(verdicts.iter());
-        let matter = decided.filter(|(_, verdict)| verdict.hit.is_some() || verdict.stops_rocm || verdict.stops_cuda);
-        places.extend(matter.map(|(loss, verdict)| Place::of_loss(reading, loss, verdict, catalogue)));
+        let losses = losses_that_matter(reading, verdicts).filter(|(loss, _)| !is_near(reading, loss));
+        places.extend(losses.map(|(loss, verdict)| Place::of_loss(reading, loss, verdict, catalogue)));
     }
     let listed = Verdict { hit: Some(everywhere.clone()), stops_rocm: true, stops_cuda: false };
     for (reading, mention) in jobs::deselections(readings) {
@@ -67,7 +118,6 @@ pub fn find<'a>(
         places.push(Place { issue: entry.issue.as_deref(), ..place });
     }
     name_foreign_tests(&mut places, readings, catalogue);
-    drop_rocm_only_tests(&mut places);
     places
 }
 
@@ -154,6 +204,11 @@ impl<'a> Place<'a> {
         self.verdict.hit.iter_mut().for_each(|hit| hit.is_whole = false);
     }
 
+    /// Whether its tests run on ROCm alone.
+    pub fn leaves_only_rocm(&self) -> bool {
+        self.verdict.stops_cuda && !self.verdict.stops_rocm
+    }
+
     /// What makes it debt on a target.
     pub fn debt(&self) -> Option<&Hit> {
         self.verdict.hit.as_ref().filter(|hit| hit.bucket == Bucket::Debt && hit.counts)
@@ -191,7 +246,7 @@ fn name_foreign_tests(places: &mut [Place], readings: &[&Reading], catalogue: &C
 
 /// What CUDA never runs, ROCm cannot lose.
 fn drop_rocm_only_tests(places: &mut Vec<Place>) {
-    let stoppers = places.iter().filter(|place| place.verdict.stops_cuda && !place.verdict.stops_rocm);
+    let stoppers = places.iter().filter(|place| place.leaves_only_rocm());
     let rocm_only: FxHashSet<String> = stoppers.flat_map(|place| place.tests.iter().cloned()).collect();
     places.retain_mut(|place| {
         let had_tests = !place.tests.is_empty();

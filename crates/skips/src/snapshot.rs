@@ -15,7 +15,7 @@ use crate::{Disabled, Options};
 #[derive(Clone, Default)]
 pub struct Snapshot {
     /// Those among the tests, sorted by path.
-    pub(crate) files: Vec<Arc<File>>,
+    pub(crate) files: Arc<[Arc<File>]>,
     /// The tests that lose anything on a target.
     pub(crate) standings: BTreeMap<String, Standing>,
 }
@@ -62,11 +62,11 @@ impl Sources<'_> {
         let verdicts: Vec<_> = readings.iter().map(|reading| reading.verdicts.clone().unwrap_or_default()).collect();
         let files = self.test_files();
         let everywhere = Platforms::of_targets(self.options).everywhere();
-        let places = places::find(&readings, &verdicts, disabled, &Catalogue::new(&files), &everywhere);
+        let places = places::find(&readings, &verdicts, disabled, &files, &everywhere);
         Snapshot { standings: standings(&places, self.options), files: files.clone() }
     }
 
-    pub(crate) fn test_files(&self) -> Vec<Arc<File>> {
+    pub(crate) fn test_files(&self) -> Arc<[Arc<File>]> {
         let files = self.readings().map(|reading| &reading.file);
         files.filter(|file| matches!(file.role, Role::TestCode | Role::NativeTest)).cloned().collect()
     }
@@ -81,7 +81,7 @@ pub(crate) fn standings(places: &[Place], options: &Options) -> BTreeMap<String,
         }
         let standing = standings.entry(test.clone()).or_default();
         standing.is_stopped |= place.verdict.stops_rocm;
-        standing.case = place.case.map(Into::into);
+        standing.case = place.case.map(Into::into).or(standing.case.take());
         match hit {
             None => {
                 let words = place.text.get(place.span.start as usize..place.span.end as usize).unwrap_or("");
@@ -105,6 +105,38 @@ pub(crate) fn standings(places: &[Place], options: &Options) -> BTreeMap<String,
 impl Standing {
     pub fn is_debt(&self) -> bool {
         !self.means.is_empty()
+    }
+
+    /// The standing under the places of both.
+    pub fn with(mut self, other: Self) -> Self {
+        self.means.extend(other.means);
+        Self {
+            means: self.means,
+            is_whole: self.is_whole || other.is_whole,
+            is_loosened: self.is_loosened || other.is_loosened,
+            is_waived: self.is_waived || other.is_waived,
+            gates: self.gates + other.gates,
+            is_stopped: self.is_stopped || other.is_stopped,
+            is_gated_whole: self.is_gated_whole || other.is_gated_whole,
+            is_stopped_for_rocm: self.is_stopped_for_rocm || other.is_stopped_for_rocm,
+            case: self.case.or(other.case),
+        }
+    }
+}
+
+impl Counts {
+    /// The counts once the part that was counted as `old` is counted as `new`.
+    pub(crate) fn replacing(self, old: Self, new: Self) -> Self {
+        let after = |field: fn(&Self) -> usize| field(&self) + field(&new) - field(&old);
+        Self {
+            tests: after(|counts| counts.tests),
+            debt: after(|counts| counts.debt),
+            whole: after(|counts| counts.whole),
+            silent: after(|counts| counts.silent),
+            loosened: after(|counts| counts.loosened),
+            cuda_only: after(|counts| counts.cuda_only),
+            waived: after(|counts| counts.waived),
+        }
     }
 }
 

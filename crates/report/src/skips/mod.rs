@@ -9,6 +9,7 @@ mod summary;
 mod tables;
 pub mod text;
 
+use rocready_scan::Problem;
 use rocready_skips::{Age, Bucket, Changes, Counts, History, Kind, Ledger, Runs, Site};
 
 /// Everything that one run found.
@@ -30,6 +31,8 @@ pub struct Since {
     pub changes: Changes,
     /// Whether git had every file of the revision.
     pub is_whole: bool,
+    /// What could not be read in full now, and may hide a change.
+    pub unread: Vec<Problem>,
 }
 
 impl Report<'_> {

@@ -69,6 +69,25 @@ fn a_skip_that_grows_from_some_cases_to_all_is_an_increase() {
     assert_eq!(project.run("--fail-on-increase").code, 1);
 }
 
+#[test]
+fn the_ratchet_passes_no_change_that_it_could_not_read() {
+    let (binary, broken) = ("\0\0\0\x01", "import torch\nif torch.version.hip (:\n");
+    let project = Project::committed(&[
+        (FILE, &suite(&[("", "test_a")])),
+        ("tests/test_binary.py", binary),
+        ("tests/test_broken.py", broken),
+    ]);
+    assert_eq!(project.run("--fail-on-increase").code, 0);
+    for text in [binary, broken] {
+        project.write(FILE, text);
+        let run = project.run("--fail-on-increase");
+        assert!(run.code == 2 && run.err.contains("cannot tell") && run.err.contains(FILE), "{}", run.err);
+    }
+    project.git("checkout -q .");
+    project.write("tests/test_binary.py", suite(&[(OFF, "test_b")]));
+    assert_eq!(project.run("--fail-on-increase").code, 1);
+}
+
 /// Two tests go off in January and one more in March, through a helper outside the tests that is mended in May.
 fn months() -> Project {
     let helper = |result: &str| format!("import torch\ndef is_shaky():\n    return {result}\n");

@@ -74,3 +74,15 @@ pub fn mentions<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = u32> {
     let found = memchr::memmem::find_iter(text.as_bytes(), name);
     found.filter(move |&at| name_around(text, at) == (at..at + name.len())).map(|at| at as u32)
 }
+
+/// The words of each line that says `import`, and of the lines that continue it. Every imported module is named there.
+pub fn imported(text: &str) -> impl Iterator<Item = &str> {
+    let mut is_bracketed = false;
+    let lines = text.lines().zip(std::iter::once("").chain(text.lines())).filter(move |(line, before)| {
+        let code = line.split('#').next().unwrap_or(line);
+        let is_import = is_bracketed || code.contains("import") || code.contains("from ") || before.ends_with('\\');
+        is_bracketed = is_import && (is_bracketed || code.contains('(')) && !code.contains(')');
+        is_import
+    });
+    lines.flat_map(|(line, _)| line.split(|c: char| c != '_' && !c.is_alphanumeric())).filter(|word| !word.is_empty())
+}

@@ -1,8 +1,11 @@
 //! One file's text and tests, and what its path says that it is for.
 
+use std::sync::OnceLock;
+
 use rocready_core::{Source, Span, path};
 use rocready_syntax::Language;
 use rocready_syntax::suite::{Block, Outline, has_word, jobs, lit};
+use rustc_hash::FxHashMap;
 
 const TEST_WORDS: &str = "test testing unittest conftest testsuite gtest";
 const LIT_EXTENSIONS: [&str; 7] = ["ll", "mlir", "mir", "test", "f90", "f", "cl"];
@@ -30,6 +33,8 @@ pub struct File {
     /// Whether the file is one test, for lit.
     pub is_lit: bool,
     is_shared: bool,
+    /// Indices of the outline's blocks, by the name of their class and by each ending of their qualified name.
+    by_name: OnceLock<FxHashMap<Box<str>, Vec<u32>>>,
 }
 
 /// A block of a file, or the file itself.
@@ -81,7 +86,7 @@ impl File {
         let tests = (0..).zip(&outline.blocks).filter(|(_, block)| !block.is_class && is_test(block));
         let tests: Vec<u32> = tests.map(|(index, _)| index).collect();
         let is_shared = tests.is_empty() || has_word(path::file_name(path), "util common helper base");
-        Self { path: path.to_owned(), role, tests, source, outline, is_lit, is_shared }
+        Self { path: path.to_owned(), role, tests, source, outline, is_lit, is_shared, by_name: OnceLock::new() }
     }
 
     pub fn text(&self) -> &str {
@@ -107,11 +112,45 @@ impl File {
             .map(|it| Test { file: self, block: Some(it) })
     }
 
+    /// The tests of the class `name`, and those whose qualified name ends with it.
+    pub fn tests_called(&self, name: &str) -> impl Iterator<Item = Test<'_>> {
+        let tests = self.blocks_called(name).iter().filter(|index| self.tests.binary_search(index).is_ok());
+        tests.map(|&index| Test { file: self, block: Some(&self.outline.blocks[index as usize]) })
+    }
+
+    /// The first block with this qualified name.
+    pub fn block_named(&self, name: &str) -> Option<&Block> {
+        let mut blocks = self.blocks_called(name).iter().map(|&index| &self.outline.blocks[index as usize]);
+        blocks.find(|block| self.outline.qualified(block, self.text()) == name)
+    }
+
+    fn blocks_called(&self, name: &str) -> &[u32] {
+        let index = || {
+            let mut by_name: FxHashMap<Box<str>, Vec<u32>> = FxHashMap::default();
+            for (index, block) in (0..).zip(&self.outline.blocks) {
+                let qualified = self.outline.qualified(block, self.text());
+                let endings = qualified.match_indices("::").map(|(at, _)| &qualified[at + 2..]);
+                for name in endings.chain([&qualified, Test { file: self, block: Some(block) }.class()]) {
+                    let blocks = by_name.entry(name.into()).or_default();
+                    if blocks.last() != Some(&index) {
+                        blocks.push(index);
+                    }
+                }
+            }
+            by_name
+        };
+        self.by_name.get_or_init(index).get(name).map_or(&[], Vec::as_slice)
+    }
+
     /// The innermost block around an offset.
     pub fn block_at(&self, offset: u32) -> Option<&Block> {
         let blocks = &self.outline.blocks;
         let last = blocks[..blocks.partition_point(|block| block.span.start <= offset)].last();
         std::iter::successors(last, |block| blocks.get(block.class? as usize)).find(|block| offset < block.span.end)
+    }
+
+    pub fn stands_for_its_folder(&self) -> bool {
+        matches!(path::file_name(&self.path), "conftest.py" | "__init__.py")
     }
 
     /// Whether other files are likely to use what it defines.

@@ -8,12 +8,14 @@ pub mod file;
 mod reading;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
+use rocready_core::path::stem_and_extension;
 use rocready_core::{Lines, Source};
 use rocready_scan::{Layout, Problem, Tree, is_package_file};
 use rocready_syntax::python::Helpers;
+use rustc_hash::FxHashSet;
 
 use crate::Options;
 use crate::verdict::{Judge, Platforms, Verdict};
@@ -38,6 +40,8 @@ pub struct Sources<'a> {
     root_name: String,
     /// By path. A file that cannot matter has no reading.
     files: BTreeMap<String, Option<Reading>>,
+    /// The paths of the `.py` files among them.
+    modules: BTreeSet<String>,
     /// The names in shared files that depend on the platform.
     vocabulary: BTreeSet<String>,
     words: Words,
@@ -47,8 +51,8 @@ pub struct Sources<'a> {
 
 impl<'a> Sources<'a> {
     pub fn new(options: &'a Options, root_name: &str) -> Self {
-        let (files, vocabulary, words, unreadable) = Default::default();
-        Self { options, root_name: root_name.to_owned(), files, vocabulary, words, unreadable }
+        let (files, modules, vocabulary, words, unreadable) = Default::default();
+        Self { options, root_name: root_name.to_owned(), files, modules, vocabulary, words, unreadable }
     }
 
     pub fn options(&self) -> &'a Options {
@@ -99,6 +103,11 @@ impl<'a> Sources<'a> {
             let is_package = is_package_file(&path);
             let (was_there, is_there) = (self.files.contains_key(&path), !matches!(update, Update::Gone));
             packages_changed |= is_package && was_there != is_there;
+            if !is_there {
+                self.modules.remove(&path);
+            } else if stem_and_extension(&path).1.eq_ignore_ascii_case("py") {
+                self.modules.insert(path.clone());
+            }
             let dropped = match update {
                 Update::Same => None,
                 Update::Read(Some(reading)) => self.files.insert(path, Some(reading)).and(None),
@@ -111,16 +120,19 @@ impl<'a> Sources<'a> {
             };
             exports_changed |= dropped.flatten().is_some_and(|it| it.file.is_shared() && !it.facts.module.is_empty());
         }
-        if self.settle(packages_changed) || exports_changed {
+        let modules = std::mem::take(&mut self.modules);
+        exports_changed |= self.settle(&modules, packages_changed);
+        self.modules = modules;
+        if exports_changed {
             self.files.values_mut().flatten().filter(|it| it.file.role.is_python()).for_each(|it| it.verdicts = None);
         }
     }
 
     /// Parses until no clue is new, and says whether what shared files define has changed.
-    fn settle(&mut self, packages_changed: bool) -> bool {
-        let paths: Vec<String> = self.python_paths().map(str::to_owned).collect();
+    fn settle(&mut self, modules: &BTreeSet<String>, packages_changed: bool) -> bool {
         let root_name = self.root_name.clone();
-        let layout = Layout::new(&root_name, paths.iter().map(String::as_str));
+        // A change that only removes files has no need of it.
+        let layout = LazyLock::new(|| Layout::new(&root_name, modules.iter().map(String::as_str)));
         if packages_changed {
             self.files.values_mut().flatten().for_each(|reading| reading.is_stale |= reading.was_renamed(&layout));
         }
@@ -182,10 +194,27 @@ impl<'a> Sources<'a> {
     pub(crate) fn decide(&mut self) {
         let undecided: Vec<&Reading> = self.readings().filter(|reading| reading.verdicts.is_none()).collect();
         let has_work = undecided.iter().any(|reading| !reading.facts.suite.losses.is_empty());
-        let helpers = self.helpers(|_| has_work);
+        let helpers = if has_work { self.helpers_of_undecided() } else { Helpers::new(std::iter::empty()) };
         let verdicts = Judge::decide_all(&Platforms::of_targets(self.options), &helpers, &undecided);
         let undecided = self.files.values_mut().flatten().filter(|reading| reading.verdicts.is_none());
         undecided.zip(verdicts).for_each(|(reading, verdicts): (_, Arc<[Verdict]>)| reading.verdicts = Some(verdicts));
+    }
+
+    /// The shared files, the undecided ones, and the files of tests that any of these may import.
+    fn helpers_of_undecided(&self) -> Helpers<'_> {
+        let modules = self.readings().filter(|reading| !reading.facts.module.is_empty());
+        let (mut wanted, mut others): (Vec<&Reading>, Vec<&Reading>) = modules.partition(|reading| {
+            reading.verdicts.is_none() || reading.file.is_shared() || reading.file.stands_for_its_folder()
+        });
+        let mut followed = 0;
+        while followed < wanted.len() {
+            let imported: FxHashSet<&str> =
+                wanted[followed..].iter().flat_map(|reading| &reading.facts.imported).map(|name| &**name).collect();
+            followed = wanted.len();
+            wanted.extend(others.extract_if(.., |other| imported.contains(stem_and_extension(&other.file.path).0)));
+        }
+        wanted.sort_by(|a, b| a.file.path.cmp(&b.file.path));
+        Helpers::new(wanted.iter().map(|reading| (reading.facts.module.as_str(), &reading.facts.suite.exports)))
     }
 
     pub(crate) fn helpers(&self, is_wanted: impl Fn(&Reading) -> bool) -> Helpers<'_> {
@@ -207,10 +236,6 @@ impl<'a> Sources<'a> {
         self.files.keys().map(String::as_str)
     }
 
-    fn python_paths(&self) -> impl Iterator<Item = &str> {
-        self.paths().filter(|path| rocready_core::path::stem_and_extension(path).1.eq_ignore_ascii_case("py"))
-    }
-
     /// Whether a file outside the tests defines something about the platform that tests use.
     pub(crate) fn serves_tests(&self, path: &str) -> bool {
         let is_used = |name: &String| {
@@ -222,6 +247,27 @@ impl<'a> Sources<'a> {
 
     pub(crate) fn unreadable(&self) -> impl Iterator<Item = &str> {
         self.unreadable.keys().map(String::as_str)
+    }
+
+    /// Takes the files that could not be read as absent, but for those that `is_spared` names. They would otherwise
+    /// count as they were in the state before.
+    pub fn drop_unreadable(&mut self, is_spared: impl Fn(&str) -> bool) {
+        let causes = self.unreadable.clone();
+        let dropped: Vec<String> = causes.keys().filter(|path| !is_spared(path)).cloned().collect();
+        if !dropped.is_empty() {
+            self.apply(dropped.into_par_iter().map(|path| (path, Content::Gone)));
+            self.unreadable = causes;
+        }
+    }
+
+    /// The problems that may hide a change to the debt: those of files that are not as they were in `earlier`.
+    pub fn problems_since(&self, earlier: &Self) -> Vec<Problem> {
+        let has_changed = |path: &str| match self.reading(path) {
+            _ if self.unreadable.contains_key(path) => !earlier.unreadable.contains_key(path),
+            Some(now) => earlier.reading(path).is_none_or(|before| before.file.text() != now.file.text()),
+            None => false,
+        };
+        self.problems().into_iter().filter(|problem| self.reads(&problem.path) && has_changed(&problem.path)).collect()
     }
 
     /// Each file that could not be read or fully parsed.

@@ -38,6 +38,8 @@ pub struct Facts {
     pub module: String,
     pub suite: Suite,
     pub jobs: Jobs,
+    /// The words of its import statements.
+    pub imported: Vec<Box<str>>,
 }
 
 struct Place<'a> {
@@ -116,6 +118,7 @@ impl Reading {
                     excerpt = Excerpt::whole(text);
                     facts.suite = read_python(file, text, layout);
                 }
+                facts.imported = clues::imported(&excerpt.text).map(Into::into).collect();
                 true
             }
             Role::NativeTest if file.is_lit => {

@@ -1,7 +1,7 @@
 //! CI scripts, YAML and lists of targets: which tests each vendor's jobs leave out, and which they run by name.
 
 use rocready_core::{Flaw, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::selectors::command_words;
 use super::{Selector, deselections, has_word};
@@ -89,7 +89,8 @@ impl Jobs {
             let items = command_words(code.split_once('=').map_or(&*code, |(_, items)| items));
             self.left_out.extend(items.filter(|item| !item.contains(['$', '{'])).map(named).map(mention));
         } else if code.contains("pytest") {
-            let is_given = |found: &(Span, Selector)| left_out.iter().all(|(span, _)| *span != found.0);
+            let taken: FxHashSet<_> = left_out.iter().map(|(span, _)| span.range()).collect();
+            let is_given = |found: &(Span, Selector)| !taken.contains(&found.0.range());
             self.run.extend(arguments_of_pytest(&code).map(named).filter(is_given).map(mention));
         }
         self.left_out.extend(left_out.into_iter().map(mention));
@@ -101,15 +102,16 @@ impl Jobs {
             let keys = step.lines().filter_map(|line| line.trim_start().strip_prefix("mirror_hardwares:"));
             keys.take(1).any(|listed| listed.contains("amd"))
         };
-        let steps = || text.split("\n- label:").skip(1);
-        if !steps().any(is_mirrored) {
+        let steps = text.split("\n- label:").skip(1);
+        let steps: Vec<(Span, bool)> = steps.map(|step| (Span::of_slice(text, step), is_mirrored(step))).collect();
+        if !steps.iter().any(|&(_, is_mirrored)| is_mirrored) {
             return;
         }
         let run = std::mem::take(&mut self.run);
         for mention in run {
-            let is_in = |step: &&str| Span::of_slice(text, step).contains(mention.span);
-            match steps().find(is_in).map(is_mirrored) {
-                Some(false) => self.left_out.push(Mention { vendor: Some(Vendor::Rocm), ..mention }),
+            let step = steps.get(steps.partition_point(|(step, _)| step.end < mention.span.end));
+            match step.filter(|(step, _)| step.contains(mention.span)) {
+                Some((_, false)) => self.left_out.push(Mention { vendor: Some(Vendor::Rocm), ..mention }),
                 _ => self.run.push(mention),
             }
         }

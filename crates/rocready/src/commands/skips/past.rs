@@ -1,11 +1,13 @@
 //! `--since` and `--history`: the project as git has it.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rocready_history::{Commit, Repository, Revision};
 use rocready_report::skips::Since;
+use rocready_scan::{Problem, Tree};
 use rocready_skips::{Changes, Disabled, History, Ledger, Sources};
 
 use super::Arguments;
@@ -98,15 +100,31 @@ impl Past {
             caveats.push(format!("The list of disabled tests is taken to be the same at {revision}; `--disabled-before` gives the earlier one."));
         }
         tree.leave_out(|path, is_folder| is_left_out(project, path, is_folder).then_some(""));
-        let mut sources = sources.clone();
-        sources.load(&tree);
-        let missing = tree.missing().filter(|path| sources.reads(path)).count();
+        let mut earlier = sources.clone();
+        earlier.load(&tree);
+        let missing: HashSet<&str> = tree.missing().filter(|path| sources.reads(path)).collect();
+        earlier.drop_unreadable(|path| missing.contains(path));
+        let mut unread = sources.problems_since(&earlier);
+        // A folder that cannot be listed would look as if its tests were deleted.
+        let hides_files = |problem: &&Problem| {
+            let folder = format!("{}/", problem.path);
+            let later = &tree.paths()[tree.paths().partition_point(|path| *path < folder)..];
+            later.iter().take_while(|path| path.starts_with(&folder)).any(|path| sources.reads(path))
+        };
+        unread.extend(ledger.problems.iter().filter(hides_files).cloned());
+        let missing = missing.len();
         if missing > 0 {
             caveats.push(format!("This clone lacks {missing} of the files of {revision}, which count as unchanged; `git fetch --refetch --no-filter` gets them."));
         }
-        let before = sources.snapshot(list.or(inputs.disabled.as_ref()));
+        let before = earlier.snapshot(list.or(inputs.disabled.as_ref()));
         let changes = Changes::between(&before, &ledger.snapshot, sources.options());
-        Ok(Some(Since { revision: revision.to_owned(), before: before.counts(), changes, is_whole: missing == 0 }))
+        Ok(Some(Since {
+            revision: revision.to_owned(),
+            before: before.counts(),
+            changes,
+            is_whole: missing == 0,
+            unread,
+        }))
     }
 
     pub fn history(
