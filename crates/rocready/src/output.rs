@@ -1,5 +1,7 @@
 //! Where results and notes go.
 
+mod guard;
+
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -12,6 +14,8 @@ use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish};
 use rocready_process::Draft;
 
+pub use guard::{Destination, PAGE_MARK, head};
+
 #[derive(clap::Args)]
 pub struct Output {
     /// Write the result to FILE instead of standard output
@@ -23,6 +27,20 @@ impl Output {
     #[cfg(has_mock)]
     pub fn standard() -> Self {
         Self { output: None }
+    }
+
+    /// Fails if the result would replace one of these files, or a file of these folders that is no earlier result.
+    pub fn spare(&self, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
+        self.destination().map_or(Ok(()), |destination| destination.spare(inputs))
+    }
+
+    /// As [`Output::spare`], for all the files of the project at `path`, which may be one file of it.
+    pub fn spare_project(&self, path: &Path) -> Result<()> {
+        self.destination().map_or(Ok(()), |destination| destination.spare_project(path))
+    }
+
+    pub fn destination(&self) -> Option<Destination<'_>> {
+        Destination::new(self.output.as_deref()?)
     }
 
     /// Runs `render` on the destination. Colour reaches only a terminal, and a file is replaced whole or not at all.

@@ -22,6 +22,11 @@ impl Verification {
     pub fn has_failure(&self) -> bool {
         self.units.iter().any(|unit| unit.status == Status::Failed || !unit.lost_kernels.is_empty())
     }
+
+    /// Whether the compiler came to a verdict on any file.
+    pub fn has_checked_a_file(&self) -> bool {
+        self.units.iter().any(|unit| unit.status != Status::MissingDependency)
+    }
 }
 
 #[derive(Clone, Debug, Default)]

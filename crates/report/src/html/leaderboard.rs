@@ -33,6 +33,17 @@ pub struct Entry {
     /// Exactly one of `standing` and `failure` is there.
     pub standing: Option<Standing>,
     pub failure: Option<String>,
+    /// Absent in a ranking of a release that did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub added_by: Option<AddedBy>,
+}
+
+/// The command that first ranked a project.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AddedBy {
+    Leaderboard,
+    Serve,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

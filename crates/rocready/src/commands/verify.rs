@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rocready_process::locate;
 use rocready_report::verify as report;
 use rocready_scan::{Style, Tree};
 use rocready_verify::{Flags, Macro, Options, Sources, Unit};
@@ -69,6 +70,12 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     arguments.output.warn_unless_named_for(arguments.format);
     let project = arguments.selection.open("verify", &arguments.ignore)?;
     let options = options(&arguments, &project)?;
+    arguments.output.spare_project(&project.path)?;
+    arguments.output.spare(options.flags.include_folders.iter().chain(&options.compile_commands))?;
+    arguments.output.spare(options.python.iter().filter_map(locate))?;
+    arguments
+        .output
+        .spare(options.compiler.iter().flat_map(|command| command.split_whitespace()).filter_map(locate))?;
     let sources = project.read(|folder| {
         let port = rocready_scan::port(folder, &project.options, Style::Portable);
         let changes = port.changes.into_iter().map(|change| (change.path, change.after)).collect();
@@ -80,6 +87,10 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         Format::Text => report::text(&result, &project.name(), arguments.all, &typed, out),
         Format::Json => report::json::write(&result, out),
     })?;
+    if !result.has_failure() && !result.has_checked_a_file() {
+        note("failed: no file could be checked, so nothing is proved");
+        return Ok(Outcome::GateFailed);
+    }
     Ok(if result.has_failure() { Outcome::GateFailed } else { Outcome::Done })
 }
 

@@ -82,3 +82,50 @@ fn a_run_with_no_result_is_an_error() {
     assert!(complaint(workspace.run("leaderboard absent -o site")).contains("every project failed"));
     assert!(complaint(workspace.run("leaderboard --list absent.txt -o site")).contains("absent.txt"));
 }
+
+#[test]
+fn a_mistyped_project_costs_no_score() {
+    let workspace = Workspace::with_projects();
+    workspace.run("leaderboard clean blocked -o site").success();
+    let before = workspace.read("site/index.html");
+    assert!(complaint(workspace.run("leaderboard typo -o site")).contains("is left as it was"));
+    assert_eq!(workspace.read("site/index.html"), before);
+    workspace.run("leaderboard clean blokked -o site").success();
+    assert_eq!(column(&workspace, "/slug"), json!(["clean", "blocked", "blokked"]));
+    workspace.run("leaderboard clean -o site").success();
+    assert_eq!(column(&workspace, "/slug"), json!(["clean"]));
+}
+
+#[test]
+fn files_that_it_did_not_make_stay() {
+    let workspace = Workspace::with_projects();
+    for (folder, file) in [("docs", "index.html"), ("data", "leaderboard.json")] {
+        workspace.write(&format!("{folder}/{file}"), "mine");
+        assert!(complaint(workspace.run(&format!("leaderboard clean -o {folder}"))).contains(file));
+        assert_eq!(workspace.path(folder).read_dir().unwrap().count(), 1);
+        assert_eq!(workspace.read(&format!("{folder}/{file}")), "mine");
+    }
+    let own = ["site/projects/clean.html", "site/badges/clean-2.svg"];
+    own.iter().for_each(|file| workspace.write(file, "mine"));
+    workspace.run("scan blocked --format json -o site/projects/clean-3.json").success();
+    for _ in 0..2 {
+        workspace.run("leaderboard clean -o site").success();
+        assert_eq!(column(&workspace, "/slug"), json!(["clean-4"]));
+    }
+    assert_eq!(own.map(|file| workspace.read(file)), ["mine", "mine"]);
+    assert_eq!(workspace.json("site/projects/clean-3.json")["name"], "blocked");
+}
+
+#[test]
+fn a_ranking_that_does_not_say_what_was_pasted_keeps_its_urls() {
+    let workspace = Workspace::with_projects();
+    workspace.run("leaderboard clean blocked -o site").success();
+    let mut ranking = workspace.json("site/leaderboard.json");
+    for entry in ranking["projects"].as_array_mut().unwrap() {
+        entry.as_object_mut().unwrap().remove("added_by").unwrap();
+    }
+    ranking["projects"][1]["url"] = "https://example.com/blocked".into();
+    workspace.write("site/leaderboard.json", ranking.to_string());
+    workspace.run("leaderboard clean -o site").success();
+    assert_eq!(column(&workspace, "/slug"), json!(["clean", "blocked"]));
+}

@@ -33,6 +33,20 @@ fn reports_join_a_leaderboard_and_outlive_the_server() {
 }
 
 #[test]
+fn a_pasted_scan_stays_until_its_report_is_deleted() {
+    let (workspace, git, allow) = forge();
+    let url = format!("{}/open/blocked", git.url);
+    Served::start(&workspace, &allow).scan(&url);
+    let ranked = |projects: &str| {
+        workspace.run(&format!("leaderboard {projects} -o site")).success();
+        workspace.json("site/leaderboard.json")["projects"].as_array().unwrap().len()
+    };
+    assert_eq!([ranked("clean"), ranked(&format!("clean {url}")), ranked("clean")], [2, 2, 2]);
+    std::fs::remove_file(workspace.path("site/projects/open-blocked.json")).unwrap();
+    assert_eq!(ranked("clean"), 1);
+}
+
+#[test]
 fn neither_a_url_nor_a_redirect_leaves_the_allowed_prefix() {
     let (workspace, git, _) = forge();
     workspace.write("site/serve.toml", format!("allow = ['{}/open']", git.url));

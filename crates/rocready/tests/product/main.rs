@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod help;
+mod inputs;
 mod manual;
 mod shell;
 mod stored;

@@ -28,6 +28,18 @@ fn a_missing_dependency_passes_and_a_lost_kernel_fails() {
 }
 
 #[test]
+fn checking_no_file_is_no_pass() {
+    for file in [("mesh.hip", "#include <acme/mesh.h>\n"), ("main.py", "import os\n")] {
+        let run = Project::with(&[file]).run("verify");
+        assert!(
+            run.code == 1 && run.out.contains("Unknown") && run.err.contains("no file could be checked"),
+            "{}",
+            run.err
+        );
+    }
+}
+
+#[test]
 fn says_why_it_cannot_start() {
     let project = Project::with(&[("a.cu", SOUND), ("moved.json", "[]")]);
     for (arguments, cause) in [

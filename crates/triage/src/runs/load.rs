@@ -31,6 +31,7 @@ pub struct Runs {
     pub log_causes: Vec<Option<&'static Cause>>,
     pub rows_without_result: usize,
     pub problems: Vec<Problem>,
+    pub files: Vec<PathBuf>,
 }
 
 struct Loader<'a> {
@@ -45,6 +46,8 @@ pub fn load(sheet: &Sheet, folder: &Path) -> Result<Runs, TableError> {
     let mut loader = Loader { sheet, folder, runs: Runs::default(), snapshots: BTreeMap::new() };
     let mut rows = Vec::new();
     for row in &sheet.rows {
+        let named = ["log", "junit", "snapshot"].map(|column| loader.cell(row, column).map(|name| loader.path(name)));
+        loader.runs.files.extend(named.into_iter().flatten());
         if loader.add(row)? {
             rows.push(row);
         }

@@ -10,7 +10,7 @@ mod sheet;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use analysis::{Analysis, Bound, Clause, Explanation, NextRun};
 use factor::Factor;
@@ -40,6 +40,8 @@ pub struct Comparison {
     pub log_causes: Vec<(&'static Cause, usize)>,
     pub failed_logs: usize,
     pub problems: Vec<Problem>,
+    /// The logs, test reports and snapshots that the table names.
+    pub files: Vec<PathBuf>,
 }
 
 /// Tests that pass and fail in the same runs.
@@ -79,6 +81,7 @@ pub fn compare(table: Vec<u8>, folder: &Path) -> Result<Comparison, TableError> 
         log_causes: commonest(&runs.log_causes),
         failed_logs: runs.log_causes.len(),
         problems: runs.problems,
+        files: runs.files,
     })
 }
 

@@ -1,13 +1,14 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rocready_host::capture::{self, Interpreter, Options};
 use rocready_host::{Severity, Snapshot, fix};
+use rocready_process::locate;
 use rocready_report::doctor as report;
 
 use crate::Outcome;
-use crate::output::{Output, note, spinner, write_file};
+use crate::output::{Destination, Output, note, spinner, write_file};
 
 const EXAMPLES: &str = "Examples:
   rocready doctor
@@ -84,6 +85,7 @@ enum Profile {
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
+    spare_inputs(&arguments)?;
     let snapshot = snapshot(&arguments)?;
     let checks = rocready_host::judge(&snapshot);
     let outcome = if checks.iter().any(|check| check.severity == Severity::Critical) {
@@ -114,6 +116,19 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     Ok(outcome)
 }
 
+fn spare_inputs(arguments: &Arguments) -> Result<()> {
+    let (report, saved) = (arguments.output.destination(), arguments.save.as_deref().and_then(Destination::new));
+    if let Some((report, saved)) = report.as_ref().zip(saved.as_ref()) {
+        ensure!(!report.is_same_as(saved), "--save and --output name the same file; give each its own");
+    }
+    for destination in report.iter().chain(&saved) {
+        let options = [&arguments.snapshot, &arguments.python, &arguments.root];
+        destination.spare(arguments.binaries.iter().chain(options.into_iter().flatten()))?;
+        destination.spare(arguments.python.as_ref().and_then(locate))?;
+    }
+    Ok(())
+}
+
 fn snapshot(arguments: &Arguments) -> Result<Snapshot> {
     let spinner = spinner();
     let progress = |step: &str| spinner.set_message(step.to_owned());
@@ -123,6 +138,10 @@ fn snapshot(arguments: &Arguments) -> Result<Snapshot> {
         Some(path) => saved(path).with_context(|| format!("cannot read the snapshot {}", path.display()))?,
         None => capture::capture(&options(arguments), &progress)?,
     };
+    if arguments.snapshot.is_some() && arguments.save.is_some() {
+        // The release that saved it may have kept more.
+        snapshot = capture::made_private(snapshot)?;
+    }
     snapshot.binaries.retain(|saved| binaries.iter().all(|binary| binary.path != saved.path));
     snapshot.binaries.extend(binaries);
     Ok(snapshot)

@@ -1,7 +1,7 @@
 mod scope;
 mod sides;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rocready_drift::Options;
@@ -77,6 +77,11 @@ enum Format {
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     arguments.output.warn_unless_named_for(arguments.format);
+    arguments.output.spare_project(&arguments.path)?;
+    // A side may be a folder, with or without a revision.
+    let sides = arguments.fork.iter().chain([&arguments.upstream]);
+    let places = sides.flat_map(|side| [side.as_str(), side.rsplit_once('#').map_or("", |(place, _)| place)]);
+    arguments.output.spare(places.filter(|place| Path::new(place).is_dir()))?;
     let comparison = compare(&arguments)?;
     arguments.output.write(|out| match arguments.format {
         Format::Text => report::text::write(&comparison, arguments.all, out),

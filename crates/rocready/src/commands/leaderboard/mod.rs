@@ -4,7 +4,6 @@ pub mod source;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use rocready_report::html::leaderboard::Board;
 
 use self::site::Site;
 use self::source::{CloneLimits, Source};
@@ -45,22 +44,21 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     let (options, limits) = (source::impartial(&arguments.platforms)?, arguments.limits.limits());
     let sources = arguments.sources()?;
     let mut site = Site::open(&arguments.output)?;
-    site.board = Board::default();
+    // Nothing is written before every project is read, since a saved report may lie in the site.
+    let mut results = Vec::new();
     for (number, source) in (1..).zip(&sources) {
         note(format_args!("[{number}/{}] {source}", sources.len()));
-        match source.report(&options, &limits, &|_| ()) {
-            Ok(report) => drop(site.add(&report)?),
-            Err(error) => {
-                note(format_args!("warning: {error:#}"));
-                site.add_failure(source, &error);
-            }
-        }
+        let report = source.report(&options, &limits, &|_| ());
+        results.push((source, report.inspect_err(|error| note(format_args!("warning: {error:#}")))));
     }
-    site.write_ranking()?;
-    let index = site.index();
-    let failed = site.board.entries().iter().filter(|entry| entry.failure.is_some()).count();
+    let (index, failed) = (site.index(), results.iter().filter(|(_, report)| report.is_err()).count());
+    let _only_writer = site.lock()?;
+    let has_scores = site.board.entries().iter().any(|entry| entry.standing.is_some());
+    ensure!(failed < sources.len() || !has_scores, "every project failed; {} is left as it was", index.display());
+    let kept = site.rank(&results)?;
     ensure!(failed < sources.len(), "every project failed; {} gives each cause", index.display());
-    note(format_args!("Wrote {}: {} scanned, {failed} failed.", index.display(), sources.len() - failed));
+    let kept = if kept > 0 { format!(", {kept} kept from before") } else { String::new() };
+    note(format_args!("Wrote {}: {} scanned, {failed} failed{kept}.", index.display(), sources.len() - failed));
     Ok(Outcome::Done)
 }
 

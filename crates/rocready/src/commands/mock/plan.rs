@@ -1,5 +1,7 @@
 //! From the arguments to the machines, and what is run on them.
 
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Stdio;
 
@@ -11,7 +13,7 @@ use super::session::{Session, check_runnable, write_topology};
 use super::trace::Trace;
 use super::{Arguments, child, compare};
 use crate::Outcome;
-use crate::output::note;
+use crate::output::{Destination, note};
 use crate::settings::Settings;
 
 const BOTH_WAVE_SIZES: [Profile; 2] = [Profile::Gfx1100, Profile::Gfx942];
@@ -29,6 +31,9 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     };
     // Before an earlier run's trace or topology is replaced.
     arguments.command.iter().take(1).try_for_each(|program| check_runnable(program))?;
+    if let Some(trace) = arguments.trace.as_deref().and_then(Destination::new) {
+        spare_inputs(&trace, &arguments.command)?;
+    }
     if let Some(folder) = &arguments.topology {
         write_topology(&machine, folder).with_context(|| format!("cannot write to {}", folder.display()))?;
         if arguments.command.is_empty() {
@@ -49,6 +54,21 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         return Ok(Outcome::Exit(CANNOT_GO_ON));
     }
     Ok(Outcome::Exit(verdict.code))
+}
+
+/// Which files the program will read is not known. So the trace spares all that its command line may name, even in an
+/// option or a shell's script, and the files of the working folder. The program may read an earlier trace as it is renewed.
+fn spare_inputs(trace: &Destination, command: &[OsString]) -> Result<()> {
+    if trace.holds_earlier_result() {
+        return Ok(());
+    }
+    let parts = command.iter().flat_map(|word| word.as_bytes().split(|byte| b" \t\n=,:;@&|<>()'\"".contains(byte)));
+    let words: Vec<&OsStr> = command.iter().map(OsString::as_os_str).chain(parts.map(OsStr::from_bytes)).collect();
+    let search_path = std::env::var_os("PATH").unwrap_or_default();
+    for folder in std::env::split_paths(&search_path).chain([".".into()]) {
+        trace.spare(words.iter().map(|word| folder.join(word)).filter(|file| file.is_file()))?;
+    }
+    trace.spare(["-", "."])
 }
 
 /// In the order given, each once.

@@ -57,8 +57,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     let listener = runtime
         .block_on(tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, arguments.port)))
         .with_context(|| format!("cannot listen on port {}; choose another with --port", arguments.port))?;
-    let mut site = Site::open(&arguments.folder)?;
-    site.read_ranking()?;
+    let site = Site::open(&arguments.folder)?;
     note(format_args!("Serving {} at http://{}/ (Ctrl-C stops it)", site.folder().display(), listener.local_addr()?));
 
     let server = Arc::new(Server { allowed, queue: Queue::default(), site: Mutex::new(site) });
@@ -79,10 +78,8 @@ impl Server {
             let report = Source::Url(job.url).report(options, limits, &|now| self.queue.advance(job.number, now));
             let page = report.and_then(|report| {
                 let mut site = self.site();
-                // `leaderboard` may have written the folder since.
-                site.read_ranking()?;
-                let page = site.renew(&report)?;
-                site.write_ranking().map(|()| page)
+                let _only_writer = site.lock()?;
+                site.paste(&report)
             });
             if let Err(error) = &page {
                 note(format_args!("warning: {error:#}"));

@@ -3,7 +3,7 @@ mod past;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use rocready_history::timeline::{Date, Period};
 use rocready_report::skips::{self as report, Report};
 use rocready_scan::Tree;
@@ -100,6 +100,9 @@ impl Arguments {
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     arguments.output.warn_unless_named_for(arguments.format);
     let (project, past) = Past::open(&arguments)?;
+    arguments.output.spare_project(&project.path)?;
+    arguments.output.spare(arguments.disabled.iter().chain(&arguments.disabled_before))?;
+    arguments.output.spare(arguments.junit.iter().chain(&arguments.junit_reference))?;
     let (options, inputs) = (inputs::options(&project)?, Inputs::read(&arguments, &project)?);
     let mut caveats = Vec::new();
     let (ledger, since, history) = project.read(|folder| {
@@ -153,5 +156,14 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         since.is_whole,
         "cannot tell whether the debt has grown, as git lacks files; run `git fetch --refetch --no-filter`"
     );
+    if let Some(first) = since.unread.first() {
+        let more =
+            if since.unread.len() > 1 { format!(" (and {} more)", since.unread.len() - 1) } else { String::new() };
+        bail!(
+            "cannot tell whether the debt has grown: {}: {}{more}; correct it, or leave it out with --exclude",
+            first.path.escape_debug(),
+            first.message.replace(char::is_control, " ")
+        );
+    }
     Ok(Outcome::Done)
 }

@@ -61,6 +61,7 @@ fn diagnose_logs(arguments: &Arguments) -> Result<()> {
         ensure!(!io::stdin().is_terminal(), "name a log, pipe one in, or give a table of runs with --runs");
         paths.push(Path::new("-"));
     }
+    arguments.output.spare(paths.iter().copied().chain(arguments.snapshot.as_deref()))?;
     let (mut scans, mut problems) = (Vec::new(), Vec::new());
     for path in paths {
         let name = name(path);
@@ -94,6 +95,7 @@ fn compare_runs(table: &Path, arguments: &Arguments) -> Result<()> {
         Ok(runs::compare(bytes, table.parent().unwrap_or(Path::new("")))?)
     };
     let result = compare().with_context(|| format!("cannot read {}", name(table)))?;
+    arguments.output.spare(result.files.iter().map(PathBuf::as_path).chain([table]))?;
     warn(&result.problems);
     arguments.output.write(|out| match arguments.format {
         Format::Text => report::runs_text(&result, &name(table), arguments.all, out),
