@@ -25,6 +25,7 @@ pub struct Module {
     /// The lists and `append` calls that may hold compiler flags, in order.
     pub sequences: Vec<Sequence>,
     pub floats: Vec<(Site, f64)>,
+    pub probes: super::Probes,
     pub comparisons: Vec<Compared>,
     pub demands: Vec<Demand>,
     /// The conditions of `if` and `assert` that may depend on the platform.

@@ -6,6 +6,7 @@ mod meaning;
 mod nesting;
 mod notebook;
 mod pieces;
+mod probes;
 mod skim;
 mod suite;
 mod walker;
@@ -18,6 +19,7 @@ use ruff_text_size::TextRange;
 pub use facts::*;
 pub use meaning::{Helpers, Names, Setting};
 pub use notebook::Notebook;
+pub use probes::{Answer, Entry, Inspection, Look, Probes, PropertyRead};
 pub use suite::{Exports, Function, Suite, read_suite};
 
 use pieces::Pieces;

@@ -93,6 +93,7 @@ impl<'a> Walker<'a, '_> {
                         walker.keep_call(call, Callee::Dictionary);
                     }
                 });
+                self.probe_addition(&method.value, &call.arguments.args);
                 if method.attr.as_str() == "append" {
                     self.sequence(&call.arguments.args, Some(span_of(method.attr.range)));
                 }
@@ -136,6 +137,7 @@ impl<'a> Walker<'a, '_> {
             (None, None) => (false, false),
         };
         self.arguments(call, speaks);
+        self.probe_call(call, symbol.as_ref().map(|symbol| &*symbol.name));
         if is_wanted || self.has_wanted_keyword(call) {
             let callee = match (&symbol, method) {
                 (Some(symbol), _) if &*symbol.name == "dict" => Callee::Dictionary,

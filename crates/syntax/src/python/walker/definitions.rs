@@ -239,6 +239,7 @@ impl<'a, 't> Walker<'a, 't> {
         variable.into_iter().for_each(|name| self.overwrite(name, first_new));
         let term = self.lower(value);
         for target in targets {
+            self.probe_binding(target, value);
             match target {
                 Expr::Attribute(attribute) => self.assign_attribute(target, attribute, term.clone()),
                 _ => self.bind_target(target, term.clone()),

@@ -60,6 +60,7 @@ impl<'a> Walker<'a, '_> {
             }
             Expr::Named(named) => {
                 self.visit_expr(&named.value);
+                self.probe_binding(&named.target, &named.value);
                 let term = self.lower(&named.value);
                 self.bind_target(&named.target, term);
             }
@@ -103,6 +104,7 @@ impl<'a> Walker<'a, '_> {
             if TEXT_METHODS.contains(&attribute.attr.as_str()) {
                 self.demand(&attribute.value, base);
             }
+            self.probe_attribute(attribute);
             base = &attribute.value;
         }
         let Expr::Name(root) = base else {
@@ -166,6 +168,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn comparison(&mut self, compare: &'a ast::ExprCompare) {
+        self.probe_comparison(compare);
         let is_order = |comparison| !matches!(comparison, Comparison::Equal | Comparison::NotEqual | Comparison::In);
         let side = |index: usize| index.checked_sub(1).map_or(&*compare.left, |index| &compare.comparators[index]);
         for (link, (_, sides, comparison)) in self.lower_links(compare).into_iter().enumerate() {
@@ -193,6 +196,7 @@ impl<'a> Walker<'a, '_> {
         self.undone(|walker| {
             for clause in clauses {
                 walker.visit_expr(&clause.iter);
+                walker.probe_binding(&clause.target, &clause.iter);
                 let item = walker.lower_each(&clause.iter);
                 walker.bind_target(&clause.target, item);
                 for filter in &clause.ifs {

@@ -6,6 +6,7 @@ mod expressions;
 mod imports;
 mod lowering;
 mod nvidia_kernels;
+mod probes;
 mod statements;
 mod strings;
 pub(super) mod suite;
@@ -60,6 +61,8 @@ pub struct Walker<'a, 't> {
     referred: FxHashSet<(DefinitionId, Guard, usize)>,
     /// What class members come to, by qualified name; unknown where two assignments differ.
     members: FxHashMap<Name, Term>,
+    /// The variables that hold a library's answer, each by its function and its name.
+    answers: FxHashMap<(DefinitionId, &'t str), super::Answer>,
     depth: usize,
     too_deep: Option<Span>,
     /// Where a test suite is read, how many parameters the current function has.
@@ -133,6 +136,7 @@ impl<'a, 't> Walker<'a, 't> {
             scratch: String::new(),
             referred: FxHashSet::default(),
             members: FxHashMap::default(),
+            answers: FxHashMap::default(),
             depth: 0,
             too_deep: None,
             suite_parameters: None,

@@ -55,6 +55,7 @@ impl<'a> Walker<'a, '_> {
             Stmt::Break(_) | Stmt::Continue(_) => return LEAVES,
             Stmt::For(each) => {
                 self.visit_expr(&each.iter);
+                self.probe_binding(&each.target, &each.iter);
                 let item = self.lower_each(&each.iter);
                 self.repeat(&each.body, &each.orelse, |walker| {
                     walker.bind_target(&each.target, item);
