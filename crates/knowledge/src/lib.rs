@@ -2,9 +2,11 @@
 
 pub mod api;
 pub mod gpus;
+pub mod hub_kernels;
 pub mod images;
 mod names;
 pub mod packages;
+pub mod python;
 pub mod releases;
 
 use rocready_core::Version;

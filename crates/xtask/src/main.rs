@@ -5,6 +5,7 @@ mod bench;
 mod docs;
 mod files;
 mod process;
+mod python_table;
 mod toolchain;
 
 use std::path::Path;
@@ -21,12 +22,15 @@ enum Task {
     Bench(bench::Args),
     /// Write the pages and JSON Schemas that are generated from the code
     Docs,
+    /// Generate the table of Python names from the source of PyTorch, Triton, JAX and Flax
+    PythonTable(python_table::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::ApiTable(args) => api_table::run(&args),
         Task::Docs => docs::run(),
+        Task::PythonTable(args) => python_table::run(&args),
         Task::Bench(args) => bench::run(&args),
     }
 }
