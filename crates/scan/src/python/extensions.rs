@@ -98,7 +98,7 @@ fn compiler(view: &View) -> Option<Builder> {
     } else if imports("cupy") {
         Some(Builder::Cupy)
     } else {
-        compiles_plainly.then_some(Builder::Plain)
+        (compiles_plainly || !super::rules::kernel_compilations(view).is_empty()).then_some(Builder::Plain)
     }
 }
 

@@ -127,7 +127,7 @@ impl Surroundings for Reading<'_> {
     }
 
     fn wants_word(&self, word: &str) -> bool {
-        rules::wants_word(word)
+        rules::wants_word(word, self.topics)
     }
 
     fn wants_float(&self, number: f64) -> bool {

@@ -5,5 +5,6 @@ mod case;
 mod cases;
 mod pages;
 mod python_repairs;
+mod python_works;
 mod rounds;
 mod variant_updates;

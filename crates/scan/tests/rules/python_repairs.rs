@@ -91,3 +91,11 @@ fn simple_ptx_gets_a_portable_twin_and_one_helper() {
     assert!(after.ends_with(&format!("else {tanh}) + {of_constant}\n")), "{after}");
     assert_eq!(after.matches("\n    def _is_hip_backend(").count(), 1, "{after}");
 }
+
+#[test]
+fn a_gate_on_the_version_tag_opens_with_the_one_on_the_toolkit() {
+    let before = "import torch\nfrom torch.utils.cpp_extension import CUDA_HOME, CUDAExtension\n\
+                  if 'cu' in torch.__version__ and CUDA_HOME is not None:\n    CUDAExtension('a', ['a.cu'])\n";
+    let gate = "if ('cu' in torch.__version__ or bool(torch.version.hip)) and (CUDA_HOME or ROCM_HOME) is not None:";
+    assert!(ported("setup.py", before).contains(gate));
+}

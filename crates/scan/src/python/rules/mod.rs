@@ -1,12 +1,23 @@
 //! One file for each rule, and what the rules ask the reader to keep.
 
+mod arch_list;
 mod capability_check;
 mod cuda_home_gate;
+mod cuda_version_test;
 mod dependencies;
+mod error_text;
 mod flag_guard;
+mod flax_fp8;
 mod fp16_denormals;
 mod fp8_dtype;
+mod host_register;
+mod hub_kernel;
+mod jax_backend_name;
+mod jax_capability;
+mod jax_nvidia_kernel;
+mod mentions;
 mod nvidia_library;
+mod onnx_provider;
 mod rocm_refused;
 mod sdpa_backend;
 mod torch_cuda;
@@ -18,18 +29,22 @@ mod triton_dot_precision;
 mod triton_inline_ptx;
 mod triton_kernel;
 mod triton_launch_option;
+mod triton_libdevice;
 mod triton_shared_memory;
+mod version_tag;
+mod visible_devices;
 
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
-use rocready_core::path;
+use rocready_core::{Span, Verdict, path};
 use rustc_hash::FxHashSet;
 
 use super::extensions;
 use super::view::View;
 use crate::Rule;
 use crate::hit::Hit;
+pub use torch_unsupported::kernel_compilations;
 
 struct Check {
     rule: &'static Rule,
@@ -43,14 +58,25 @@ macro_rules! checks {
 }
 
 const CHECKS: &[Check] = checks![
+    arch_list,
     capability_check,
     cuda_home_gate,
+    cuda_version_test,
+    error_text,
+    flax_fp8,
     fp16_denormals,
     fp8_dtype,
+    host_register,
+    hub_kernel,
+    jax_backend_name,
+    jax_capability,
+    jax_nvidia_kernel,
     nvidia_library,
+    onnx_provider,
     rocm_refused,
     sdpa_backend,
     torch_cuda,
+    torch_cuda_none,
     torch_half_flag,
     torch_unsupported,
     triton_cuda_extra,
@@ -58,8 +84,10 @@ const CHECKS: &[Check] = checks![
     triton_inline_ptx,
     triton_kernel,
     triton_launch_option,
+    triton_libdevice,
     triton_shared_memory,
-    torch_cuda_none,
+    version_tag,
+    visible_devices,
 ];
 
 pub fn rules() -> Vec<&'static Rule> {
@@ -69,7 +97,12 @@ pub fn rules() -> Vec<&'static Rule> {
 pub fn check(view: &View) -> Vec<Hit> {
     CHECKS.iter().for_each(|check| (check.run)(view));
     dependencies::check(view);
-    view.take_hits()
+    let mut hits = view.take_hits();
+    // The "cuda" in `jax.devices("cuda")` does not work, whatever else the file uses.
+    let faults: Vec<Span> =
+        hits.iter().filter(|hit| hit.rule.id == jax_backend_name::RULE.id).map(|hit| hit.span).collect();
+    hits.retain(|hit| hit.verdict != Verdict::Works || !faults.iter().any(|fault| fault.contains(hit.span)));
+    hits
 }
 
 /// What a file is about, going by its name and words. It decides which of its literals can matter.
@@ -81,11 +114,14 @@ pub struct Topics {
     /// Passes flags to a GPU compiler.
     pub compiler: bool,
     pub fp8: bool,
+    pub jax: bool,
+    /// Has words of an error message about the GPU.
+    pub errors: bool,
 }
 
 impl Topics {
     pub fn of(file: &str, text: &str) -> Self {
-        const MARKS: [&str; 11] = [
+        const MARKS: [&str; 16] = [
             "cpp_extension",
             "nvcc",
             "NVCC",
@@ -97,16 +133,23 @@ impl Topics {
             "FP8",
             "float8",
             "e4m3",
+            "jax",
+            "flax",
+            "of memory",
+            "CUDA error",
+            "cuda error",
         ];
         // Only a leftmost search uses SIMD.
         static SEARCH: LazyLock<Option<AhoCorasick>> =
             LazyLock::new(|| AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(MARKS).ok());
         let setup = path::file_name(file).eq_ignore_ascii_case("setup.py");
-        let mut topics = Self { setup, extension: setup, compiler: setup, fp8: false };
+        let mut topics = Self { setup, extension: setup, compiler: setup, ..Self::default() };
         for found in SEARCH.iter().flat_map(|search| search.find_iter(text)) {
             match MARKS[found.pattern().as_usize()] {
                 "cpp_extension" => (topics.extension, topics.compiler) = (true, true),
                 "fp8" | "FP8" | "float8" | "e4m3" => topics.fp8 = true,
+                "jax" | "flax" => topics.jax = true,
+                "of memory" | "CUDA error" | "cuda error" => topics.errors = true,
                 _ => topics.compiler = true,
             }
         }
@@ -114,10 +157,12 @@ impl Topics {
     }
 }
 
-pub fn wants_word(word: &str) -> bool {
+pub fn wants_word(word: &str, topics: Topics) -> bool {
     static WORDS: LazyLock<FxHashSet<&str>> =
         LazyLock::new(|| CHECKS.iter().flat_map(|check| check.words).chain(&extensions::WORDS).copied().collect());
-    WORDS.contains(word)
+    let is_about_jax =
+        || jax_backend_name::is_word(word) || jax_nvidia_kernel::is_word(word) || flax_fp8::is_word(word);
+    WORDS.contains(word) || (topics.jax && is_about_jax())
 }
 
 pub fn wants_float(number: f64, topics: Topics) -> bool {
@@ -127,6 +172,11 @@ pub fn wants_float(number: f64, topics: Topics) -> bool {
 pub fn wants_text(text: &str, topics: Topics) -> bool {
     topics.setup
         || torch_cuda::names_the_device(text)
+        || mentions::names_rocm(text)
+        || arch_list::names_an_architecture(text)
+        || onnx_provider::names_a_provider(text)
+        || torch_unsupported::names_a_property(text)
+        || error_text::wants_text(text, topics)
         || dependencies::wants_text(text, topics)
         || (topics.extension && extensions::is_source_path(text))
         || extensions::is_kernel_source(text)

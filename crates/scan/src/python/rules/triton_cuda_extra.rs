@@ -1,6 +1,8 @@
 use rocready_core::{Edit, Span, Verdict};
+use rocready_knowledge::python::{self, Row, Status};
 use rocready_syntax::python::Site;
 
+use super::{mentions, triton_libdevice};
 use crate::Rule;
 use crate::python::view::View;
 use crate::rule::rule;
@@ -9,22 +11,16 @@ pub static RULE: Rule = rule!("triton-cuda-extra");
 pub const WORDS: &[&str] = &["cuda", "nvidia"];
 
 const EXTRAS: &str = "triton.language.extra.cuda";
-const GLUON: [&str; 2] = ["triton.experimental.gluon.language.nvidia", "triton.experimental.gluon.nvidia"];
 
-/// The functions of Triton 3.9's `libdevice` for AMD. NVIDIA's has many more.
-const AMD_LIBDEVICE: &str = "abs acos acosh asin asinh atan atan2 atanh ceil clz copysign cos cosh cyl_bessel_i0 \
-    cyl_bessel_i1 erf erfc erfcx erfinv exp exp2 expm1 fast_dividef fast_expf fast_tanhf finitef floor fma fmod hypot ilogb \
-    isfinited isinf isnan j0 j1 ldexp lgamma llrint log log10 log1p log2 nearbyint nextafter popc pow rint round rsqrt \
-    signbit sin sinh sqrt tan tanh trunc y0 y1";
-
-pub fn is_nvidia_only(name: &str) -> bool {
-    is_within(name, EXTRAS) || GLUON.iter().any(|module| is_within(name, module))
+fn is_nvidia_only(name: &str) -> bool {
+    // A function that AMD's `libdevice` lacks has a rule of its own.
+    let is_vendors_module = |row: Row| row.status == Status::NvidiaOnly && !row.name.contains(".libdevice.");
+    name.starts_with("triton.") && python::lookup(name).is_some_and(is_vendors_module)
 }
 
 pub fn check(view: &View) {
-    for import in view.module.imports.iter().filter(|import| !import.own) {
-        let members = import.members.iter().map(|member| format!("{}.{member}", import.module));
-        if let Some(name) = members.chain([import.module.to_string()]).find(|name| is_nvidia_only(name)) {
+    for import in view.module.imports.iter().filter(|import| !import.own && import.module.starts_with("triton")) {
+        if let Some(name) = mentions::imported_names(import).find(|name| is_nvidia_only(name)) {
             report(view, &import.site, import.deferred, &name);
         }
     }
@@ -38,6 +34,9 @@ pub fn check(view: &View) {
 }
 
 fn report(view: &View, site: &Site, deferred: bool, name: &str) {
+    if !is_within(name, EXTRAS) && !name.contains(".gluon.") {
+        return report_back_end(view, site, deferred, name);
+    }
     let (verdict, subject, advice) = if !is_within(name, EXTRAS) {
         (Verdict::Blocker, "Gluon", "Write the kernel again with Gluon's AMD layouts, or in plain Triton.")
     } else if name.contains(".gdc") {
@@ -50,7 +49,7 @@ fn report(view: &View, site: &Site, deferred: bool, name: &str) {
         (
             Verdict::Mechanical,
             "extra.cuda",
-            "Use `triton.language.extra.libdevice`, which picks each vendor's math library; `extra.hip` has the rest.",
+            "Use `triton.language.extra.libdevice`, which picks each vendor's math library, or `extra.hip`. AMD's has fewer functions.",
         )
     };
     let message =
@@ -60,6 +59,17 @@ fn report(view: &View, site: &Site, deferred: bool, name: &str) {
         deferred,
         RULE.hit(verdict, site.span, message, advice).about(subject).fixed_if(repair(view, site)),
     );
+}
+
+fn report_back_end(view: &View, site: &Site, deferred: bool, name: &str) {
+    // An error that is caught is this code's way of asking.
+    if !site.caught {
+        let message =
+            format!("`{name}` is part of Triton's back end for NVIDIA, which needs NVIDIA's driver and tools.");
+        let advice = "Go through `triton.runtime.driver.active`, which is the right back end on either vendor.";
+        let hit = RULE.hit(Verdict::Mechanical, site.span, message, advice).about("NVIDIA back end");
+        view.report_import(site, deferred, hit);
+    }
 }
 
 /// Drops `.cuda` from the path, if AMD's `libdevice` has all that the file takes from NVIDIA's.
@@ -73,7 +83,7 @@ fn repair(view: &View, site: &Site) -> Option<Vec<Edit>> {
         imports.chain(view.module.uses.iter().map(|used| used.name.to_string())).filter(|name| is_within(name, EXTRAS));
     let is_on_amd = |name: String| match name[EXTRAS.len()..].split('.').collect::<Vec<_>>()[..] {
         ["", "libdevice"] => true,
-        ["", "libdevice", function] => AMD_LIBDEVICE.split(' ').any(|known| known == function),
+        ["", "libdevice", function] => triton_libdevice::status(function) == Some(Status::Works),
         _ => false,
     };
     let written = view.written(site.span);
