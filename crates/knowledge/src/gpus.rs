@@ -93,7 +93,7 @@ pub fn select<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<Vec<&'stat
 impl Gpu {
     /// Instinct accelerators, which have no graphics pipeline.
     pub fn is_cdna(&self) -> bool {
-        self.matrix_cores == MatrixCores::Mfma
+        self.products[0].starts_with("MI")
     }
 }
 
@@ -120,10 +120,19 @@ mod tests {
             ("Radeon PRO W7900", "gfx1100"),
             ("gfx90a:sramecc+:xnack-", "gfx90a"),
             ("strix-halo", "gfx1151"),
+            ("MI455X", "gfx1250"),
+            ("MI308X", "gfx942"),
+            ("Radeon RX 9060 XT", "gfx1200"),
         ];
         for (name, gfx) in spellings {
             assert_eq!(named(name).unwrap().gfx, gfx);
         }
+    }
+
+    #[test]
+    fn an_instinct_gpu_is_known_whatever_its_matrix_cores() {
+        let instinct: Vec<_> = all().iter().filter(|gpu| gpu.is_cdna()).map(|gpu| &gpu.gfx).collect();
+        assert_eq!(instinct, ["gfx908", "gfx90a", "gfx942", "gfx950", "gfx1250"]);
     }
 
     #[test]

@@ -12,10 +12,13 @@ pub mod releases;
 use rocready_core::Version;
 
 /// The day on which the tables were last checked against their sources.
-pub const DATE: &str = "2026-12-25";
+pub const DATE: &str = "2026-12-29";
 
 /// The newest ROCm release that the tables describe.
-pub const NEWEST_ROCM: Version = Version::new(7, 2);
+pub const NEWEST_ROCM: Version = Version::new(10, 2);
+
+/// The newest ROCm release whose headers the tables and the ported code were compiled against. Later ones were only read.
+pub const COMPILED_ROCM: Version = Version::new(7, 2);
 
 /// The oldest ROCm release that the tables describe.
 pub const OLDEST_ROCM: Version = Version::new(6, 0);

@@ -1,5 +1,6 @@
 use rocready_core::Version;
 use rocready_knowledge::gpus::Gpu;
+use rocready_knowledge::releases;
 use rocready_syntax::guard::{AmdGpu, Platform};
 
 /// One GPU under one ROCm release.
@@ -13,7 +14,7 @@ pub struct Target {
 impl Target {
     pub fn new(gpu: &'static Gpu, rocm: Version) -> Self {
         let device = AmdGpu { gfx: gpu.gfx.clone(), wave: gpu.wave, capability: gpu.capability };
-        Self { gpu, rocm, platform: Platform::Rocm { gpu: device, version: rocm } }
+        Self { gpu, rocm, platform: Platform::Rocm { gpu: device, version: rocm, hip: releases::hip_in(rocm) } }
     }
 
     pub fn gfx(&self) -> &'static str {

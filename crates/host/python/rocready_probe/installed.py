@@ -68,7 +68,7 @@ def packages() -> dict[str, str]:
             if extension in (".dist-info", ".egg-info", ".egg"):
                 name, version, *_ = [*stem.split("-"), ""]
                 name = name.lower().replace("_", "-").replace(".", "-")
-                if name in PACKAGES:
+                if name in PACKAGES or name.startswith("amd-torch-device-"):
                     found.setdefault(name, version or "unknown")
     return found
 

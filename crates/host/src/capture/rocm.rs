@@ -1,5 +1,9 @@
 //! Finds the installs of ROCm, and what leads programs to each.
 
+use std::cmp::Reverse;
+
+use rocready_core::Version;
+
 use super::root::Root;
 use super::{Environment, libraries};
 use crate::snapshot::{Install, Rocm};
@@ -32,8 +36,11 @@ pub fn read(root: &Root, environment: &Environment) -> Rocm {
         finder.add(hipcc.rsplit_once("/bin/").map_or("", |(prefix, _)| prefix), Some("PATH"));
     }
     finder.add("/opt/rocm", Some("/opt/rocm"));
-    let versioned = root.list("/opt").into_iter().rev().filter(|name| name.starts_with("rocm-"));
-    let others = versioned.map(|name| format!("/opt/{name}")).chain(environment.get("CONDA_PREFIX").cloned());
+    finder.add("/opt/rocm/core", None);
+    // From 7.14 on, releases lie side by side inside /opt/rocm.
+    let versioned =
+        [("/opt/rocm", "core-"), ("/opt", "rocm-")].map(|(folder, start)| newest_first(root, folder, start));
+    let others = versioned.into_iter().flatten().chain(environment.get("CONDA_PREFIX").cloned());
     for prefix in others.chain(["/usr".to_owned()]) {
         finder.add(&prefix, None);
     }
@@ -45,6 +52,13 @@ pub fn read(root: &Root, environment: &Environment) -> Rocm {
     Rocm { installs, dangling_variables, rocprofv3: None }
 }
 
+/// The entries of a folder that are named `start` and a release.
+fn newest_first(root: &Root, folder: &str, start: &str) -> Vec<String> {
+    let mut names: Vec<String> = root.list(folder).into_iter().filter(|name| name.starts_with(start)).collect();
+    names.sort_by_key(|name| Reverse(Version::parse(&name[start.len()..])));
+    names.iter().map(|name| format!("{folder}/{name}")).collect()
+}
+
 struct Finder<'a> {
     root: &'a Root,
     installs: Vec<Install>,
@@ -54,6 +68,9 @@ impl Finder<'_> {
     /// Whether there is an install at `prefix`.
     fn add(&mut self, prefix: &str, chosen_by: Option<&str>) -> bool {
         let Some(path) = self.root.real_path(prefix) else { return false };
+        // From 7.14 on, /opt/rocm is a folder of links into the chosen release.
+        let linked = library_folder(self.root, &path).and_then(|folder| prefix_of(self.root, &folder));
+        let path = linked.filter(|linked| linked.starts_with(&format!("{path}/"))).unwrap_or(path);
         if !self.installs.iter().any(|known| known.path == path) {
             self.installs.extend(install(self.root, &path));
         }

@@ -28,6 +28,7 @@ mod prelude {
     pub(super) use rocready_core::Version;
 
     pub(super) use super::answer::*;
+    pub(super) use super::common::wheels::{self, install_newest_torch, reinstall_torch};
     pub(super) use super::common::words::*;
     pub(super) use super::common::{atomics, blas, code, installs, permissions, selection, setting};
     pub(super) use crate::Severity;

@@ -3,6 +3,7 @@
 mod faults;
 mod file;
 mod fixes;
+mod installs;
 
 use rocready_host::{Check, Snapshot};
 use serde_json::Value;

@@ -180,3 +180,17 @@ fn nodes_that_a_device_cgroup_denies_are_hidden_gpus() {
     machine.set("DENIED", "*/nodes/[12]/*");
     assert_eq!(machine.report("--root root").alarms(""), ["critical container-devices"]);
 }
+
+#[test]
+fn finds_the_releases_inside_opt_rocm() {
+    let machine = Machine::with(&[(120500, 1)]);
+    for release in ["7.14", "10.0", "10.2"] {
+        machine.write(&format!("root/opt/rocm/core-{release}/.info/version"), format!("{release}.0\n"));
+        machine.write(&format!("root/opt/rocm/core-{release}/lib/libamdhip64.so.7"), "");
+    }
+    machine.report("--root root").has("rocm", "ok", &["ROCm 10.2.0 in /opt/rocm/core-10.2", "core-7.14"]);
+    machine.link("root/opt/rocm/lib", "/opt/rocm/core-10.0/lib");
+    let report = machine.report("--root root");
+    report.has("rocm", "ok", &["ROCm 10.0.0 in /opt/rocm/core-10.0, reached by /opt/rocm"]);
+    report.has("rocm-mixed", "ok", &["Of 3 ROCm installs"]);
+}

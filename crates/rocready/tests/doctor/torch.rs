@@ -78,7 +78,7 @@ fn each_override_is_traced_to_its_origin_and_the_fix_undoes_it() {
     report.has("tf32", "warning", &["variable TORCH_ALLOW_TF32_CUBLAS_OVERRIDE=1"]);
     report.has("inductor-max-autotune-gemm", "ok", &[]);
     report.has("torchinductor-variables", "warning", &["only 1 turns it on"]);
-    report.has("torch-build", "critical", &["download.pytorch.org/whl/rocm"]);
+    report.has("torch-build", "critical", &["+rocm10.2.0"]);
 
     let fix = machine.run("--snapshot saved --emit-fix python --profile conservative").out;
     let shown = "c = torch._inductor.config\nprint(c.max_autotune, c.memory_planning, c.triton.cudagraphs, \

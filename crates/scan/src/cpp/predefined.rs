@@ -128,9 +128,9 @@ pub fn predefined(name: &str, world: &World) -> Option<Value> {
 /// The value of a macro from outside the project on a platform, or [`Value::None`] if it is not defined there.
 pub fn predefined_on(name: &str, platform: &Platform, has_nvcc_macros: bool) -> Option<Value> {
     let nvcc = |value: Value| Some(if has_nvcc_macros { value } else { Value::None });
-    let rocm = match platform {
-        Platform::Rocm { gpu, version } => Some((gpu, *version)),
-        Platform::Cuda => None,
+    let (rocm, hip) = match platform {
+        Platform::Rocm { gpu, version, hip } => (Some((gpu, *version)), Some(*hip)),
+        Platform::Cuda => (None, None),
     };
     let number = |number: Option<u32>| Some(number.map_or(Value::None, |number| Value::Int(number.into())));
     let version = rocm.map(|(_, version)| version);
@@ -144,12 +144,14 @@ pub fn predefined_on(name: &str, platform: &Platform, has_nvcc_macros: bool) -> 
         _ if name.starts_with("__CUDA_ARCH_") => nvcc(Value::one_of([0, 1].map(Value::Int))),
         "__NVCC__" | "__CUDA__" => Some(flag(rocm.is_none())),
         "HIP_VERSION" => {
-            number(version.map(|v| v.major.saturating_mul(10_000_000).saturating_add(v.minor.min(99) * 100_000)))
+            number(hip.map(|v| v.major.saturating_mul(10_000_000).saturating_add(v.minor.min(99) * 100_000)))
         }
         "ROCM_VERSION" => number(version.map(|v| v.major.saturating_mul(10_000).saturating_add(v.minor.min(99) * 100))),
-        "TORCH_HIP_VERSION" => number(version.map(|v| v.major.saturating_mul(100).saturating_add(v.minor))),
-        "HIP_VERSION_MAJOR" | "ROCM_VERSION_MAJOR" => number(version.map(|version| version.major)),
-        "HIP_VERSION_MINOR" | "ROCM_VERSION_MINOR" => number(version.map(|version| version.minor)),
+        "TORCH_HIP_VERSION" => number(hip.map(|v| v.major.saturating_mul(100).saturating_add(v.minor))),
+        "HIP_VERSION_MAJOR" => number(hip.map(|hip| hip.major)),
+        "ROCM_VERSION_MAJOR" => number(version.map(|version| version.major)),
+        "HIP_VERSION_MINOR" => number(hip.map(|hip| hip.minor)),
+        "ROCM_VERSION_MINOR" => number(version.map(|version| version.minor)),
         "__AMDGCN_WAVEFRONT_SIZE" | "__AMDGCN_WAVEFRONT_SIZE__" => {
             number(rocm.filter(|(_, version)| *version < WAVEFRONT_MACRO_REMOVED).map(|(gpu, _)| gpu.wave))
         }

@@ -154,7 +154,7 @@ fn a_variant_keeps_what_it_cannot_mend() {
         ("requirements-dev.txt", "-r requirements.txt\npytest\n"),
         ("requirements-tensorrt.txt", "torch-tensorrt\n"),
     ];
-    let Ported { changes, left } = ported(&files);
+    let Ported { changes, left } = ported_with(&files, Style::Portable, Some("7.2"));
     let body = |path: &str| changes[path].split_once('\n').unwrap().1;
     let index = "--extra-index-url https://download.pytorch.org/whl/rocm7.2";
     assert_eq!(
@@ -188,6 +188,18 @@ fn a_pin_keeps_its_version_or_its_finding() {
     assert_declined(&[pinned, ("k.cu", "")]);
     assert_declined(&[("requirements.txt", "torch==1.13.1+cu117\n")]);
     assert_declined(&[("requirements.txt", "torch==2.11.0+cu128 --hash=sha256:00\n")]);
+}
+
+#[test]
+fn amds_own_wheels_are_asked_for_with_the_targets_code() {
+    let files = [("requirements.txt", "torch\ntorchvision\ntorchaudio\nnvidia-cudnn-cu12\n")];
+    let expected = "--extra-index-url https://stable.repo.amd.com/rocm/whl-next/\ntorch[device-gfx942]==2.15.0+rocm10.2.0\n\
+                    torchvision[device-gfx942]==0.29.2+rocm10.2.0\ntorchaudio==2.11.1+rocm10.2.0\n";
+    let Ported { changes, left } = ported(&files);
+    assert!(changes["requirements-rocm.txt"].ends_with(expected) && left.is_empty(), "{changes:?}");
+    let image = "FROM nvidia/cuda:13.0.0-devel-ubuntu24.04\nRUN pip install torch==2.13.0\n";
+    let variant = &ported(&[("Dockerfile", image)]).changes["Dockerfile.rocm"];
+    assert!(variant.contains("24.04:10.2.0-full") && variant.contains(r#""torch[device-gfx942]==2.13.0+rocm10.2.0""#));
 }
 
 #[test]

@@ -7,4 +7,5 @@ pub mod installs;
 pub mod permissions;
 pub mod selection;
 pub mod setting;
+pub mod wheels;
 pub mod words;

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use rocready_codeobj::Target;
 pub use rocready_core::count;
-use rocready_knowledge::{NEWEST_ROCM, releases};
 
 use crate::checks::answer::{Answer, ok};
 use crate::fix::{Step, export, note, quoted, run};
@@ -65,22 +64,6 @@ pub fn show_only(machine: &Machine, gpus: &[&Gpu]) -> Step {
 pub fn pip(machine: &Machine, arguments: &str) -> Step {
     let python = machine.python.as_ref().map_or("python3", |python| &python.executable);
     run(format!("{} -m pip {arguments}", quoted(python)))
-}
-
-/// From the index of the PyTorch that is there, or else from the newest one that is known.
-pub fn reinstall(machine: &Machine, packages: &str) -> Step {
-    let own = machine.rocm_torch().and_then(|torch| torch.version.split_once("+rocm")).map(|(_, rocm)| rocm);
-    let own = releases::wheels_up_to(NEWEST_ROCM).find(|wheels| Some(wheels.rocm.as_str()) == own);
-    from_index(machine, packages, own)
-}
-
-pub fn install_newest_torch(machine: &Machine) -> Step {
-    from_index(machine, "torch", None)
-}
-
-fn from_index(machine: &Machine, packages: &str, wheels: Option<&releases::Wheels>) -> Step {
-    let index = wheels.or_else(|| releases::wheels_up_to(NEWEST_ROCM).next()).map(releases::Wheels::index);
-    pip(machine, &format!("install --force-reinstall {packages} --index-url {}", index.unwrap_or_default()))
 }
 
 /// The groups of GPUs in which one can run another's code, with the version of the one that is most often built for.

@@ -4,7 +4,7 @@ use crate::checks::prelude::*;
 
 pub const ID: &str = "hipblaslt-kernels";
 /// The GPUs on which PyTorch calls it unasked. For the others, releases often have no files, and nothing misses them.
-const RELIED_ON: [&str; 5] = ["gfx90a", "gfx942", "gfx950", "gfx1200", "gfx1201"];
+const RELIED_ON: [&str; 6] = ["gfx90a", "gfx942", "gfx950", "gfx1250", "gfx1200", "gfx1201"];
 
 pub fn judge(machine: &Machine) -> Option<Answer> {
     let copies = blas::copies(machine, |libraries| &libraries.hipblaslt);

@@ -9,7 +9,7 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
         "Linear layers and convolutions fail on the GPU.",
         [
             note("See rocblas-kernels first. If its files are there, the install may be damaged:"),
-            reinstall(machine, "torch"),
+            reinstall_torch(machine),
         ],
     ))
 }

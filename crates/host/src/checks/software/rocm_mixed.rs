@@ -11,7 +11,7 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
     let is_reached = |install: &&Install| {
         install.path == "/usr" || install.chosen_by.iter().any(|by| by != "/opt/rocm" || first.path == "/usr")
     };
-    let release = |install: &Install| install.hip_version.as_deref().or(install.version.as_deref()).map(series);
+    let release = installs::release;
     let differs = |install: &&Install| release(install).zip(release(first)).is_some_and(|(one, other)| one != other);
     let rivals: Vec<_> = all.iter().filter(is_reached).filter(differs).collect();
     let evidence = all.iter().map(installs::described);

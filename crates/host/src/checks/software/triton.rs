@@ -26,6 +26,6 @@ pub fn judge(machine: &Machine) -> Option<Answer> {
     };
     Some(answer.evidence(installed).evidence(backends).mend(
         "torch.compile and Triton kernels can fail to import or to compile.",
-        [pip(machine, &format!("uninstall -y {}", DISTRIBUTIONS.join(" "))), reinstall(machine, "torch")],
+        [pip(machine, &format!("uninstall -y {}", DISTRIBUTIONS.join(" "))), reinstall_torch(machine)],
     ))
 }

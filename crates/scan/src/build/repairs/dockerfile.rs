@@ -169,7 +169,7 @@ fn install(
     }
     let chosen = wheels::choose(context, &torch)?;
     for requirement in &torch {
-        edits.push(Edit::replace(requirement.span, quoted(wheels::pin(requirement, chosen)?)));
+        edits.push(Edit::replace(requirement.span, quoted(wheels::pin(context, requirement, chosen)?)));
     }
     let url = |index: &Argument| index.text.split_once('=').map_or(index.text.clone(), |(_, url)| url.to_owned());
     match indexes.iter().find(|index| wheels::is_torch_cuda_index(&url(index))) {

@@ -39,7 +39,7 @@ pub fn edits(context: &Context, survey: &Survey, unit: usize, related: &[usize])
             if !std::mem::replace(&mut has_index, true) {
                 edits.push(Edit::insert(whole_line(text, requirement.span).start, wheels::extra_index(chosen) + "\n"));
             }
-            edits.push(Edit::replace(requirement.span, wheels::pin(requirement, chosen)?));
+            edits.push(Edit::replace(requirement.span, wheels::pin(context, requirement, chosen)?));
         } else if chosen.is_some() && (package == "nvidia-cuda-libraries" || is_triton(requirement)) {
             // These came with CUDA's torch, and ROCm's brings its own.
             edits.push(Edit::delete(whole_line(text, requirement.span)));

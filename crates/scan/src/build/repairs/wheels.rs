@@ -6,11 +6,9 @@ use rocready_knowledge::packages::{by_distribution, is_rocm_source, normalize};
 use rocready_knowledge::releases::{self, TORCH_INDEXES, Wheels};
 use rocready_syntax::build::{Requirement, is_one_of};
 
+use crate::Target;
 use crate::build::rules::cuda_wheel::names_cuda;
 use crate::context::Context;
-
-/// The GPUs that every ROCm release since 6.0 supports.
-const LONG_SUPPORTED: &str = "gfx90a gfx942 gfx1100";
 
 pub fn is_torch(requirement: &Requirement) -> bool {
     is_one_of(&normalize(&requirement.name), "torch torchvision torchaudio")
@@ -20,7 +18,7 @@ pub fn is_for_rocm(requirement: &Requirement) -> bool {
     is_rocm_source(requirement.source.as_ref().unwrap_or(&requirement.versions))
 }
 
-/// The newest wheels that all of these requirements allow.
+/// The newest wheels that all of these requirements allow, and that have code for every target.
 ///
 /// A wheel brings its own ROCm libraries, so one for an older release serves, unless the project compiles against it.
 pub fn choose(context: &Context, torch: &[&Requirement]) -> Option<&'static Wheels> {
@@ -31,11 +29,9 @@ pub fn choose(context: &Context, torch: &[&Requirement]) -> Option<&'static Whee
             is_named && wheels.versions.get(&normalize(&requirement.name)).is_some_and(|it| allows(requirement, it))
         })
     };
-    let takes_older = || {
-        context.targets().iter().all(|target| is_one_of(target.gfx(), LONG_SUPPORTED))
-            && !context.paths().iter().any(|file| is_one_of(path::stem_and_extension(file).1, "cu hip"))
-    };
-    releases::wheels_up_to(rocm).find(fits).filter(|wheels| wheels.is_for(rocm) || takes_older())
+    let drives_targets = |wheels: &&Wheels| context.targets().iter().all(|target| wheels.drive(target.gfx()));
+    let takes_older = || !context.paths().iter().any(|file| is_one_of(path::stem_and_extension(file).1, "cu hip"));
+    releases::wheels_up_to(rocm).filter(drives_targets).find(fits).filter(|wheels| wheels.is_for(rocm) || takes_older())
 }
 
 /// Whether a requirement takes this release, whatever build of it the requirement names.
@@ -48,11 +44,12 @@ fn allows(requirement: &Requirement, version: &str) -> bool {
 }
 
 /// Exact, with its local version: among several indexes pip takes the highest version, which may be a CUDA build.
-pub fn pin(requirement: &Requirement, wheels: &Wheels) -> Option<String> {
+pub fn pin(context: &Context, requirement: &Requirement, wheels: &Wheels) -> Option<String> {
     let name = normalize(&requirement.name);
-    let extras =
-        if requirement.extras.is_empty() { String::new() } else { format!("[{}]", requirement.extras.join(",")) };
-    Some(format!("{name}{extras}=={}+rocm{}", wheels.versions.get(&name)?, wheels.rocm))
+    let gpus: Vec<&str> = context.targets().iter().map(Target::gfx).collect();
+    let extras = [requirement.extras.clone(), wheels.device_extras(&name, &gpus)].concat();
+    let extras = if extras.is_empty() { String::new() } else { format!("[{}]", extras.join(",")) };
+    Some(format!("{name}{extras}=={}", wheels.version_of(&name)?))
 }
 
 /// The requirement that takes this one's place with no other step.

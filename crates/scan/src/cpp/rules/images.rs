@@ -1,7 +1,7 @@
 //! Textures, surfaces and graphics interop, which the data-centre GPUs lack in part or whole.
 
 use rocready_core::Verdict;
-use rocready_knowledge::gpus::{MatrixCores, Textures};
+use rocready_knowledge::gpus::Textures;
 
 use super::{Check, Run, Words};
 use crate::Rule;
@@ -35,7 +35,7 @@ fn check(unit: &Unit, at: usize, word: &str) {
         return;
     }
     if lists(GRAPHICS, word) {
-        if gpu.matrix_cores == MatrixCores::Mfma && is_call {
+        if gpu.is_cdna() && is_call {
             let message = format!("`{word}` shares memory with OpenGL, and {gfx} has no graphics pipeline.");
             let advice = "Copy the result through host memory, or run the display on a Radeon GPU.";
             unit.report(unit.hit(&INTEROP, Verdict::Blocker, code.call(at), message, advice));

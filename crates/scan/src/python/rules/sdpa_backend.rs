@@ -10,9 +10,12 @@ pub static RULE: Rule = rule!("sdpa-forced-backend");
 pub const WORDS: &[&str] = &["sdpa_kernel", "sdp_kernel", "enable_math_sdp"];
 
 /// Where PyTorch's fused attention kernels are missing, or need an opt-in.
-const WITHOUT_FUSED_KERNELS: [&str; 3] = ["gfx1030", "gfx1151", "gfx1201"];
+const WITHOUT_FUSED_KERNELS: [&str; 12] = [
+    "gfx1030", "gfx1031", "gfx1032", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1200",
+    "gfx1201", "gfx1250",
+];
 
-const ADVICE: &str = "Allow `SDPBackend.MATH` too. On RDNA 3.5 and 4, TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL=1 turns the fused kernels on.";
+const ADVICE: &str = "Allow `SDPBackend.MATH` too. From RDNA 3 on, TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL=1 turns the fused kernels on.";
 
 pub fn check(view: &View) {
     let gfx = view.target.gfx();

@@ -44,7 +44,9 @@ pub fn call(name: &str, arguments: &[Value]) -> Option<Term> {
             Term::all([!Term::IS_ROCM, Term::UNKNOWN])
         }
         "get_build_version" => {
-            let scaled = |index: usize, by: i64| item(release(), index).calculate(Arithmetic::Multiply, Term::int(by));
+            let scaled = |index: usize, by: i64| {
+                item(release(Property::HipVersion), index).calculate(Arithmetic::Multiply, Term::int(by))
+            };
             Term::IS_ROCM.choose(scaled(0, 10_000_000).calculate(Arithmetic::Add, scaled(1, 100_000)), Term::UNKNOWN)
         }
         _ => return None,
@@ -58,7 +60,8 @@ pub fn by_name(name: &str) -> Option<Term> {
     }
     let (first, last) = (words(name).next()?, words(name).last()?);
     if has_word(last, "version") && has_word(name, "rocm hip") && !has_word(first, "skip is check") {
-        return Some(Term::IS_ROCM.choose(release(), Term::List([Term::int(0), Term::int(0)].into())));
+        let of = if has_word(name, "rocm") { Property::RocmVersion } else { Property::HipVersion };
+        return Some(Term::IS_ROCM.choose(release(of), Term::List([Term::int(0), Term::int(0)].into())));
     }
     if has_word(last, "arch") && !name.contains(char::is_lowercase) {
         let starts: Vec<Term> = gfx_starts(name).iter().map(|start| Term::text(start)).collect();
@@ -82,7 +85,8 @@ pub fn mark(wanted: &str, name: &str, arguments: &[Value]) -> Option<Term> {
         return None;
     }
     let given = |index: usize| Term::Value(arguments.get(index).cloned().unwrap_or(Value::Unknown));
-    let compared = |comparison: Comparison, index: usize| release().compare(comparison, given(index));
+    let compared =
+        |comparison: Comparison, index: usize| release(Property::RocmVersion).compare(comparison, given(index));
     let applies = match arguments.first() {
         Some(Value::List(gpus)) if has_word(name, "arch") => {
             let has =
@@ -103,9 +107,9 @@ pub fn mark(wanted: &str, name: &str, arguments: &[Value]) -> Option<Term> {
     Some(if stops != is_negated { on_rocm } else { !on_rocm })
 }
 
-/// ROCm's major and minor release.
-fn release() -> Term {
-    let parsed = super::libraries::operation("packaging.version.parse", [Term::Platform(Property::RocmVersion)]);
+/// The major and minor release of ROCm or of HIP.
+fn release(of: Property) -> Term {
+    let parsed = super::libraries::operation("packaging.version.parse", [Term::Platform(of)]);
     Term::List(["major", "minor"].map(|part| Term::Attribute(parsed.clone().into(), part.into())).into())
 }
 

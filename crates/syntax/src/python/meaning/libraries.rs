@@ -20,7 +20,8 @@ const TRITON_TARGET: &str = "$target";
 pub fn value(name: &str, setting: Setting) -> Option<Term> {
     let on_rocm = |rocm: Term, cuda: Term| Term::IS_ROCM.choose(rocm, cuda);
     Some(match name {
-        "torch.version.hip" | "torch.version.rocm" => Term::Platform(Property::RocmVersion),
+        "torch.version.hip" => Term::Platform(Property::HipVersion),
+        "torch.version.rocm" => Term::Platform(Property::RocmVersion),
         "torch.version.cuda" => Term::Platform(Property::CudaVersion),
         "torch.utils.cpp_extension.CUDA_HOME" => Term::Platform(Property::CudaToolkit),
         "torch.utils.cpp_extension.ROCM_HOME" | "torch.utils.cpp_extension.HIP_HOME" => rocm_toolkit(),

@@ -286,6 +286,9 @@ fn is_guard(condition: &Term) -> bool {
 
 fn asks_for_rocm(term: &Term) -> bool {
     any_part(term, &|part| {
-        matches!(part, Term::Platform(Property::IsRocm | Property::RocmVersion | Property::Architecture))
+        matches!(
+            part,
+            Term::Platform(Property::IsRocm | Property::RocmVersion | Property::HipVersion | Property::Architecture)
+        )
     })
 }
