@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use rocready_core::Version;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
@@ -65,10 +66,19 @@ pub struct Package {
     /// The GPUs that the ROCm build or replacement documents; none if it is not restricted, or not known.
     #[serde(default)]
     pub targets: Vec<String>,
+    /// The ROCm release from which it is built for every GPU, whatever `targets` says.
+    pub all_targets_from: Option<String>,
     pub advice: String,
     pub evidence: Evidence,
     pub checked: String,
     pub sources: Vec<String>,
+}
+
+impl Package {
+    pub fn is_documented_for(&self, gfx: &str, rocm: Version) -> bool {
+        let covers_all = self.all_targets_from.as_deref().and_then(Version::parse).is_some_and(|first| rocm >= first);
+        covers_all || self.targets.is_empty() || self.targets.iter().any(|listed| listed == gfx)
+    }
 }
 
 /// The GitHub organisations in which AMD keeps its ports.

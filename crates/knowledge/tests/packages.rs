@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rocready_knowledge::packages::{self, Evidence, Package, Status};
-use rocready_knowledge::{DATE, gpus};
+use rocready_knowledge::{COMPILED_ROCM, DATE, NEWEST_ROCM, gpus};
 
 fn row(package: Option<&'static Package>) -> &'static str {
     package.map_or("", |package| &package.name)
@@ -76,6 +76,12 @@ fn requirements_are_found_in_any_spelling() {
         ("JAX[k8s,CUDA12_pip]", "jax"),
         ("tensorflow[and_cuda]", "tensorflow"),
         ("unheard-of-cu12", "other-cuda-wheel"),
+        ("unheard_of_cu129", "other-cuda-wheel"),
+        ("unheard-of-cuda13", "other-cuda-wheel"),
+        ("onnxruntime-genai-cuda", "other-cuda-wheel"),
+        ("pytorch-cuda", "pytorch-cuda"),
+        ("nixl-cu13", "nixl"),
+        ("isaacsim-core", "isaac"),
     ];
     for (requirement, name) in spellings {
         assert_eq!(required(requirement), name, "{requirement}");
@@ -91,9 +97,16 @@ fn a_wheel_that_gained_rocm_support_names_the_release() {
 }
 
 #[test]
+fn a_later_rocm_may_cover_more_gpus() {
+    let package = packages::by_distribution("bitsandbytes", &[]).unwrap();
+    let on = |gfx| [COMPILED_ROCM, NEWEST_ROCM].map(|rocm| package.is_documented_for(gfx, rocm));
+    assert_eq!([on("gfx942"), on("gfx1030")], [[true, true], [false, true]]);
+}
+
+#[test]
 fn rocm_and_cpu_requirements_have_no_row() {
     let names = "cupy-rocm-7-0 amd-flashinfer amd_gsplat tensorflow-rocm jax[rocm7-local] jax-rocm7-plugin jax \
-                 tensorflow faiss-cpu onnxruntime spconv-triton hip-python-as-cuda numba amdsmi";
+                 tensorflow faiss-cpu onnxruntime spconv-triton hip-python-as-cuda numba amdsmi barracuda";
     for requirement in names.split(' ').chain([""]) {
         assert_eq!(required(requirement), "", "{requirement}");
     }

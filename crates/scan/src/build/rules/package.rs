@@ -92,7 +92,7 @@ pub fn hit(package: &'static Package, span: Span, target: &Target) -> Hit {
             (Verdict::Blocker, format!("{name} is built for CUDA, and whether it can run on ROCm is unknown."))
         }
     };
-    let is_undocumented = !package.targets.is_empty() && !package.targets.iter().any(|listed| listed == gfx);
+    let is_undocumented = !package.is_documented_for(gfx, target.rocm);
     let (verdict, message) = match verdict {
         _ if !is_undocumented => (verdict, message),
         Verdict::Works => {
