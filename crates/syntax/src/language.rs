@@ -10,6 +10,7 @@ pub enum Language {
     Requirements,
     /// `pyproject.toml`, `Pipfile` and `pixi.toml`.
     PackageToml,
+    Lock(LockFormat),
     SetupCfg,
     Dockerfile,
     /// conda environments, compose, Kubernetes and CI files, told apart by their content.
@@ -21,11 +22,28 @@ pub enum Language {
     Unsupported(&'static str),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum LockFormat {
+    Uv,
+    Poetry,
+    Pdm,
+    Pipenv,
+    Pixi,
+    /// PEP 751's `pylock.toml`.
+    Standard,
+}
+
 impl Language {
     /// The languages that the build reader takes.
-    pub const BUILD_FILES: [Self; 8] = [
+    pub const BUILD_FILES: [Self; 14] = [
         Self::Requirements,
         Self::PackageToml,
+        Self::Lock(LockFormat::Uv),
+        Self::Lock(LockFormat::Poetry),
+        Self::Lock(LockFormat::Pdm),
+        Self::Lock(LockFormat::Pipenv),
+        Self::Lock(LockFormat::Pixi),
+        Self::Lock(LockFormat::Standard),
         Self::SetupCfg,
         Self::Dockerfile,
         Self::Yaml,
@@ -57,7 +75,7 @@ impl Language {
             Self::Python => "Python",
             Self::Notebook => "notebook",
             Self::Cpp => "CUDA and C++",
-            Self::Requirements | Self::PackageToml | Self::SetupCfg => "packaging",
+            Self::Requirements | Self::PackageToml | Self::Lock(_) | Self::SetupCfg => "packaging",
             Self::Dockerfile => "Dockerfile",
             Self::Yaml => "YAML",
             Self::Shell => "shell",
@@ -79,6 +97,12 @@ impl Language {
             ("cmakelists", "txt") | (_, "cmake") => Self::CMake,
             (_, "txt" | "in" | "pip") if holds_requirements(file, stem) => Self::Requirements,
             ("pyproject" | "pixi", "toml") | ("pipfile", "") => Self::PackageToml,
+            ("uv", "lock") => Self::Lock(LockFormat::Uv),
+            ("poetry", "lock") => Self::Lock(LockFormat::Poetry),
+            ("pdm", "lock") => Self::Lock(LockFormat::Pdm),
+            ("pipfile", "lock") => Self::Lock(LockFormat::Pipenv),
+            ("pixi", "lock") => Self::Lock(LockFormat::Pixi),
+            (_, "toml") if stem == "pylock" || stem.starts_with("pylock.") => Self::Lock(LockFormat::Standard),
             ("setup", "cfg") => Self::SetupCfg,
             (_, "yml" | "yaml") => Self::Yaml,
             (_, "sh" | "bash" | "zsh" | "slurm" | "sbatch" | "pbs") => Self::Shell,
@@ -128,7 +152,6 @@ fn unsupported(stem: &str, extension: &str) -> Option<&'static str> {
         (_, "ps1") => "PowerShell",
         (_, "bat" | "cmd") => "Windows batch",
         (_, "vcxproj") => "Visual Studio project",
-        ("poetry" | "uv" | "pipfile" | "pixi", "lock") => "Python lock file",
         _ => return None,
     })
 }
@@ -147,6 +170,9 @@ mod tests {
             ("Requirements.in", Some(Language::Requirements)),
             ("config.h.in", Some(Language::Cpp)),
             ("kernel.F90", Some(Language::Unsupported("Fortran"))),
+            ("Pipfile.lock", Some(Language::Lock(LockFormat::Pipenv))),
+            ("pylock.cu128.toml", Some(Language::Lock(LockFormat::Standard))),
+            ("Cargo.lock", None),
             ("MANIFEST.in", None),
             ("Dockerfile.md", None),
         ];

@@ -8,4 +8,4 @@ pub mod python;
 mod search;
 pub mod suite;
 
-pub use language::Language;
+pub use language::{Language, LockFormat};

@@ -10,7 +10,8 @@ use rocready_syntax::build::{Kind, read};
 const PIECES: &str = "\n·\n·\n  ·\n\t· · ·\\\n·\\·\"·'·`·#·é·$·${·$(·$$·$<·${{·{{·}}·{·}·(·)·[·]·[[·]]·<<·<·>·;·;;·&&·||·|·=·:·: ·,·- ·@·.·/\
                       ·if·then·else·fi·case x in·esac·for·do·done·function·exit 1·bash -c ·EOF·pip install ·cuda·nvidia-smi·a.cu\
                       ·FROM ·RUN ·ENV ·ARG ·--from=·ifeq ·ifdef ·endif·define ·set(·list(·file(GLOB·if(·endif()·$<IF:·$<BOOL:\
-                      ·run: ·image: ·if: ·env:·-r ·-e ·[project]\ndependencies=[·[options]\ninstall_requires=·dependencies:\n- ";
+                      ·run: ·image: ·if: ·env:·-r ·-e ·[project]\ndependencies=[·[options]\ninstall_requires=·dependencies:\n- \
+                      ·[[package]]\nname=\"é\"\n·[[packages]]\nname='a'\n·version=·source={·markers=·\"default\":{·\"a\":{}";
 
 fn spans(kind: &Kind) -> Vec<Span> {
     match kind {
@@ -21,6 +22,7 @@ fn spans(kind: &Kind) -> Vec<Span> {
         }
         Kind::Assignment { name, value } => vec![name.span, value.span],
         Kind::Options { span, .. } | Kind::GpuRequest { span, .. } => vec![*span],
+        Kind::Lock(packages) => packages.iter().map(|package| package.pin.span).collect(),
         Kind::Source(_) | Kind::Link(_) => Vec::new(),
     }
 }

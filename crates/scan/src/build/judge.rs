@@ -4,6 +4,7 @@ use rocready_core::Span;
 use rocready_knowledge::packages::is_rocm_source;
 use rocready_syntax::build::{BuildFile, Fact, Kind, Switches, Vendor, Word, is_one_of};
 use rocready_syntax::guard::{Evaluator, Truth};
+use rustc_hash::FxHashSet;
 
 use super::commands;
 use super::reach::Place;
@@ -48,12 +49,15 @@ impl<'a> Judge<'a> {
 
     /// `place` says how ROCm gets to a fact, and whether only ROCm does.
     pub fn file(&self, file: &BuildFile, is_generated: bool, place: impl Fn(&Fact) -> (Place, bool)) -> Vec<Hit> {
-        let reached =
-            || file.facts.iter().map(|fact| (fact, place(fact))).filter(|(_, (place, _))| place.truth != Truth::No);
+        let reached = || {
+            let placed = file.facts.iter().enumerate().map(|(number, fact)| (number, fact, place(fact)));
+            placed.filter(|(.., (place, _))| place.truth != Truth::No)
+        };
         let has_rocm_index =
-            reached().any(|(fact, _)| self.indexes(fact).iter().any(|index| is_rocm_source(&index.text)));
+            reached().any(|(_, fact, _)| self.indexes(fact).iter().any(|index| is_rocm_source(&index.text)));
+        let without_gpu: FxHashSet<usize> = file.without_gpu.iter().cloned().flatten().collect();
         let mut hits = Vec::new();
-        for (fact, (place, is_rocm_only)) in reached() {
+        for (number, fact, (place, is_rocm_only)) in reached() {
             let setting = Setting {
                 target: self.target,
                 for_rocm: is_rocm_only || has_rocm_index,
@@ -61,7 +65,12 @@ impl<'a> Judge<'a> {
                 builds_in_place: false,
                 own_names: self.own_names,
             };
-            hits.extend(self.fact(fact, setting).into_iter().filter_map(|hit| hit.reached(place.truth, place.reach)));
+            // A machine with no GPU needs no ROCm build of any package.
+            let matters = |hit: &Hit| {
+                !without_gpu.contains(&number) || ![rules::package::RULE.id, cuda_wheel::RULE.id].contains(&hit.rule.id)
+            };
+            let found = self.fact(fact, setting).into_iter().filter(matters);
+            hits.extend(found.filter_map(|hit| hit.reached(place.truth, place.reach)));
         }
         hits
     }
@@ -84,7 +93,7 @@ impl<'a> Judge<'a> {
             Kind::GpuRequest { span, kubernetes } => vec![container_gpu::hit(*span, *kubernetes)],
             Kind::Demand(program) if program.text.ends_with("nvcc") => vec![cuda_toolchain::nvcc(program.span)],
             Kind::Demand(program) => vec![nvidia_tool::demanded(program)],
-            Kind::Index(_) | Kind::Source(_) | Kind::Link(_) => Vec::new(),
+            Kind::Index(_) | Kind::Source(_) | Kind::Link(_) | Kind::Lock(_) => Vec::new(),
         };
         hits.extend(self.indexes(fact).iter().filter_map(cuda_wheel::index));
         hits

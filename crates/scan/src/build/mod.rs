@@ -1,6 +1,7 @@
 //! The rules for packaging, containers, scripts and build systems.
 
 mod commands;
+mod graph;
 mod judge;
 mod links;
 mod parsed;
@@ -64,9 +65,11 @@ impl<'a> Survey<'a> {
             let judge = |(target, reached): (&Target, &Reached)| {
                 let scope = unit.switches(true, &project.options);
                 let judge = Judge::new(unit.source.text(), target, &scope, &project.names);
-                judge.file(&unit.file, variants::original_of(unit).is_some(), |fact| {
+                let mut hits = judge.file(&unit.file, variants::original_of(unit).is_some(), |fact| {
                     (reached.fact(index, fact), on_cuda.fact(index, fact).truth == Truth::No)
-                })
+                });
+                hits.extend(rules::lock_file::check(&project, index, reached, target));
+                hits
             };
             (context.targets().iter().zip(&on_targets).map(judge).collect(), claims(index, unit, &on_targets))
         };

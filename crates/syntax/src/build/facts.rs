@@ -1,6 +1,8 @@
+use std::ops::Range;
+
 use rocready_core::{Flaw, Reach, Span};
 
-use super::{Requirement, Word};
+use super::{Requirement, Resolved, Word};
 use crate::guard::{Guard, Guards, Term};
 
 #[derive(Debug, Default)]
@@ -16,6 +18,8 @@ pub struct BuildFile {
     pub knows_rocm: bool,
     /// The CMake options that the file declares, and whether each defaults to on.
     pub options: Vec<(String, bool)>,
+    /// The CI jobs that run on a machine with no GPU, as ranges of `facts`.
+    pub without_gpu: Vec<Range<usize>>,
     /// For each assignment, the condition under which it is replaced before anything reads it.
     pub(super) overwritten: Vec<Term>,
 }
@@ -35,6 +39,8 @@ pub enum Kind {
     Requirement(Box<Requirement>),
     /// A requirement of an isolated build.
     BuildRequirement(Box<Requirement>),
+    /// Every package of a lock file.
+    Lock(Vec<Resolved>),
     /// A package index or a page of wheels, for every requirement of the file.
     Index(Word),
     Image(Word),

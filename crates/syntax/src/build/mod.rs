@@ -5,14 +5,17 @@
 mod cmake;
 mod dockerfile;
 mod facts;
+mod lock;
 mod logic;
 mod make;
 mod package_toml;
 mod requirement;
 mod requirements_file;
+mod resolved;
 mod setup_cfg;
 mod shell;
 mod switches;
+mod toml_node;
 mod vendor;
 mod word;
 mod writer;
@@ -26,6 +29,7 @@ pub use rocready_core::is_one_of;
 pub use cmake::{CMakeCommand, cmake_commands};
 pub use facts::{BuildFile, Fact, Kind, Link, Part, PartKind};
 pub use requirement::Requirement;
+pub use resolved::{Need, Resolved, Role};
 pub use shell::{is_nvidia_tool, program_name, wrapped_command};
 pub use switches::Switches;
 pub use vendor::{Vendor, cuda_variants, reach_of_name, variant_key};
@@ -58,6 +62,7 @@ pub(crate) fn read_whole(language: Language, text: &str) -> BuildFile {
         Language::Yaml => yaml::read(&mut out, text),
         Language::Requirements => requirements_file::read(&mut out, text, 0),
         Language::PackageToml => package_toml::read(&mut out, text),
+        Language::Lock(format) => lock::read(&mut out, format, text),
         Language::SetupCfg => setup_cfg::read(&mut out, text),
         Language::Dockerfile => dockerfile::read(&mut out, text),
         Language::Makefile => make::read(&mut out, text),

@@ -1,58 +1,15 @@
 //! `pyproject.toml` (the standard tables, Poetry, uv, PDM, Hatch and pixi), `Pipfile` and `pixi.toml`.
 
-use rocready_core::{Reach, Span};
+use rocready_core::Reach;
 use rustc_hash::FxHashMap;
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
 
 use super::requirement::marker;
 use super::requirements_file::add_requirement;
 use super::switches::{has_nvidia, names_platform};
+use super::toml_node::{self, Node};
 use super::writer::Writer;
 use super::{Kind, Link, Requirement, Vendor, Word, cuda_variants, reach_of_name};
 use crate::guard::Term;
-
-/// A value that may be missing, so that a path can be followed without a check at each step.
-#[derive(Clone, Copy)]
-struct Node<'a>(Option<&'a Spanned<DeValue<'a>>>);
-
-impl<'a> Node<'a> {
-    fn at(self, path: &str) -> Self {
-        Self(path.split('.').fold(self.0, |node, key| node?.get_ref().get(key)))
-    }
-
-    fn text(self) -> Option<&'a str> {
-        self.0?.get_ref().as_str()
-    }
-
-    fn is_true(self) -> bool {
-        self.0.and_then(|node| node.get_ref().as_bool()) == Some(true)
-    }
-
-    fn word(self) -> Option<Word> {
-        let (range, text) = (self.0?.span(), self.text()?);
-        // What the parser recovers of a broken string may lack its quotes.
-        let quote = usize::from(range.len() == text.len() + 2);
-        Some(Word { span: Span::new(range.start + quote, range.end - quote), ..Word::literal(text, 0) })
-    }
-
-    /// The items of an array, or any other value by itself.
-    fn items(self) -> Vec<Self> {
-        match self.0.and_then(|node| node.get_ref().as_array()) {
-            Some(array) => array.iter().map(|item| Self(Some(item))).collect(),
-            None => self.0.map(|_| self).into_iter().collect(),
-        }
-    }
-
-    fn entries(self) -> Vec<(Word, Self)> {
-        let table = self.0.and_then(|node| node.get_ref().as_table());
-        let key = |key: &Spanned<_>, text: &str| Word {
-            span: Span::new(key.span().start, key.span().end),
-            ..Word::literal(text, 0)
-        };
-        table.into_iter().flatten().map(|(name, value)| (key(name, name.get_ref()), Self(Some(value)))).collect()
-    }
-}
 
 /// The condition under which ROCm takes each of these extras or groups.
 pub(super) fn group_conditions<S: AsRef<str>>(names: &[S]) -> Vec<Term> {
@@ -75,12 +32,8 @@ struct Reader<'a> {
 }
 
 pub(super) fn read(out: &mut Writer, text: &str) {
-    let (table, errors) = DeTable::parse_recoverable(text);
-    if let Some(error) = errors.first() {
-        out.flaw(error.span().map_or(0, |span| span.start), format!("not valid TOML: {}", error.message()));
-    }
-    let document = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
-    let root = Node(Some(&document));
+    let document = toml_node::parse(out, text);
+    let root = Node::of(&document);
     out.file.project = root.at("project.name").text().or(root.at("tool.poetry.name").text()).map(str::to_owned);
     let mut reader =
         Reader { out, indexes: FxHashMap::default(), sources: FxHashMap::default(), in_extras: FxHashMap::default() };
@@ -93,7 +46,7 @@ pub(super) fn read(out: &mut Writer, text: &str) {
     reader.pixi(root.at("tool.pixi"));
 }
 
-fn same_spelling(name: &str) -> String {
+pub(super) fn same_spelling(name: &str) -> String {
     name.to_ascii_lowercase().replace(['_', '.'], "-")
 }
 

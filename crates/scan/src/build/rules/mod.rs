@@ -5,6 +5,7 @@ pub mod container_gpu;
 pub mod cuda_toolchain;
 pub mod cuda_wheel;
 pub mod image;
+pub mod lock_file;
 pub mod nvcc_flag;
 pub mod nvidia_tool;
 pub mod offload_native;

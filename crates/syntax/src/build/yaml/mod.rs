@@ -1,7 +1,8 @@
 //! conda environments and recipes, compose, Kubernetes and CI files. They share their keys, so one walk reads them all.
 
 mod conditions;
-mod tree;
+mod runners;
+pub(super) mod tree;
 
 use rocready_core::Reach;
 use saphyr_parser::ScalarStyle;
@@ -84,6 +85,7 @@ impl Reader<'_> {
     }
 
     fn map(&mut self, node: &Node, entries: &[(Scalar, Node)], parent: &str) {
+        let first_fact = self.out.file.facts.len();
         self.out.enter(conditions::of_job(node));
         let declared = || entries.iter().filter(|(key, _)| is_one_of(&key.word.text, VARIABLES));
         let outer = declared().next().map(|_| self.out.environment());
@@ -105,6 +107,9 @@ impl Reader<'_> {
         }
         outer.into_iter().for_each(|outer| self.out.restore(outer));
         self.out.leave();
+        if runners::has_no_gpu(node) {
+            self.out.file.without_gpu.push(first_fact..self.out.file.facts.len());
+        }
     }
 
     fn entry(&mut self, siblings: Siblings, key: &Word, value: &Node, parent: &str) {

@@ -13,13 +13,13 @@ const MAX_INDENT: usize = 256;
 /// How many times a file is mended and parsed again.
 const MAX_REPAIRS: usize = 16;
 
-pub(super) enum Node {
+pub enum Node {
     Scalar(Scalar),
     List(Vec<Node>),
     Map(Vec<(Scalar, Node)>),
 }
 
-pub(super) struct Scalar {
+pub struct Scalar {
     /// Its span leaves the quotes out.
     pub word: Word,
     pub style: ScalarStyle,
@@ -81,7 +81,7 @@ pub(super) fn without_templates(text: &str) -> Option<String> {
 }
 
 /// The documents of a file. After an error, each later line is read by itself.
-pub(super) fn parse(text: &str) -> (Vec<Node>, Option<Flaw>) {
+pub fn parse(text: &str) -> (Vec<Node>, Option<Flaw>) {
     let strict = parse_strictly(text);
     let (mut flaw, mut repaired) = (strict.1.clone(), Cow::Borrowed(text));
     for _ in 0..MAX_REPAIRS {
