@@ -120,7 +120,7 @@ pub fn normalize(name: &str) -> String {
 /// The row for a requirement, however it is spelled. The most specific row wins.
 pub fn by_distribution(name: &str, extras: &[String]) -> Option<&'static Package> {
     let name = normalize(name);
-    if name.starts_with("amd-") || has_word(&name, "rocm") {
+    if name.starts_with("amd-") || has_word(&name, "rocm") || has_word(&name, "hip") {
         return None;
     }
     let extras: Vec<String> = extras.iter().map(|extra| normalize(extra)).collect();

@@ -5,12 +5,14 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use rocready_knowledge::{NEWEST_ROCM, gpus};
+use rocready_core::Version;
+use rocready_knowledge::gpus;
 use rocready_scan::{MemoryTree, Target};
 use rocready_skips::{Bucket, Ledger, Options, Site, Sources};
 
+/// The cases are marked for one release, so that a newer one expires none of their skips.
 fn options() -> Options {
-    Options { targets: vec![Target::new(gpus::named("gfx942").unwrap(), NEWEST_ROCM)], ..Options::default() }
+    Options { targets: vec![Target::new(gpus::named("gfx942").unwrap(), Version::new(7, 2))], ..Options::default() }
 }
 
 /// The files without their marks, and the marks as `path:line mark`.
