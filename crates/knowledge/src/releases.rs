@@ -67,7 +67,8 @@ pub struct Substitute {
     /// The name of a row in the table of packages.
     pub package: String,
     pub distribution: String,
-    pub rocm_major: u32,
+    /// The major version of the HIP runtime that it links.
+    pub hip_major: u32,
     pub versions: Vec<String>,
     pub evidence: Evidence,
     pub checked: String,
@@ -160,7 +161,7 @@ pub fn image_tag(repository: &str, rocm: Version) -> Option<&'static str> {
 }
 
 pub fn substitute(package: &str, rocm: Version) -> Option<&'static Substitute> {
-    TABLE.substitute.iter().find(|row| row.package == package && row.rocm_major == rocm.major)
+    TABLE.substitute.iter().find(|row| row.package == package && row.hip_major == hip_in(rocm).major)
 }
 
 #[cfg(test)]

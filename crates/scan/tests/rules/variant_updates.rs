@@ -55,7 +55,7 @@ impl Project {
     /// Without comments, pins of torch and base images, which follow the tables.
     fn lines(&self, path: &str) -> Vec<&str> {
         let is_left_out = |line: &&str| {
-            line.starts_with('#') || line.contains("rocm7") || line.contains("rocm/") || line.contains("ROCM")
+            line.starts_with('#') || line.contains("+rocm") || line.contains("rocm/") || line.contains("ROCM")
         };
         self.0[path].lines().filter(|line| !is_left_out(line)).collect()
     }
