@@ -151,6 +151,24 @@ fn a_change_that_fix_cannot_port_is_left_for_the_user() {
 }
 
 #[test]
+fn merging_goes_on_after_a_run_that_could_not_see_an_included_file() {
+    let dockerfile = format!("{IMAGE}RUN pip install -r requirements.txt\n");
+    let mut project = Project::ported(&[("Dockerfile", &dockerfile), (ORIGINAL, "cupy-cuda12x\n")]);
+    let mut part = Project(project.0.extract_if(.., |path, _| path.starts_with("Dockerfile")).collect());
+    part.append("Dockerfile", "RUN first\n");
+    part.fix();
+    part.replace("Dockerfile.rocm", "# Not merged by `rocready fix`: ", "");
+    project.0.append(&mut part.0);
+    project.append("Dockerfile", "RUN second\n");
+    project.fix();
+    assert_eq!(
+        project.lines("Dockerfile.rocm"),
+        ["RUN pip install -r requirements-rocm.txt", "RUN first", "RUN second"]
+    );
+    assert_eq!(project.faults(), [""; 0]);
+}
+
+#[test]
 fn a_new_value_of_a_variable_is_judged_where_it_is_used() {
     let mut project = Project::ported(&[("Dockerfile", &format!("{IMAGE}ARG EXTRA=numpy\nRUN pip install $EXTRA\n"))]);
     project.replace("Dockerfile", "numpy", "tensorrt");

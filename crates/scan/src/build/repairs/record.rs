@@ -77,6 +77,28 @@ impl Record {
         Self { original: sums(original).into_iter().filter(is_known).collect(), written }
     }
 
+    /// What was written, with the original's new statements in their places. They then count as merged by the user.
+    pub fn written_with(&self, original: &[Sum], changes: &Changes) -> Vec<Sum> {
+        let replaced = replacements(&self.original, &self.written);
+        let place_after = |old: usize| match replaced[..replaced.partition_point(|it| it.old.start <= old)].last() {
+            Some(run) => run.new.end + (old + 1).saturating_sub(run.old.end),
+            None => old + 1,
+        };
+        let (mut written, mut done) = (Vec::new(), 0);
+        for (&sum, same) in original.iter().zip(&changes.same) {
+            match *same {
+                Some(old) => {
+                    let end = place_after(old).max(done);
+                    written.extend_from_slice(&self.written[done..end]);
+                    done = end;
+                }
+                None => written.push(sum),
+            }
+        }
+        written.extend_from_slice(&self.written[done..]);
+        written
+    }
+
     /// The statements of the original that `fix` rewrote or left out.
     pub fn translated(&self) -> Vec<Sum> {
         without(&self.original, &self.written)

@@ -196,7 +196,7 @@ impl Pair<'_> {
                 let has_removal = changes.rewrites.iter().any(|rewritten| rewritten.old.len() > rewritten.new.len());
                 let unmerged =
                     new.iter().map(|it| it.text).chain(has_removal.then_some("(lines were removed)")).collect();
-                (record.written, Merge { edits: Vec::new(), unmerged })
+                (record.written_with(&sums(&now), &changes), Merge { edits: Vec::new(), unmerged })
             }
         };
         let added: String = edits.iter().map(|edit| edit.text.as_str()).collect();
