@@ -63,8 +63,14 @@ pub fn held_by(text: &str) -> Wanted {
     let mut held = Wanted { mapped: symbols.map(|symbol| symbol.cuda).collect(), ..Wanted::default() };
 
     let earlier: FxHashSet<&str> = part.lines().collect();
-    let pieces = FAMILIES.iter().flat_map(|family| &family.pieces);
-    for piece in pieces.filter(|piece| piece.code.lines().all(|line| earlier.contains(line))) {
+    let without_blanks = |code: &str| code.split_whitespace().collect::<String>();
+    let unformatted = without_blanks(part);
+    // A piece that waits for a companion need not name it, so it is looked for in any layout.
+    let is_there = |piece: &&Piece| match piece.companions.is_empty() {
+        true => piece.code.lines().all(|line| earlier.contains(line)),
+        false => unformatted.contains(&without_blanks(&piece.code)),
+    };
+    for piece in FAMILIES.iter().flat_map(|family| &family.pieces).filter(is_there) {
         held.triggers.extend(piece.names.first().into_iter().chain(piece.companions.first()));
     }
     // Lines that another release wrote, or that a formatter changed, are known by the names in them.
