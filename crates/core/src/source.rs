@@ -94,13 +94,23 @@ fn is_binary(head: &[u8]) -> bool {
     memchr::memchr(0, head).is_some() && head.iter().filter(|&&byte| byte < b'\t').count() > 1 + head.len() / 100
 }
 
-/// A lone CR ends a line only in a file with no LF, as git and editors would count lines in any other.
+/// A lone CR ends a line, as it does for compilers and for Python. A CR before CRLF is one line end converted twice,
+/// and stays as a blank.
 pub(crate) fn with_line_feeds(text: String) -> String {
-    match (memchr::memchr(b'\r', text.as_bytes()), memchr::memchr(b'\n', text.as_bytes())) {
-        (None, _) => text,
-        (Some(_), None) => text.replace('\r', "\n"),
-        (Some(_), Some(_)) => text.replace("\r\n", "\n"),
+    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
+        return text;
     }
+    let mut converted = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let content = if line.ends_with('\n') { line.trim_end_matches(['\r', '\n']) } else { line };
+        let end = &line[content.len()..];
+        converted.extend(content.split_inclusive('\r').flat_map(|part| match part.strip_suffix('\r') {
+            Some(text) => [text, "\n"],
+            None => [part, ""],
+        }));
+        converted += end.strip_prefix('\r').unwrap_or(end);
+    }
+    converted
 }
 
 #[cfg(test)]
@@ -119,6 +129,7 @@ mod tests {
         let saved = [
             TEXT.replace('\n', "\r\n").into_bytes(),
             TEXT.replace('\n', "\r").into_bytes(),
+            TEXT.replacen('\n', "\r", 1).into_bytes(),
             marked.clone().into_bytes(),
             TEXT.chars().map(|c| c as u8).collect(),
             utf16(&marked, u16::to_le_bytes),

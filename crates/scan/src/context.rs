@@ -35,6 +35,8 @@ pub struct Results {
     problems: BTreeSet<Problem>,
     /// Where the cells of each notebook start.
     cells: BTreeMap<String, Vec<u32>>,
+    /// The files whose language shows only in how another file uses them.
+    languages: BTreeMap<String, Language>,
 }
 
 /// What every family of rules works with: the files, the targets, and the place to put what they find.
@@ -47,7 +49,6 @@ pub struct Context<'a> {
     results: Mutex<Results>,
     /// The style of the port being written. In a plain scan it is `None`, and hits carry their portable repairs.
     pub porting: Option<Style>,
-    has_details: bool,
     drafts: Mutex<Drafts>,
     done: AtomicUsize,
     total: usize,
@@ -66,16 +67,10 @@ impl<'a> Context<'a> {
             builds,
             results: results.into(),
             porting,
-            has_details: true,
             drafts: Mutex::default(),
             done: 0.into(),
             total,
         }
-    }
-
-    /// Findings get no identity and no diff, which in a large tree take a twentieth of the time.
-    pub fn without_details(self) -> Self {
-        Self { has_details: false, ..self }
     }
 
     pub fn targets(&self) -> &'a [Target] {
@@ -89,6 +84,26 @@ impl<'a> Context<'a> {
 
     pub fn files_in(&self, languages: &[Language]) -> Vec<File<'a>> {
         self.files.iter().filter(|file| languages.contains(&file.language)).copied().collect()
+    }
+
+    pub fn language_of(&self, path: &str) -> Option<Language> {
+        let by_use = lock(&self.results).languages.get(path).copied();
+        by_use.or_else(|| Some(self.files[self.files.binary_search_by_key(&path, |file| file.path).ok()?].language))
+    }
+
+    pub fn is_analysed(&self, path: &str) -> bool {
+        !matches!(self.language_of(path), None | Some(Language::Unsupported(_)))
+    }
+
+    /// Counts a file as one of `language`, whatever its name says.
+    pub fn read_as(&self, path: &str, language: Language) {
+        lock(&self.results).languages.insert(path.to_owned(), language);
+    }
+
+    /// Each file that has a language, by its name or by its use.
+    pub fn languages(&self) -> Vec<File<'a>> {
+        let with_language = |path: &'a String| Some(File { path, language: self.language_of(path)? });
+        self.paths().iter().filter_map(with_language).collect()
     }
 
     /// A file's text. One that cannot be read becomes a problem, once however often it is tried.
@@ -112,7 +127,8 @@ impl<'a> Context<'a> {
         }
         let reread = if source.is_none() { self.read(path) } else { None };
         if let Some(source) = source.or(reread.as_ref()) {
-            let findings = locate::findings(path, source.text(), hits, self.options, self.has_details);
+            let is_cpp = self.language_of(path) == Some(Language::Cpp);
+            let findings = locate::findings(path, source.text(), hits, self.options, is_cpp);
             lock(&self.results).findings.push(findings);
         }
     }
@@ -163,7 +179,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn into_results(self) -> (Vec<Finding>, Vec<Problem>) {
-        let Results { findings: by_file, problems, cells } = std::mem::take(&mut *lock(&self.results));
+        let Results { findings: by_file, problems, cells, .. } = std::mem::take(&mut *lock(&self.results));
         let mut findings = Vec::with_capacity(by_file.iter().map(Vec::len).sum());
         by_file.into_iter().for_each(|found| findings.extend(found));
         for finding in &mut findings {

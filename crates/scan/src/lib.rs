@@ -40,7 +40,6 @@ pub use tree::{MemoryTree, Skipped, Tree};
 use build::ParsedBuilds;
 use context::Context;
 use native::NativeCode;
-use rocready_core::Lines;
 
 /// The stack that each worker thread needs for the deepest nesting that the readers take.
 pub const WORKER_STACK_BYTES: usize = 64 << 20;
@@ -57,22 +56,8 @@ pub struct Options {
 
 /// Scans `tree` on rayon's current pool, whose threads need [`WORKER_STACK_BYTES`] of stack.
 pub fn scan(tree: &dyn Tree, options: &Options) -> Scan {
-    check(Context::new(tree, options, None, &ParsedBuilds::default()))
-}
-
-/// As [`scan`], for a result that is not stored or compared: no finding has an identity, and only the first of each cause
-/// has its diff.
-pub fn overview(tree: &dyn Tree, options: &Options) -> Scan {
-    let mut scan = check(Context::new(tree, options, None, &ParsedBuilds::default()).without_details());
-    for cause in &scan.causes {
-        let first = &mut scan.findings[cause.findings[0]];
-        let preview = |fix: &Fix| tree.read(&first.path).ok().map(|it| fix.preview(it.text(), &Lines::new(it.text())));
-        first.diff = first.fix.as_deref().and_then(preview);
-    }
-    scan
-}
-
-fn check(context: Context) -> Scan {
+    let builds = ParsedBuilds::default();
+    let context = Context::new(tree, options, None, &builds);
     let kernels = cpp::check(&context, &check_python_and_builds(&context));
     Scan::new(context, kernels)
 }

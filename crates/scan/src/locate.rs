@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use rocready_core::{Lines, Span, Verdict};
-use rocready_syntax::Language;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::hit::Hit;
@@ -19,10 +18,10 @@ pub fn findings(
     text: &str,
     hits_by_target: Vec<Vec<Hit>>,
     options: &Options,
-    has_details: bool,
+    is_cpp: bool,
 ) -> Vec<Finding> {
     let path: Arc<str> = path.into();
-    let (lines, is_cpp) = (Lines::new(text), Language::of_path(&path) == Some(Language::Cpp));
+    let lines = Lines::new(text);
     let ignores = if options.honour_ignore_comments { Ignores::find(text, &lines) } else { Ignores::default() };
     let locate = |(hit, verdicts): (Hit, Box<[Option<Verdict>]>)| {
         let (start, end_line) = (lines.position(hit.span.start), lines.end_line(hit.span));
@@ -30,14 +29,13 @@ pub fn findings(
         let set_aside = options.ignored_rules.iter().any(|rule| rule.id == hit.rule.id)
             || ignores.cover(hit.rule.id, start.line, end_line);
         let snippet = is_fault.then(|| snippet(text, &lines, hit.span));
-        let identity =
-            snippet.as_ref().filter(|_| has_details).map(|shown| Identity::of(&hit, &shown.text, text, &lines, is_cpp));
+        let identity = snippet.as_ref().map(|shown| Identity::of(&hit, &shown.text, text, &lines, is_cpp));
         Finding {
             fingerprint: fingerprint(&hit, &path, text),
             identity: identity.unwrap_or_default(),
             snippet,
             ignored: is_fault && set_aside,
-            diff: hit.fix.as_ref().filter(|_| has_details).map(|fix| fix.preview(text, &lines)),
+            diff: hit.fix.as_ref().map(|fix| fix.preview(text, &lines)),
             fix: hit.fix,
             rule: hit.rule,
             subject: hit.subject,

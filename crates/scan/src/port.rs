@@ -91,7 +91,7 @@ impl Rounds<'_> {
     }
 
     fn scan(&mut self, tree: &dyn Tree) -> (Scan, Drafts) {
-        let context = Context::new(tree, self.options, Some(self.style), &self.builds).without_details();
+        let context = Context::new(tree, self.options, Some(self.style), &self.builds);
         self.before_cpp.iter().for_each(|(_, results)| context.go_on_from(results.clone()));
         let check = || (crate::check_python_and_builds(&context), context.results_so_far());
         let kernels = cpp::check(&context, &self.before_cpp.get_or_insert_with(check).0);

@@ -48,7 +48,7 @@ impl std::ops::Index<Verdict> for Counts {
 
 impl Scan {
     pub(crate) fn new(context: Context, kernels: usize) -> Self {
-        let (targets, files) = (context.targets().to_vec(), count_files(&context.files));
+        let (targets, files) = (context.targets().to_vec(), count_files(&context.languages()));
         let skipped = context.tree.left_out().0.to_vec();
         let (mut findings, problems) = context.into_results();
         crate::installed::clear_imports(&mut findings);

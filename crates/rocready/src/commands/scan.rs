@@ -167,9 +167,7 @@ impl Arguments {
         earlier: Option<&Earlier>,
         keep_sources: bool,
     ) -> (Scan, MemoryTree) {
-        let is_overview = self.format == Format::Text && !self.all && earlier.is_none();
-        let mut scan =
-            if is_overview { rocready_scan::overview(tree, options) } else { rocready_scan::scan(tree, options) };
+        let mut scan = rocready_scan::scan(tree, options);
         if let Some(earlier) = earlier {
             let (ignored, trusting) = (scan.ignored.len(), self.since.is_none() || self.trust_new_ignores);
             let by_rule = |finding: &Finding| options.ignored_rules.iter().any(|rule| rule.id == finding.rule.id);

@@ -36,7 +36,7 @@ struct Files<'a> {
     by_name: FxHashMap<&'a str, Option<&'a str>>,
 }
 
-/// Every link. A file of requirements that no name gave away is added to `units`.
+/// Every link. A file that no name gave away is added to `units`.
 pub fn follow<'a>(context: &Context<'a>, units: &mut Vec<Unit<'a>>, options: &FxHashMap<String, bool>) -> Vec<Edge> {
     let mut files = Files { paths: context.paths(), by_name: FxHashMap::default() };
     for unit in units.iter() {
@@ -52,8 +52,12 @@ pub fn follow<'a>(context: &Context<'a>, units: &mut Vec<Unit<'a>>, options: &Fx
         let (found, missing) = files.links(unit, &evaluator);
         units[index].flaws.extend(missing);
         for (fact, file, tie, holds_requirements) in found {
-            if holds_requirements && !numbers.contains_key(file) && Language::of_path(file).is_none() {
-                let Some(added) = Unit::read(context, file, Language::Requirements, false) else { continue };
+            let language = language_by_use(&units[index], fact, holds_requirements);
+            // `make.inc` is a makefile, whatever its extension suggests.
+            let is_unnamed = context.language_of(file).is_none() || file.ends_with(".inc");
+            if !numbers.contains_key(file) && is_unnamed {
+                let Some(added) = Unit::read(context, file, language, false) else { continue };
+                context.read_as(file, language);
                 numbers.insert(file, units.len());
                 units.push(added);
             }
@@ -67,6 +71,16 @@ pub fn follow<'a>(context: &Context<'a>, units: &mut Vec<Unit<'a>>, options: &Fx
         index += 1;
     }
     edges
+}
+
+/// The language of the file that a fact of `unit` leads to.
+fn language_by_use(unit: &Unit, fact: usize, holds_requirements: bool) -> Language {
+    match unit.file.facts[fact].kind {
+        _ if holds_requirements => Language::Requirements,
+        Kind::Link(Link::Dockerfile(_)) => Language::Dockerfile,
+        Kind::Command { .. } => Language::Shell,
+        _ => unit.language,
+    }
 }
 
 fn part_edges(units: &[Unit]) -> Vec<Edge> {

@@ -3,10 +3,12 @@
 use rayon::prelude::*;
 use rocready_core::path;
 use rocready_knowledge::api;
+use rocready_syntax::Language;
 use rocready_syntax::cpp::Include;
 use rustc_hash::FxHashMap;
 
 use super::project::{CppFile, FileId};
+use crate::context::Context;
 
 /// Between angle brackets these mean the C library, whatever files of that name the project has.
 const C_HEADERS: [&str; 16] = [
@@ -27,6 +29,38 @@ const C_HEADERS: [&str; 16] = [
     "string.h",
     "time.h",
 ];
+
+/// Adds each file that C++ includes and whose name does not show it to be C++, such as `kernels.txx` or `Eigen/Core`.
+pub fn add_other_extensions<'a>(
+    context: &Context<'a>,
+    files: &mut Vec<CppFile<'a>>,
+    read: impl Fn(&'a str) -> CppFile<'a>,
+) {
+    let mut others: FxHashMap<&str, Vec<&'a str>> = FxHashMap::default();
+    for other in context.paths().iter().filter(|other| !context.is_analysed(other)) {
+        others.entry(path::file_name(other)).or_default().push(other);
+    }
+    let mut next = 0;
+    while let Some(file) = files.get(next) {
+        let mut found = Vec::new();
+        // A bare name in angle brackets, such as `<version>`, is one of the standard library's headers.
+        for include in file.outline.includes.iter().filter(|it| it.is_quoted || it.path.contains(['.', '/'])) {
+            let Some(candidates) = others.get_mut(path::file_name(&include.path)) else { continue };
+            let beside = path::join(path::parent(file.path), &include.path);
+            let ending = format!("/{}", include.path.trim_start_matches(['.', '/']));
+            let is_beside = |other: &&str| beside.as_deref() == Some(other);
+            let is_anywhere = beside.as_ref().is_none_or(|beside| context.paths().binary_search(beside).is_err());
+            let fits = |other: &mut &str| {
+                is_beside(&&**other) || is_anywhere && (other.ends_with(&ending) || **other == ending[1..])
+            };
+            found.extend(candidates.extract_if(.., fits));
+        }
+        found.iter().for_each(|other| context.read_as(other, Language::Cpp));
+        files.extend(found.into_iter().map(&read));
+        next += 1;
+    }
+    files.sort_by_key(|file| (file.embedded.is_some(), file.path));
+}
 
 pub fn resolve(files: &mut [CppFile]) {
     let resolver = Resolver::new(files);

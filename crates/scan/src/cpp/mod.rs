@@ -40,8 +40,7 @@ pub fn rules() -> Vec<&'static Rule> {
 /// Checks every C++ file and embedded kernel, and returns how many kernels they define.
 pub fn check(context: &Context, native: &NativeCode) -> usize {
     let project = Project::read(context, &native.embedded);
-    if !project.files.iter().any(|file| file.is_about_gpus) {
-        project.files.iter().filter(|file| file.embedded.is_none()).for_each(|_| context.file_done());
+    if project.files.is_empty() {
         return 0;
     }
     let builds = Builds::new(context, &project, &native.claims);
@@ -76,7 +75,7 @@ impl Analysis<'_> {
             self.context.record(file.path, None, hits);
             return kernels;
         }
-        let source = file.is_about_gpus.then(|| self.context.read(file.path)).flatten();
+        let source = file.is_read.then(|| self.context.read(file.path)).flatten();
         let kernels = source.map_or(0, |source| {
             self.context.flaws(file.path, &source, &file.outline.flaws);
             let (hits, kernels) = self.check_text(id, source.text());

@@ -1,8 +1,5 @@
 //! The first pass: each C++ file's directives and summary, and the indexes across them.
 
-use std::sync::LazyLock;
-
-use aho_corasick::{AhoCorasick, MatchKind};
 use rayon::prelude::*;
 use rocready_core::path;
 use rocready_syntax::Language;
@@ -15,21 +12,8 @@ use super::summary::Summary;
 use crate::context::Context;
 use crate::native::EmbeddedKernel;
 
-/// A larger header is generated code, and offers other files nothing but its macros.
-const MAX_SUMMARIZED_BYTES: usize = 256 << 10;
 /// How many macros may stand between a specifier and the `__device__` that it hides.
 const MAX_SPECIFIER_DEPTH: usize = 4;
-
-/// A file with none of these is plain C++, and is never lexed for the rules.
-static GPU_WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let words = "cuda CUDA Cuda __device__ __global__ __shfl __ballot __sync threadIdx warpSize WARP WAVE hip/ hipcub __HIP \
-        USE_ROCM _DEVICE __nv cub:: cub/ cubl cudnn cufft curand cusp cuso cutlass cute/ cuCo cuDo cuMem CUres CUdev CUstream \
-        nccl nvrtc nvml nvtx nvTools nvshmem nvjpeg npp NvInfer optix cupti cutensor cufile mma.h";
-    AhoCorasick::builder()
-        .match_kind(MatchKind::LeftmostFirst)
-        .build(words.split_whitespace())
-        .expect("the words are few and short")
-});
 
 pub type FileId = usize;
 
@@ -37,8 +21,8 @@ pub type FileId = usize;
 pub struct CppFile<'a> {
     pub path: &'a str,
     pub embedded: Option<&'a EmbeddedKernel>,
-    pub bytes: usize,
-    pub is_about_gpus: bool,
+    /// False for a file that could not be read, and for the header that `fix` writes. The rules run on all others.
+    pub is_read: bool,
     pub tests_for_amd: bool,
     pub outline: Outline,
     pub summary: Summary,
@@ -54,13 +38,9 @@ impl<'a> CppFile<'a> {
             let outline = Outline::new(&super::port::header::stand_in(text));
             return Self { path, outline, ..Self::default() };
         }
-        let mut file = Self { path, embedded, bytes: text.len(), outline: Outline::new(text), ..Self::default() };
-        file.is_about_gpus = embedded.is_some()
-            || file.has_extension(&["cu", "cuh", "hip"])
-            || file.outline.includes.iter().any(|include| rocready_knowledge::api::header(&include.path).is_some())
-            || GPU_WORDS.is_match(text);
+        let mut file = Self { path, embedded, is_read: true, outline: Outline::new(text), ..Self::default() };
         file.tests_for_amd = file.outline.branches.iter().any(|branch| names_amd(&branch.condition));
-        if !file.is_source() && text.len() <= MAX_SUMMARIZED_BYTES {
+        if !file.is_source() {
             file.summary = Summary::new(text);
         }
         file
@@ -69,6 +49,10 @@ impl<'a> CppFile<'a> {
     /// Whether a compiler is run on it, as opposed to a header.
     pub fn is_source(&self) -> bool {
         self.embedded.is_some() || self.has_extension(&["cu", "hip", "c", "cc", "cpp", "cxx", "c++"])
+    }
+
+    pub fn includes_gpu_header(&self) -> bool {
+        self.outline.includes.iter().any(|include| rocready_knowledge::api::header(&include.path).is_some())
     }
 
     pub fn has_extension(&self, extensions: &[&str]) -> bool {
@@ -94,8 +78,6 @@ pub struct Project<'a> {
     pub files: Vec<CppFile<'a>>,
     /// Compatibility headers that nothing includes, which a build can only be forcing in with `-include`.
     pub forced: Vec<FileId>,
-    /// The size of the files that are about GPUs.
-    pub gpu_bytes: usize,
     /// The headers that have a lane helper of some name, each with its index in their summary.
     pub lane_helpers: FxHashMap<Box<str>, Vec<(FileId, usize)>>,
     /// For each [`Table`], the headers that have a name.
@@ -111,16 +93,17 @@ impl<'a> Project<'a> {
                 .and_then(|source| context.contained(path, || CppFile::new(path, source.text(), None)));
             read.unwrap_or_else(|| CppFile { path, ..CppFile::default() })
         };
-        let listed = context.files_in(&[Language::Cpp]);
+        let mut listed = context.files_in(&[Language::Cpp]);
+        listed.retain(|file| context.language_of(file.path) == Some(Language::Cpp));
         let mut files: Vec<CppFile> = listed.par_iter().with_max_len(8).map(|file| read(file.path)).collect();
         files.extend(embedded.iter().map(|kernel| CppFile::new(&kernel.path, &kernel.text, Some(kernel))));
+        includes::add_other_extensions(context, &mut files, read);
         includes::resolve(&mut files);
 
         let is_forced = |file: &CppFile| !file.is_included && !file.is_source() && file.maps_cuda_to_hip();
         let forced = (0..files.len()).filter(|&id| is_forced(&files[id])).collect();
-        let gpu_bytes = files.iter().filter(|file| file.is_about_gpus).map(|file| file.bytes).sum();
         let (specifiers, lane_helpers) = (specifiers(&files), lane_helpers(&files));
-        let mut project = Self { files, forced, gpu_bytes, lane_helpers, holders: Default::default(), specifiers };
+        let mut project = Self { files, forced, lane_helpers, holders: Default::default(), specifiers };
         project.holders = [Table::Macros, Table::Declarations].map(|table| project.index(table));
         project
     }
@@ -185,7 +168,7 @@ fn keyword_space(word: &str) -> Option<Space> {
 
 /// The macros that hide `__device__` or `__global__`, in any of their definitions.
 fn specifiers(files: &[CppFile]) -> FxHashMap<Box<str>, Space> {
-    let macros = files.iter().filter(|file| file.is_about_gpus).flat_map(|file| file.outline.macros.iter());
+    let macros = files.iter().flat_map(|file| file.outline.macros.iter());
     let mut seen = FxHashSet::default();
     let candidates: Vec<&Definition> = macros
         .filter(|found| found.body.contains(['_', '(']) && seen.insert((&found.name, &found.body)))

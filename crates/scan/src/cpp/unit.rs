@@ -12,7 +12,6 @@ use super::lanes::Lanes;
 
 use super::predefined::names_amd;
 use super::project::{CppFile, FileId, Project, Table};
-use super::report::Report;
 use super::rules::{CHECKS, LAUNCH};
 use super::sight::Sight;
 use super::vocabulary::{Entry, Vocabulary};
@@ -54,7 +53,7 @@ pub struct Unit<'a> {
     pub cuda: &'a World,
     pub used: Use,
     pub porter: &'a super::port::Porter<'a>,
-    pub report: RefCell<Report>,
+    pub hits: RefCell<Vec<Hit>>,
     pub lanes: OnceCell<Lanes>,
     pub macros_for_cuda: OnceCell<FxHashSet<&'a str>>,
     /// Whether the CUDA build never gets to the file.
@@ -84,7 +83,7 @@ impl<'a> Unit<'a> {
             cuda: &analysis.worlds.cuda,
             porter: &analysis.porter,
             used: (truth, reach.min(reach_limit(project.files[id].path))),
-            report: Report::new(project).into(),
+            hits: RefCell::default(),
             lanes: OnceCell::new(),
             macros_for_cuda: OnceCell::new(),
             is_amd_only: analysis.worlds.cuda_uses[id].0 == Truth::No,
@@ -121,13 +120,10 @@ impl<'a> Unit<'a> {
         for (check, words) in CHECKS.iter().zip(&self.words) {
             match check.run {
                 rules::Run::Once(run) => run(self, words),
-                rules::Run::AtEach(run) => {
-                    let has_room = |_: &&(usize, &str)| !check.rules.iter().any(|rule| self.is_flooded_by(rule));
-                    words.iter().take_while(has_room).for_each(|&(at, word)| run(self, at, word));
-                }
+                rules::Run::AtEach(run) => words.iter().for_each(|&(at, word)| run(self, at, word)),
             }
         }
-        self.report.replace(Report::new(self.project)).into_hits()
+        self.hits.take()
     }
 
     /// The live tokens that the check of this rule asks for.

@@ -85,9 +85,9 @@ impl World {
         // GPU sources go first, since theirs is the view of a shared header that matters.
         let turn = |id: FileId| {
             let file = &project.files[id];
-            (file.is_included, !file.is_source(), !file.has_extension(&["cu", "hip"]), !file.is_about_gpus)
+            (file.is_included, !file.is_source(), !file.has_extension(&["cu", "hip"]), !file.includes_gpu_header())
         };
-        let mut roots: Vec<FileId> = (0..count).filter(|&id| project.files[id].is_about_gpus || turn(id).1).collect();
+        let mut roots: Vec<FileId> = (0..count).collect();
         roots.sort_by_cached_key(|&id| turn(id));
         for root in project.forced.iter().copied().chain(roots) {
             if walk.world.files[root].root.is_none() {

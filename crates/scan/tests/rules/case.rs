@@ -79,8 +79,7 @@ pub fn mismatches(case: &str) -> Vec<String> {
     assert!(!files.is_empty(), "a case starts with a line that says what it shows, and then has files");
     let (tree, options) =
         (files.into_iter().collect::<MemoryTree>(), options(settings("target:").next(), settings("rocm:").next()));
-    let (scan, overview) =
-        on_workers(|| (rocready_scan::scan(&tree, &options), rocready_scan::overview(&tree, &options)));
+    let scan = on_workers(|| rocready_scan::scan(&tree, &options));
 
     let missed = marks.iter().filter(|mark| !scan.findings.iter().any(|finding| mark.names(finding)));
     let unmarked = scan.faults().filter(|finding| !marks.iter().any(|mark| mark.names(finding)));
@@ -92,16 +91,7 @@ pub fn mismatches(case: &str) -> Vec<String> {
     if troubled != settings("problem:").collect::<Vec<_>>() {
         found.push(format!("problems {:?}", scan.problems));
     }
-    if shown(&overview) != shown(&scan) {
-        found.push(format!("the overview has {:?}", shown(&overview)));
-    }
     found
-}
-
-/// What the plain report shows of a scan.
-fn shown(scan: &Scan) -> (u8, Vec<String>, Vec<Option<&str>>) {
-    let diffs = scan.causes.iter().map(|cause| scan.findings[cause.findings[0]].diff.as_deref());
-    (scan.score(), scan.findings.iter().map(describe).collect(), diffs.collect())
 }
 
 #[test]

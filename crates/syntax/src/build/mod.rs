@@ -21,9 +21,6 @@ mod word;
 mod writer;
 mod yaml;
 
-use std::sync::LazyLock;
-
-use aho_corasick::AhoCorasick;
 pub use rocready_core::is_one_of;
 
 pub use cmake::{CMakeCommand, cmake_commands};
@@ -38,24 +35,8 @@ pub use word::Word;
 use crate::Language;
 use writer::Writer;
 
-/// A script or YAML file with none of these can give no finding and leads to no file that could.
-const CLUES: &str = "cuda nvidia nvc nsys ncu nvprof dcgm cuobjdump nvdisasm compute-sanitizer gpu pip conda mamba poetry \
-                     pixi pdm uv\x20 docker podman apptainer singularity image container dependencies requirements hip rocm \
-                     clone .sh -lcu -lnccl libcu libnccl arch gencode fast_math fast-math ptxas atomics --expt maxrreg -Xc";
-
-static HAS_CLUE: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let clues = CLUES.split_whitespace();
-    AhoCorasick::builder().ascii_case_insensitive(true).build(clues).expect("a few short patterns always build")
-});
-
 /// The facts of a file in one of the build languages; none for any other language.
 pub fn read(language: Language, text: &str) -> BuildFile {
-    let is_idle = matches!(language, Language::Shell | Language::Yaml) && !HAS_CLUE.is_match(text);
-    if is_idle { Writer::default().finish() } else { read_whole(language, text) }
-}
-
-/// As [`read`], also for a file that can give no finding.
-pub(crate) fn read_whole(language: Language, text: &str) -> BuildFile {
     let mut out = Writer::default();
     match language {
         Language::Shell => shell::read_file(&mut out, text),

@@ -3,7 +3,7 @@
 
 use rocready_core::Span;
 
-use super::skim::statement_end;
+use super::logical_lines::statement_end;
 
 /// A notebook's code with the same offsets as before.
 pub struct PlainPython {

@@ -1,13 +1,12 @@
 //! Python and notebooks, read into facts whose names are resolved through imports and aliases.
 
 mod facts;
+mod logical_lines;
 mod magics;
 mod meaning;
 mod nesting;
 mod notebook;
-mod pieces;
 mod probes;
-mod skim;
 mod suite;
 mod walker;
 
@@ -22,7 +21,6 @@ pub use notebook::Notebook;
 pub use probes::{Answer, Entry, Inspection, Look, Probes, PropertyRead};
 pub use suite::{Exports, Function, Suite, read_suite};
 
-use pieces::Pieces;
 use walker::Walker;
 
 /// Where a file stands in its project, and which of its facts are worth keeping.
@@ -46,19 +44,7 @@ pub trait Surroundings {
 }
 
 pub fn read(text: &str, surroundings: &dyn Surroundings) -> Module {
-    let in_pieces = (text.len() >= pieces::LEAST_FILE_BYTES).then(|| read_in_pieces(text, surroundings));
-    in_pieces.flatten().unwrap_or_else(|| read_whole(text, surroundings))
-}
-
-fn read_whole(text: &str, surroundings: &dyn Surroundings) -> Module {
     read_parts(text, &[Span::new(0, text.len())], Walker::new(text, &[], surroundings))
-}
-
-/// Nothing if the file has a flaw.
-fn read_in_pieces(text: &str, surroundings: &dyn Surroundings) -> Option<Module> {
-    let pieces = Pieces::of(text)?;
-    let heads = Some(pieces.parse_heads()).filter(|heads| heads.errors().is_empty())?;
-    Walker::new(text, &[], surroundings).module_in_pieces(heads.suite(), &pieces)
 }
 
 /// Spans are those of [`Notebook::code`]; [`Notebook::in_file`] turns them into spans of the file.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rocready_core::{Flaw, Span};
 
-use super::skim::{after_text, statements};
+use super::logical_lines::{after_text, statements};
 
 /// How deep statements and expressions may nest. CPython itself stops at 200 brackets and 100 indents.
 pub const MAX_DEPTH: usize = 2000;
@@ -33,7 +33,7 @@ fn deep_statements(bytes: &[u8]) -> impl Iterator<Item = Span> {
     statements(bytes).filter(|range| is_too_deep(&bytes[range.clone()])).map(|range| Span::new(range.start, range.end))
 }
 
-pub fn is_too_deep(statement: &[u8]) -> bool {
+fn is_too_deep(statement: &[u8]) -> bool {
     statement.len() > MAX_LINKS && most_links(statement) > MAX_LINKS
 }
 

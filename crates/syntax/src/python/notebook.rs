@@ -1,5 +1,7 @@
 //! Jupyter notebooks: the code of their cells as one text, and the way back from it to the `.ipynb` file.
 
+use std::borrow::Cow;
+
 use rocready_core::{Flaw, Span};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -40,6 +42,7 @@ struct Cell<'a> {
 
 impl Notebook {
     pub fn read(file: &str) -> Result<Self, Flaw> {
+        let file = &*with_finite_numbers(file);
         let invalid = |cause: String| Flaw::whole_file(format!("not a valid notebook: {cause}"));
         let document: Document = serde_json::from_str(file).map_err(|error| invalid(error.to_string()))?;
         let language = ["/kernelspec/language", "/language_info/name"]
@@ -114,8 +117,8 @@ impl Notebook {
                 _ => rest.find('\\').unwrap_or(rest.len()),
             };
             match rest.get(..length).unwrap_or(rest) {
-                "\\r" => {}
-                "\\n" => self.code.push('\n'),
+                "\\r" if rest[2..].starts_with("\\n") => {}
+                "\\r" | "\\n" => self.code.push('\n'),
                 escape if escape.starts_with('\\') => {
                     self.code +=
                         &serde_json::from_str::<String>(&format!("\"{escape}\"")).unwrap_or_else(|_| "?".to_owned());
@@ -150,4 +153,26 @@ impl Notebook {
             _ => {}
         }
     }
+}
+
+/// Python writes `NaN` and `Infinity` into JSON, which has neither. Each becomes a number of the same length.
+fn with_finite_numbers(file: &str) -> Cow<'_, str> {
+    let (mut finite, mut at, mut in_string) = (Cow::Borrowed(file), 0, false);
+    let bytes = file.as_bytes();
+    while let Some(rest) = bytes.get(at..) {
+        let next = if in_string { memchr::memchr2(b'"', b'\\', rest) } else { memchr::memchr3(b'"', b'N', b'I', rest) };
+        let Some(skipped) = next else { break };
+        at += skipped;
+        match bytes[at] {
+            b'"' => in_string = !in_string,
+            b'\\' => at += 1,
+            _ => {
+                if let Some(word) = ["NaN", "Infinity"].into_iter().find(|word| file[at..].starts_with(word)) {
+                    finite.to_mut().replace_range(at..at + word.len(), &"1".repeat(word.len()));
+                }
+            }
+        }
+        at += 1;
+    }
+    finite
 }

@@ -67,33 +67,25 @@ fn long_flat_data_is_not_nesting() {
     assert_eq!(read(&text, &Alone).flaws, []);
 }
 
-fn with_long_functions(before: &str, inside: &str, after: &str) -> String {
-    let filler = "        total = total + torch.cuda.device_count()  # é\n".repeat(8);
-    let method =
-        format!("    @cache\n    def run(self, n=0.5):  # é\n{filler}        {inside}\n        self.amd = on_amd()\n");
-    let function = format!("def on_amd():\n        global seen\n{filler}# note\n        seen = torch.version.hip\n");
-    let kernel = format!("    @cutlass.cute.jit\n    def launch(self):\n{filler}        self.run(on_amd())\n");
-    format!("import torch\n{before}\nclass Model:\n{kernel}{method}{function}        return seen\n{after}\n")
+#[test]
+fn the_body_of_a_cute_kernel_is_read_like_any_other() {
+    let module = read("import cutlass, torch\n@cutlass.cute.jit\ndef launch():\n    torch.cuda.cudart()\n", &Alone);
+    assert_eq!(module.calls[0].name(), Some("torch.cuda.cudart"));
 }
 
 #[test]
-fn only_a_file_with_no_flaw_is_read_in_pieces() {
-    let text = with_long_functions("", "import tensorrt", "import last");
-    assert_eq!(Pieces::of(&text).unwrap().count(), 3);
-    assert_eq!(imported(&read_in_pieces(&text, &Alone).unwrap()), ["torch", "last", "tensorrt"]);
-    assert!(read_in_pieces(&with_long_functions("", "print 'old'", ""), &Alone).is_none());
+fn a_notebook_is_read_though_its_outputs_hold_numbers_that_json_lacks() {
+    let file =
+        r#"{"cells": [{"outputs": [NaN, -Infinity, Infinity, "\"NaN"], "cell_type": "code", "source": "x = NaN"}]}"#;
+    let notebook = Notebook::read(file).unwrap();
+    assert_eq!(notebook.code(), "x = NaN\n");
+    assert_eq!(notebook.in_file(Span::new(0, 7)).text(file), "x = NaN");
 }
 
 #[test]
-fn a_kernel_that_is_cut_short_does_not_hide_the_rest_of_its_file() {
-    let text = with_long_functions("", "", "").replace("self.run(on_amd())", "self.run(on_amd()");
-    assert!(read_in_pieces(&text, &Alone).is_none());
-}
-
-#[test]
-fn names_are_skimmed_from_code_alone() {
-    let names: Vec<&str> = skim::dotted_names("a.b(1.5e3, 'c\\'d').e  # f\nfor é in \"\"\"g\n\"\"\": h").collect();
-    assert_eq!(names, ["a.b", "for", "é", "in", "h"]);
+fn a_carriage_return_ends_a_line_of_a_notebook() {
+    let file = r##"{"cells": [{"cell_type": "code", "source": ["# note\rimport first\r\n", "import second"]}]}"##;
+    assert_eq!(Notebook::read(file).unwrap().code(), "# note\nimport first\nimport second\n");
 }
 
 const PIECES: [&str; 32] = [
@@ -145,16 +137,6 @@ proptest! {
         prop_assert_eq!(imported(&module)[0], "first");
         for copy in module.texts.iter().chain(&module.scripts) {
             prop_assert!(copy.value.len() <= copy.site.span.text(&text).len());
-        }
-    }
-
-    #[test]
-    fn a_file_read_in_pieces_gives_the_same_facts(before in token_soup(), inside in token_soup(), after in token_soup()) {
-        for [before, inside, after] in [[&*before, "", ""], ["", &inside, ""], ["", "", &after]] {
-            let text = with_long_functions(before, inside, after);
-            if let Some(in_pieces) = read_in_pieces(&text, &Alone) {
-                prop_assert_eq!(format!("{in_pieces:?}"), format!("{:?}", read_whole(&text, &Alone)));
-            }
         }
     }
 

@@ -49,7 +49,7 @@ pub fn read(path: &str, text: &str, rocm: &Platform) -> Jobs {
         text.lines().for_each(|line| jobs.add(text, Span::of_slice(text, line), of_path, is_list));
         return jobs;
     };
-    let file = build::read_whole(language, text);
+    let file = build::read(language, text);
     let switches = Switches { file: &file, defaults: false, has_rocm_build: true, options: &FxHashMap::default() };
     let [on_rocm, on_cuda] = [rocm, &Platform::Cuda].map(|on| file.guards.decide(&Evaluator::new(on, &switches)));
     for fact in &file.facts {

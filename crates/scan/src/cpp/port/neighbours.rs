@@ -51,7 +51,7 @@ impl Neighbours {
     fn wide_source(&self, unit: &Unit, id: FileId) -> Option<&Source> {
         let file = &unit.project.files[id];
         let read = || {
-            let source = file.is_about_gpus.then(|| unit.porter.context.read(file.path))??;
+            let source = unit.porter.context.read(file.path)?;
             let text = source.text();
             let has = |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
             let is_amd = |name: &str| gfx_macro(name).is_some() || name == "USE_ROCM" || name.ends_with("USE_HIP");

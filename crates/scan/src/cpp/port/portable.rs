@@ -66,8 +66,7 @@ fn unportable_names(unit: &Unit, file: FileId) -> FxHashSet<Box<str>> {
     if file == unit.id {
         return unportable_in(unit, file, unit.code, unit.items);
     }
-    let about = &unit.project.files[file];
-    let source = about.is_about_gpus.then(|| unit.porter.context.read(about.path)).flatten();
+    let source = unit.porter.context.read(unit.project.files[file].path);
     source.map_or_else(FxHashSet::default, |source| {
         let code = Code::plain(source.text());
         unportable_in(unit, file, &code, &Items::new(&code, |_| Space::Host))

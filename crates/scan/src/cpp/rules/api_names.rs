@@ -63,8 +63,7 @@ fn check(unit: &Unit, words: &[Word]) {
             names.len() - 1
         });
         names[index].count += 1;
-        let (rule, verdict) = rule_for(unit, symbol.twin);
-        if names[index].is_own || is_listed_once(unit, symbol) || !unit.has_room(rule, symbol.library.name, verdict) {
+        if names[index].is_own || is_listed_once(unit, symbol) {
             continue;
         }
         // One blocker says enough about a statement.
@@ -77,11 +76,8 @@ fn check(unit: &Unit, words: &[Word]) {
     let (by_torch, by_hand): (Vec<Uses>, Vec<Uses>) =
         names.into_iter().partition(|uses| torch_renames(unit, uses.symbol));
     for Uses { symbol, first, count, .. } in by_hand {
-        let (rule, verdict) = rule_for(unit, symbol.twin);
-        if unit.has_room(rule, symbol.library.name, verdict) {
-            let count = if count > 1 { format!(" This file uses it {count} times.") } else { String::new() };
-            unit.report(hit(unit, symbol, first, &count));
-        }
+        let count = if count > 1 { format!(" This file uses it {count} times.") } else { String::new() };
+        unit.report(hit(unit, symbol, first, &count));
     }
     note_torch(unit, &by_torch);
 }

@@ -40,7 +40,6 @@ fn check(unit: &Unit, words: &[Word]) {
     }
     for conditional in &unit.file.outline.conditionals {
         match Gate::of(unit, conditional) {
-            Some(gate) if unit.is_flooded_by(rule_of(gate.cause)) => {}
             Some(gate) => judge(unit, &gate),
             None => check_compiler_test(unit, &unit.file.outline.branches[conditional.branches[0]]),
         }

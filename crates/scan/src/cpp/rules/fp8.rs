@@ -34,7 +34,7 @@ fn check_ocp(unit: &Unit, words: &[Word]) {
     let (code, gfx) = (unit.code, unit.gfx());
     let is_fnuz = unit.target.gpu.fp8 == Fp8::Fnuz;
     let mut last_statement = 0;
-    for &(at, word) in words.iter().take_while(|_| !unit.is_flooded_by(&RULE)) {
+    for &(at, word) in words {
         let statement = code.statement(at);
         let is_about_fp8 = || {
             let text = code

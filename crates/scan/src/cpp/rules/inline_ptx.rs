@@ -83,9 +83,6 @@ fn check_statement(unit: &Unit, at: usize, open: usize, hardest: Option<(Family,
         ((is_empty || is_hidden) && has_ptx_constraint(code, open) && unit.is_on_device(at)).then_some((family, ""))
     });
     let Some((family, instruction)) = found else { return };
-    if !unit.has_room(&RULE, family.subject(), family.verdict()) {
-        return;
-    }
     let message = match instruction.split_whitespace().next() {
         None => format!("This `asm` has PTX register constraints, which clang refuses for {}.", unit.gfx()),
         Some(_) if family == Family::LaneIndex => {

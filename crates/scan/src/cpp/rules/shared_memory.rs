@@ -23,7 +23,7 @@ fn check(unit: &Unit, words: &[Word]) {
     let code = unit.code;
     // The function that is being added up, by its first token, and its bytes so far.
     let mut sum = (0, 0);
-    for (index, &(at, word)) in words.iter().enumerate().take_while(|_| !unit.is_flooded_by(&RULE)) {
+    for (index, &(at, word)) in words.iter().enumerate() {
         if let Some(launch) = code.launch(at) {
             if let Some(bytes) = launch.configuration.get(2) {
                 check_dynamic(unit, launch.head(), bytes.clone(), false);

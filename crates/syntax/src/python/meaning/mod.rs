@@ -4,19 +4,21 @@ mod builtins;
 pub(super) mod harnesses;
 mod helpers;
 pub(super) mod libraries;
+mod stars;
+
+use std::collections::BTreeMap;
 
 use rocready_core::split_at_last;
 use rustc_hash::FxHashMap;
 
 pub use helpers::Helpers;
+use stars::Stars;
 
 use super::{Module, Name, last_part, prefixes};
 use crate::guard::{Evaluator, Scope, Term, Truth, Value};
 
 /// How many aliases may lead from a name to what it stands for.
 const MAX_ALIASES: usize = 16;
-/// How many modules one module's `import *` is followed into.
-const MAX_STARS: usize = 256;
 
 /// Each member's qualified name and term.
 type Members = FxHashMap<Box<str>, (Name, Term)>;
@@ -26,8 +28,7 @@ type Members = FxHashMap<Box<str>, (Name, Term)>;
 pub struct Names {
     /// By module or class.
     members: FxHashMap<Box<str>, Members>,
-    /// For each module, all those that it imports `*` from, directly or not.
-    stars: FxHashMap<Box<str>, Vec<Name>>,
+    stars: Stars,
 }
 
 /// What is assumed of all that a user can set or install.
@@ -53,7 +54,7 @@ impl Names {
     /// Each module is given as its qualified name, its bindings and the modules that it imports `*` from.
     fn of<'a>(modules: impl Iterator<Item = (&'a str, Vec<(Name, Term)>, Vec<Name>)>) -> Self {
         let mut names = Self::default();
-        let mut direct: FxHashMap<&str, Vec<Name>> = FxHashMap::default();
+        let mut direct: BTreeMap<&str, Vec<Name>> = BTreeMap::new();
         for (module_name, bindings, stars) in modules {
             for (name, term) in bindings {
                 // `from . import x` in a package binds `package.x` to itself.
@@ -70,7 +71,8 @@ impl Names {
                 direct.entry(module_name).or_default().extend(stars);
             }
         }
-        names.stars = direct.iter().map(|(module, stars)| ((*module).into(), all_stars(stars, &direct))).collect();
+        names.stars =
+            Stars::new(&direct, |module| names.members.get(module).into_iter().flat_map(|members| members.keys()));
         names
     }
 
@@ -102,20 +104,8 @@ impl Names {
     fn lookup(&self, name: &str) -> Option<&(Name, Term)> {
         let (owner, member) = split_at_last(name, b'.')?;
         let of = |owner: &str| self.members.get(owner)?.get(member);
-        of(owner).or_else(|| self.stars.get(owner)?.iter().find_map(|star| of(star)))
+        of(owner).or_else(|| of(self.stars.source_of(owner, member)?))
     }
-}
-
-fn all_stars(first: &[Name], direct: &FxHashMap<&str, Vec<Name>>) -> Vec<Name> {
-    let mut all = first.to_vec();
-    let mut next = 0;
-    while let Some(star) = all.get(next).filter(|_| all.len() < MAX_STARS).cloned() {
-        let new: Vec<Name> =
-            direct.get(&*star).into_iter().flatten().filter(|further| !all.contains(further)).cloned().collect();
-        all.extend(new);
-        next += 1;
-    }
-    all
 }
 
 impl PythonScope<'_> {

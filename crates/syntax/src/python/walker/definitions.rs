@@ -10,7 +10,7 @@ use super::variables::Frame;
 use super::{MAX_TERM_SIZE, Place, Symbol, Waiting, Walker, is_about_platform};
 use crate::guard::{Term, Value};
 use crate::python::meaning::libraries::{self, reference};
-use crate::python::{Assignment, Definition, DefinitionId, Name, Reference, Referent, last_part, span_of};
+use crate::python::{Assignment, Definition, DefinitionId, Name, Reference, Referent, last_part};
 
 /// The member of a function that tells whether calling it raises.
 pub const RAISES: &str = "$raises";
@@ -45,7 +45,6 @@ impl<'a, 't> Walker<'a, 't> {
         let name = self.spelling(&function.name);
         let class = self.frame().name.clone().filter(|_| self.frame().is_class);
         let is_private = name.starts_with('_') && !name.ends_with("__");
-        let is_nvidia_kernel = function.decorator_list.iter().any(|decorator| self.compiles_for_nvidia(decorator));
         let (place, qualified) = self.define(name, &function.decorator_list, class.is_some() && !is_private);
         let outer = std::mem::replace(&mut self.place, place);
         function
@@ -55,7 +54,7 @@ impl<'a, 't> Walker<'a, 't> {
             .for_each(|default| self.visit_expr(default));
         self.place = outer;
         let place = Place { caught: false, import_deferred: true, ..place };
-        self.waiting.push_back(Waiting { function, place, name: qualified, class, is_nvidia_kernel });
+        self.waiting.push_back(Waiting { function, place, name: qualified, class });
     }
 
     pub(super) fn class(&mut self, class: &'a ast::StmtClassDef) {
@@ -131,19 +130,12 @@ impl<'a, 't> Walker<'a, 't> {
     /// Walks the bodies of the functions of the scope that has just ended.
     pub(super) fn waiting_functions(&mut self) {
         for waiting in std::mem::take(&mut self.waiting) {
-            self.function_in_tree(&waiting);
+            self.function_body(&waiting);
         }
     }
 
-    pub(super) fn function_in_tree(&mut self, waiting: &Waiting<'a>) {
+    fn function_body(&mut self, waiting: &Waiting<'a>) {
         let body = &waiting.function.body;
-        let range = body.first().zip(body.last()).map(|(first, last)| first.range().cover(last.range()));
-        if !self.skim_kernel(waiting, span_of(range.unwrap_or_default())) {
-            self.function_body(waiting, body);
-        }
-    }
-
-    pub(super) fn function_body(&mut self, waiting: &Waiting, body: &'a [ast::Stmt]) {
         let outer = (std::mem::replace(&mut self.place, waiting.place), std::mem::take(&mut self.path));
         self.frames.push(self.spare_frames.pop().unwrap_or_default());
         self.bind_parameters(waiting, body.len());
@@ -157,7 +149,7 @@ impl<'a, 't> Walker<'a, 't> {
         (self.place, self.path) = outer;
     }
 
-    pub(super) fn bind_parameters(&mut self, Waiting { function, class, .. }: &Waiting, statements: usize) {
+    fn bind_parameters(&mut self, Waiting { function, class, .. }: &Waiting, statements: usize) {
         let is_static =
             function.decorator_list.iter().any(|decorator| self.decorator_name(decorator) == "staticmethod");
         let mut parameters = function.parameters.iter();

@@ -5,7 +5,6 @@ mod definitions;
 mod expressions;
 mod imports;
 mod lowering;
-mod nvidia_kernels;
 mod probes;
 mod statements;
 mod strings;
@@ -22,7 +21,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::meaning::libraries;
 use super::nesting::MAX_DEPTH;
-use super::pieces::Pieces;
 use super::{Definition, DefinitionId, Module, Name, Site, Surroundings, span_of};
 use crate::guard::{Guard, Property, Term, Value};
 use variables::Frame;
@@ -33,7 +31,7 @@ const MAX_TERM_SIZE: usize = 150;
 /// About how much code there is for each qualified name.
 const BYTES_PER_SYMBOL: usize = 200;
 
-/// `'a` is the lifetime of a syntax tree, and `'t` that of the text, which may have several trees in turn.
+/// `'a` is the lifetime of a syntax tree, and `'t` that of the text.
 pub struct Walker<'a, 't> {
     text: &'t str,
     /// Where a notebook's `!` and `%` lines are, in order.
@@ -95,7 +93,6 @@ struct Waiting<'a> {
     name: Option<Name>,
     /// The qualified name of the class whose method it is.
     class: Option<Name>,
-    is_nvidia_kernel: bool,
 }
 
 /// A qualified name, looked up once for each module.
@@ -147,38 +144,6 @@ impl<'a, 't> Walker<'a, 't> {
     pub fn module(mut self, body: &'a [Stmt]) -> (Module, Option<Span>) {
         self.block(body);
         self.waiting_functions();
-        self.finish()
-    }
-
-    /// As [`Walker::module`], or nothing if a piece is not what it seemed or nests too deeply.
-    pub fn module_in_pieces(mut self, heads: &'a [Stmt], pieces: &Pieces) -> Option<Module> {
-        self.block(heads);
-        let mut bodies = 0;
-        for waiting in std::mem::take(&mut self.waiting) {
-            let Some(piece) = pieces.cut_from(waiting.function) else {
-                self.function_in_tree(&waiting);
-                continue;
-            };
-            bodies += 1;
-            // A bracket or string that is never closed has taken the rest of the file, which only the parser can tell.
-            if piece.body().range().end == self.text.len() {
-                pieces.parse_body(piece).statements()?;
-            }
-            if !self.skim_kernel(&waiting, piece.body()) {
-                let body = pieces.parse_body(piece);
-                let mut inside = self.for_another_tree();
-                inside.function_body(&waiting, body.statements()?);
-                self = inside.for_another_tree();
-            }
-        }
-        (bodies == pieces.count() && self.too_deep.is_none()).then(|| self.finish().0)
-    }
-
-    fn for_another_tree<'b>(self) -> Walker<'b, 't> {
-        Walker { role: Role::default(), waiting: VecDeque::new(), ..self }
-    }
-
-    fn finish(mut self) -> (Module, Option<Span>) {
         self.export_bindings();
         self.module.references.shrink_to_fit();
         (self.module, self.too_deep)

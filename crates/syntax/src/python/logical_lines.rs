@@ -1,8 +1,8 @@
-//! Finds statements and names in Python by its bytes, at a fraction of the parser's cost.
+//! Finds where Python's statements end, for the work that must be done before the parser sees them.
 
 use std::ops::Range;
 
-use crate::search::{chunk_at, first_marked, first_of, name_bytes, one_of};
+use crate::search::first_of;
 
 /// Each logical line and each line of comment, without its indent.
 pub fn statements(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
@@ -27,26 +27,6 @@ pub fn statement_end(bytes: &[u8]) -> usize {
             _ => at = after_text(bytes, at, byte),
         }
     }
-}
-
-/// Each `a` or `a.b.c` outside comments and strings, keywords too.
-pub fn dotted_names(text: &str) -> impl Iterator<Item = &str> {
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    let dotted = |at| name_bytes(chunk_at(bytes, at)) | one_of(chunk_at(bytes, at), b".");
-    std::iter::from_fn(move || {
-        loop {
-            let start = first_marked(bytes, at, |at| dotted(at) | one_of(chunk_at(bytes, at), b"#\"'"));
-            match *bytes.get(start)? {
-                first @ (b'#' | b'"' | b'\'') => at = after_text(bytes, start + 1, first),
-                first => {
-                    at = first_marked(bytes, start, |at| !dotted(at));
-                    if first != b'.' && !first.is_ascii_digit() {
-                        return text.get(start..at);
-                    }
-                }
-            }
-        }
-    })
 }
 
 /// The end of the comment, string or escape that `first`, just before `at`, starts.
