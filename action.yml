@@ -32,8 +32,11 @@ inputs:
 
 outputs:
   score:
-    description: The score, from 0 to 100.
+    description: The score, from 0 to 100; empty where the status is unknown.
     value: ${{ steps.scan.outputs.score }}
+  status:
+    description: One of ready, mostly-ready, needs-porting, not-safe, not-ready and unknown.
+    value: ${{ steps.scan.outputs.status }}
   markdown:
     description: The path of the report in Markdown, which fits a pull request comment.
     value: ${{ steps.scan.outputs.markdown }}

@@ -35,6 +35,17 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
     Some(joined)
 }
 
+/// The way from `folder` to `path`, with `..` for each step up.
+pub fn relative(folder: &str, path: &str) -> String {
+    let mut up = String::new();
+    let mut common = folder;
+    while !is_under(path, common) {
+        up += "../";
+        common = parent(common);
+    }
+    up + path[common.len()..].trim_start_matches('/')
+}
+
 /// The folders above `path`, nearest first and the root last.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(parent(path)), |folder| (!folder.is_empty()).then(|| parent(folder)))
@@ -60,6 +71,16 @@ mod tests {
         assert_eq!(join("", r"deps\gpu.txt").as_deref(), Some("deps/gpu.txt"));
         assert_eq!(join("a", "../../x"), None);
         assert_eq!(join("a", "/etc/x"), None);
+    }
+
+    #[test]
+    fn a_relative_path_leads_back_to_the_file() {
+        for (folder, file, way) in
+            [("a/b", "a/c/d.py", "../c/d.py"), ("a", "a/x.py", "x.py"), ("ab", "a/x", "../a/x"), ("", "x", "x")]
+        {
+            assert_eq!(relative(folder, file), way);
+            assert_eq!(join(folder, way).as_deref(), Some(file));
+        }
     }
 
     #[test]

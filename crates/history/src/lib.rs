@@ -6,6 +6,7 @@
 mod changes;
 mod clone;
 mod git;
+mod index;
 mod log;
 mod merge;
 mod objects;
@@ -18,6 +19,7 @@ mod workspace;
 
 pub use changes::{BlobId, Change, Comparison, File};
 pub use clone::Limits;
+pub use index::{IndexEntry, index_of};
 pub use log::Logged;
 pub use repository::{Commit, Repository};
 pub use revision::Revision;

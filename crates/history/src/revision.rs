@@ -63,7 +63,7 @@ impl<'a> Revision<'a> {
             let inner = folder.and_then(|folder| Repository::holding(&folder).ok());
             match inner.and_then(|inner| Some((inner.find(&file.id.to_string())?, inner))) {
                 Some((commit, inner)) => self.add(&inner, &commit, &format!("{path}/"), depth + 1)?,
-                None => self.skipped.push(Skipped { path, reason: "submodule" }),
+                None => self.skipped.push(Skipped { path, reason: Skipped::SUBMODULE }),
             }
         }
         Ok(())
@@ -102,6 +102,10 @@ impl<'a> Revision<'a> {
     /// Leaves out each file for which `reason` gives one, for the file itself or for a folder above it (`true`).
     /// An empty reason is not reported.
     pub fn leave_out(&mut self, reason: impl Fn(&str, bool) -> Option<&'static str>) {
+        self.skipped.retain(|Skipped { path: folder, .. }| {
+            let above = folder.match_indices('/').map(|(at, _)| &folder[..at]);
+            above.chain([folder.as_str()]).all(|folder| reason(folder, true).is_none())
+        });
         self.files.retain(|file, _| {
             let folders = file.match_indices('/').map(|(at, _)| (&file[..at], true));
             let mut places = folders.chain([(file.as_str(), false)]);

@@ -35,15 +35,17 @@ pub fn patch_for_reading(port: &Port, names: &[Vec<u8>], out: &mut dyn Write) ->
 pub fn summary(port: &Port, style: Style, applied: bool, typed: &Invocation, out: &mut dyn Write) -> io::Result<()> {
     let added = port.changes.iter().filter(|change| change.before.is_none()).count();
     let files = format!("{} and {}", count(port.changes.len() - added, "changed file"), count(added, "new file"));
+    let score =
+        |scan: &rocready_scan::Scan| scan.score().map_or_else(|| "unknown".to_owned(), |score| score.to_string());
     match (port.changes.is_empty(), applied) {
-        (true, _) => writeln!(out, "{BOLD}Nothing to change.{BOLD:#} Score {}/100.", port.before.score())?,
+        (true, _) => writeln!(out, "{BOLD}Nothing to change.{BOLD:#} {}.", crate::scan::score(port.before.score()))?,
         (false, applied) => {
             let what = if applied { "Wrote" } else { "The patch has" };
             writeln!(
                 out,
                 "{BOLD}{what} {files}.{BOLD:#} Score {} before, {} after.",
-                port.before.score(),
-                port.after.score()
+                score(&port.before),
+                score(&port.after)
             )?;
         }
     }

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use rocready_core::Verdict;
+use rocready_core::{Reach, Verdict};
 use rocready_report::scan::json;
-use rocready_scan::{Earlier, Fault, Grade, Identity, Problem, Target};
+use rocready_scan::{Earlier, Fault, Gap, GapKind, Grade, Identity, Problem, Skipped, Target};
 
 use crate::input;
 use crate::output::note;
@@ -28,9 +28,31 @@ pub fn read(file: &Path, targets: &[Target]) -> Result<Earlier> {
             score: report.score,
             faults: faults.context("a finding has no `identity`; write it again with `rocready scan --format json`")?,
             problems: report.problems.iter().map(problem).collect(),
+            gaps: gaps(&report),
         })
     };
     read().with_context(|| format!("cannot use the baseline {}", file.display()))
+}
+
+/// A report of format version 1 lists no gaps, but shows in other fields what it had not judged.
+fn gaps(report: &json::Report) -> Vec<Gap> {
+    let gap = |kind, subject: &str, reach, message: &str| Gap {
+        kind,
+        subject: subject.into(),
+        reach,
+        message: message.into(),
+    };
+    if let Some(gaps) = &report.gaps {
+        return gaps.iter().map(|it| gap(it.kind.into(), &it.subject, it.reach.into(), &it.message)).collect();
+    }
+    let unread = report.problems.iter().map(|problem| (GapKind::Unread, &*problem.path));
+    let languages = report.files.not_analysed.keys().map(|language| (GapKind::Language, &**language));
+    let skipped = report.files.skipped.iter().filter_map(|(path, reason)| match &**reason {
+        Skipped::SUBMODULE => Some((GapKind::Submodule, &**path)),
+        Skipped::LINK => Some((GapKind::Unread, &**path)),
+        _ => None,
+    });
+    unread.chain(languages).chain(skipped).map(|(kind, subject)| gap(kind, subject, Reach::Required, "")).collect()
 }
 
 fn fault(report: &json::Report, finding: &json::Finding, ignored: bool, targets: &[Target]) -> Option<Fault> {

@@ -33,6 +33,10 @@ impl Gate {
     /// Why the scan fails the gate, a sentence for each reason.
     pub fn failures(&self, scan: &Scan) -> Vec<String> {
         let mut failures = Vec::new();
+        let gaps: Vec<_> = scan.gaps.iter().filter(|gap| gap.may_hide_required_code()).collect();
+        if !gaps.is_empty() && (!self.fail_on.is_empty() || self.min_score.is_some()) {
+            failures.push(format!("every gate: required code may be in {}", rocready_report::scan::gaps::named(&gaps)));
+        }
         if let Some(mildest) = self.fail_on.iter().filter_map(|level| level.verdict()).min() {
             let counts =
                 |reach: Reach| self.reach.is_empty() || self.reach.iter().any(|listed| listed.reach() == reach);
@@ -44,8 +48,8 @@ impl Gate {
         if self.fail_on.contains(&FailOn::Problem) && !scan.problems.is_empty() {
             failures.push("--fail-on problem: some files could not be read in full".to_owned());
         }
-        if let Some(least) = self.min_score.filter(|&least| scan.score() < least) {
-            failures.push(format!("--min-score {least}: the score is {}", scan.score()));
+        if let Some((least, score)) = self.min_score.zip(scan.score()).filter(|(least, score)| score < least) {
+            failures.push(format!("--min-score {least}: the score is {score}"));
         }
         failures
     }

@@ -10,6 +10,7 @@ mod origin;
 mod output;
 mod project;
 mod remote;
+mod script;
 mod settings;
 mod since;
 mod workers;

@@ -10,12 +10,13 @@ use rocready_core::Version;
 use rocready_history::url::redacted;
 use rocready_knowledge::{NEWEST_ROCM, OLDEST_ROCM, gpus};
 use rocready_report::scan::Invocation;
-use rocready_scan::{Options, Target};
+use rocready_scan::{Options, Scan, Target, Tree};
 
 use crate::commands::rule_named;
 use crate::folder::{Folder, is_excluded, patterns};
 use crate::output::note;
 use crate::remote::is_url;
+use crate::script::Script;
 use crate::settings::{Settings, flag_or_setting};
 use crate::since::Tracking;
 use crate::workers::on_workers;
@@ -54,6 +55,8 @@ pub struct Project {
     /// With `--since`, this stands in for the `.gitignore` files on disk.
     pub tracking: Option<Arc<Tracking>>,
     excludes: Vec<Gitignore>,
+    /// Where one file is scanned with all that it imports.
+    script: Option<Script>,
 }
 
 impl Selection {
@@ -68,7 +71,7 @@ impl Selection {
         let options = self.platforms.options(&settings, ignore)?;
         let settings_folder = settings.file.as_deref().and_then(Path::parent).unwrap_or(&root);
         let excludes = vec![self.excluded(&root)?, patterns(settings_folder, &settings.exclude)?];
-        Ok(Project { path, root, settings, options, tracking: None, excludes })
+        Ok(Project { path, root, settings, options, tracking: None, excludes, script: None })
     }
 
     /// The canonical path, and the folder that paths in results are relative to.
@@ -145,7 +148,33 @@ impl Project {
 
     /// Lists the files and runs `work` on them.
     pub fn read<T: Send>(&self, work: impl FnOnce(&Folder) -> T + Send) -> Result<T> {
-        on_workers(|| work(&Folder::walk_tracked(&self.path, self.excludes.clone(), self.tracking.clone())))
+        let (excludes, tracking) = (self.excludes.clone(), self.tracking.clone());
+        on_workers(|| match &self.script {
+            Some(script) => work(&Folder::walk_around(&self.path, &script.top, excludes, tracking)),
+            None => work(&Folder::walk_tracked(&self.path, excludes, tracking)),
+        })
+    }
+
+    /// Where the project is a single file, takes in what that file imports and includes.
+    pub fn with_imports(self) -> Self {
+        Self { script: (!self.path.is_dir()).then(|| Script::at(&self.path)), ..self }
+    }
+
+    pub fn script(&self) -> Option<&Script> {
+        self.script.as_ref()
+    }
+
+    /// The folder that [`Project::read`] lists.
+    pub fn top(&self) -> &Path {
+        self.script.as_ref().map_or(&self.root, |script| &script.top)
+    }
+
+    /// Scans the files of [`Project::top`], as they are now or as they were.
+    pub fn scan(&self, tree: &dyn Tree) -> Scan {
+        match &self.script {
+            Some(script) => rocready_scan::scan_file(tree, &script.file, &self.options),
+            None => rocready_scan::scan(tree, &self.options),
+        }
     }
 }
 

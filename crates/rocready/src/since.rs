@@ -1,18 +1,15 @@
 //! `--since REV`: the work tree against an earlier revision, which also sets the terms of the scan.
 
-use std::collections::{HashMap, HashSet};
-use std::fs;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rocready_core::path;
 use rocready_history::{Repository, Revision};
-use rocready_scan::{Earlier, Tree};
+use rocready_scan::{Earlier, Skipped, Tree};
 use rocready_syntax::Language;
 
-use crate::folder::{left_out_by_name, repository_root};
-use crate::input;
+use crate::folder::{Ignores, gitignore_on_disk, left_out_by_name, repository_root};
 use crate::origin::path_in;
 use crate::output::note;
 use crate::project::{Project, Selection};
@@ -37,20 +34,21 @@ pub fn open(selection: &Selection, ignore: &[String], revision: &str, trusting: 
     if !Settings::find(&root).is_ok_and(|current| current == settings) {
         note(format_args!("note: the settings have changed since {revision}; this scan uses the earlier ones"));
     }
-    let mut project = selection.open_under("scan", ignore, settings)?;
+    let mut project = selection.open_under("scan", ignore, settings)?.with_imports();
+    let root = project.top().to_owned();
     project.tracking = Some(Tracking::new(&repository, &tree, &root, trusting)?.into());
 
     let name = root.file_name().unwrap_or_default().to_string_lossy();
     tree.enter(&path_in(&repository, &root).with_context(outside)?, &name);
     tree.leave_out(|path, is_folder| {
         let on_disk = root.join(path);
-        let is_left_out = !on_disk.starts_with(&project.path) || project.excludes(&on_disk, is_folder);
+        let is_left_out = !project.path.starts_with(&on_disk) && project.excludes(&on_disk, is_folder);
         is_left_out.then_some("").or_else(|| left_out_by_name(path, is_folder))
     });
     if let Some(file) = tree.missing().find(|file| Language::of_path(file).is_some()) {
         bail!("this partial clone lacks {file:?} as of {revision}; run `git fetch --refetch --no-filter` first");
     }
-    let earlier = on_workers(|| Earlier::of(&rocready_scan::scan(&tree, &project.options), revision))?;
+    let earlier = on_workers(|| Earlier::of(&project.scan(&tree), revision))?;
     Ok((project, earlier))
 }
 
@@ -59,8 +57,7 @@ pub struct Tracking {
     root: PathBuf,
     /// Files in the index or the revision, and the folders above them.
     tracked: HashSet<PathBuf>,
-    /// By the folder that each applies to.
-    ignores: HashMap<PathBuf, Gitignore>,
+    ignores: Ignores,
     /// Submodules that lack their earlier commit, in which everything would look new.
     incomparable: HashSet<PathBuf>,
 }
@@ -68,16 +65,16 @@ pub struct Tracking {
 impl Tracking {
     pub fn new(repository: &Repository, earlier: &Revision, root: &Path, trusting: bool) -> Result<Self> {
         let (top, index) = (repository.top(), repository.tracked()?);
-        let (mut tracked, mut ignores) = (HashSet::new(), HashMap::new());
+        let (mut tracked, mut ignores) = (HashSet::new(), Ignores::default());
         let untracked_top = [".gitignore".to_owned()];
         for file in index.iter().chain(earlier.paths()) {
             top.join(file).ancestors().all(|above| tracked.insert(above.to_owned()));
         }
         let files = index.iter().chain(earlier.paths()).chain(&untracked_top);
         for file in files.filter(|file| path::file_name(file) == ".gitignore") {
-            let bytes = if trusting { gitignore_on_disk(&top.join(file)) } else { earlier.bytes(file).ok() };
             let folder = top.join(path::parent(file));
-            ignores.extend(bytes.and_then(|bytes| gitignore(&folder, &bytes)).map(|patterns| (folder, patterns)));
+            let bytes = if trusting { gitignore_on_disk(&folder) } else { earlier.bytes(file).ok() };
+            bytes.into_iter().for_each(|bytes| ignores.add(&folder, &bytes));
         }
         let submodules = earlier.left_out().0.iter().map(|skipped| top.join(&skipped.path));
         let incomparable = submodules.filter(|folder| folder.join(".git").exists()).collect();
@@ -91,38 +88,15 @@ impl Tracking {
     /// Why `path` is left out; empty where that is not worth a word.
     pub fn hides(&self, path: &Path, is_folder: bool) -> Option<&'static str> {
         if self.incomparable.contains(path) {
-            return Some("submodule without its earlier commit");
+            return Some(Skipped::SUBMODULE_WITHOUT_COMMIT);
         }
-        let mut places = path.ancestors().take_while(|place| *place != self.root);
-        let is_hidden = !self.tracks(path)
-            && (places.any(|place| self.is_ignored(place, is_folder || place != path))
-                || is_folder && ignores_itself(path));
-        is_hidden.then_some("")
+        let is_ignored = || self.ignores.cover(&self.root, path, is_folder) || is_folder && ignores_itself(path);
+        (!self.tracks(path) && is_ignored()).then_some("")
     }
-
-    fn is_ignored(&self, path: &Path, is_folder: bool) -> bool {
-        let nearest_first = path.ancestors().skip(1).filter_map(|folder| self.ignores.get(folder));
-        let mut answers = nearest_first.map(|patterns| patterns.matched(path, is_folder));
-        answers.find(|answer| !answer.is_none()).is_some_and(|answer| answer.is_ignore())
-    }
-}
-
-fn gitignore(folder: &Path, bytes: &[u8]) -> Option<Gitignore> {
-    let mut builder = GitignoreBuilder::new(folder);
-    for line in String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').lines() {
-        // git passes over a line that is no pattern.
-        let _ = builder.add_line(None, line);
-    }
-    builder.build().ok()
 }
 
 /// Build tools mark their own folders so.
 fn ignores_itself(folder: &Path) -> bool {
-    let bytes = gitignore_on_disk(&folder.join(".gitignore"));
+    let bytes = gitignore_on_disk(folder);
     bytes.is_some_and(|bytes| String::from_utf8_lossy(&bytes).lines().any(|line| line == "*"))
-}
-
-/// git, too, follows no link to a `.gitignore`.
-fn gitignore_on_disk(file: &Path) -> Option<Vec<u8>> {
-    fs::symlink_metadata(file).ok().filter(fs::Metadata::is_file).and_then(|_| input::bytes(file).ok())
 }

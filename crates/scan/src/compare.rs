@@ -8,16 +8,17 @@ use std::collections::{BTreeSet, VecDeque};
 use rocready_core::{Reach, Verdict};
 use rustc_hash::FxHashMap;
 
-use crate::{Finding, Identity, Problem, Scan, plan};
+use crate::{Finding, Gap, GapKind, Identity, Problem, Scan, plan};
 
 /// What was known before.
 #[derive(Clone, Debug, Default)]
 pub struct Earlier {
     /// The revision or file, as the user named it.
     pub name: String,
-    pub score: u8,
+    pub score: Option<u8>,
     pub faults: Vec<Fault>,
     pub problems: Vec<Problem>,
+    pub gaps: Vec<Gap>,
 }
 
 /// A fault, as far as matching needs it.
@@ -41,17 +42,25 @@ pub struct Grade {
 #[derive(Clone, Debug)]
 pub struct Comparison {
     pub since: String,
-    pub earlier_score: u8,
+    pub earlier_score: Option<u8>,
     /// How many earlier faults are gone.
     pub mended: usize,
     /// Problems with files that had none.
     pub problems: Vec<Problem>,
+    /// Gaps that were not there, or that mattered less.
+    pub gaps: Vec<Gap>,
 }
 
 impl Earlier {
     pub fn of(scan: &Scan, name: &str) -> Self {
         let faults = scan.faults().chain(&scan.ignored).map(Fault::of).collect();
-        Self { name: name.to_owned(), score: scan.score(), faults, problems: scan.problems.clone() }
+        Self {
+            name: name.to_owned(),
+            score: scan.score(),
+            faults,
+            problems: scan.problems.clone(),
+            gaps: scan.gaps.clone(),
+        }
     }
 }
 
@@ -70,13 +79,17 @@ impl Grade {
 }
 
 impl Scan {
-    /// Marks each fault as new or not. `paths` are the scanned files, sorted. An ignored finding that was not ignored
+    /// Marks each fault as new or not. `is_gone` tells whether the tree no longer has a path. An ignored finding that was not ignored
     /// earlier counts again, unless `may_ignore` lets it be.
-    pub fn compare(&mut self, earlier: &Earlier, paths: &[String], may_ignore: impl Fn(&Finding) -> bool) {
+    pub fn compare(
+        &mut self,
+        earlier: &Earlier,
+        is_gone: impl Fn(&str) -> bool,
+        may_ignore: impl Fn(&Finding) -> bool,
+    ) {
         let mut findings = std::mem::take(&mut self.findings);
         findings.append(&mut self.ignored);
         findings.sort_by(|a, b| a.order().cmp(&b.order()));
-        let is_gone = |path: &str| paths.binary_search_by(|known| known.as_str().cmp(path)).is_err();
 
         let later: Vec<Fault> = findings.iter().filter(|finding| finding.is_fault()).map(Fault::of).collect();
         let partners = pair(&earlier.faults, &later, &is_gone);
@@ -93,11 +106,12 @@ impl Scan {
         (self.causes, self.scores) = plan::causes_and_scores(&findings, self.targets.len());
         self.findings = findings;
         let problems = new_problems(&earlier.problems, &self.problems, &is_gone);
+        let gaps = new_gaps(&earlier.gaps, &self.gaps, &is_gone);
         self.comparison =
-            Some(Comparison { since: earlier.name.clone(), earlier_score: earlier.score, mended, problems });
+            Some(Comparison { since: earlier.name.clone(), earlier_score: earlier.score, mended, problems, gaps });
     }
 
-    /// After a comparison, the scan as if its new faults and problems were the only ones.
+    /// After a comparison, the scan as if its new faults, problems and gaps were the only ones.
     pub fn only_new(&self) -> Option<Self> {
         let comparison = self.comparison.as_ref()?;
         let new = |findings: &[Finding]| -> Vec<Finding> {
@@ -112,6 +126,7 @@ impl Scan {
             ignored: new(&self.ignored),
             causes,
             problems: comparison.problems.clone(),
+            gaps: comparison.gaps.clone(),
             files: self.files.clone(),
             skipped: self.skipped.clone(),
             kernels: self.kernels,
@@ -173,6 +188,19 @@ fn new_problems(earlier: &[Problem], later: &[Problem], is_gone: &dyn Fn(&str) -
         renamed.get_mut(problem.message.as_str()).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
     };
     later.iter().filter(|problem| !troubled.contains(problem.path.as_str()) && !was_renamed(problem)).cloned().collect()
+}
+
+fn new_gaps(earlier: &[Gap], later: &[Gap], is_gone: &dyn Fn(&str) -> bool) -> Vec<Gap> {
+    let known: FxHashMap<_, Reach> = earlier.iter().map(|gap| ((gap.kind, &gap.subject), gap.reach)).collect();
+    let mut renamed: FxHashMap<&str, usize> = FxHashMap::default();
+    for gap in earlier.iter().filter(|gap| gap.kind == GapKind::Unread && is_gone(&gap.subject)) {
+        *renamed.entry(&gap.message).or_default() += 1;
+    }
+    let is_new = |gap: &&Gap| match known.get(&(gap.kind, &gap.subject)) {
+        Some(&reach) => reach < gap.reach,
+        None => renamed.get_mut(gap.message.as_str()).filter(|left| **left > 0).map(|left| *left -= 1).is_none(),
+    };
+    later.iter().filter(is_new).cloned().collect()
 }
 
 #[cfg(test)]

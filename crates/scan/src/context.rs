@@ -1,14 +1,15 @@
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
-use rocready_core::{Edit, Flaw, Lines, Source, path};
+use rocready_core::{Edit, Flaw, Lines, Reach, Source, path};
 use rocready_syntax::Language;
 
 use crate::build::ParsedBuilds;
 use crate::hit::Hit;
-use crate::{Finding, Options, Problem, Style, Target, Tree, locate};
+use crate::{Finding, Gap, Options, Problem, Style, Target, Tree, locate, location};
 
 #[derive(Clone, Copy, Debug)]
 pub struct File<'a> {
@@ -37,14 +38,19 @@ pub struct Results {
     cells: BTreeMap<String, Vec<u32>>,
     /// The files whose language shows only in how another file uses them.
     languages: BTreeMap<String, Language>,
+    /// How much the project needs each file that has a problem, where the rules could tell.
+    problem_reaches: BTreeMap<String, Reach>,
+    gaps: Vec<Gap>,
 }
 
 /// What every family of rules works with: the files, the targets, and the place to put what they find.
 pub struct Context<'a> {
     pub tree: &'a dyn Tree,
     pub options: &'a Options,
-    /// Each file that has a language, sorted by path.
+    /// Each file whose name gives it a language, sorted by path.
     pub files: Vec<File<'a>>,
+    /// The one file that was asked about. `files` then holds it alone, and the rules add what it uses.
+    pub entry: Option<&'a str>,
     pub builds: &'a ParsedBuilds,
     results: Mutex<Results>,
     /// The style of the port being written. In a plain scan it is `None`, and hits carry their portable repairs.
@@ -64,6 +70,7 @@ impl<'a> Context<'a> {
             tree,
             options,
             files,
+            entry: None,
             builds,
             results: results.into(),
             porting,
@@ -71,6 +78,21 @@ impl<'a> Context<'a> {
             done: 0.into(),
             total,
         }
+    }
+
+    pub fn starting_at(mut self, entry: &'a str) -> Self {
+        self.files.retain(|file| file.path == entry);
+        Self { entry: Some(entry), results: Mutex::default(), total: 0, ..self }
+    }
+
+    /// A path as results give it.
+    pub fn shown<'p>(&self, file: &'p str) -> Cow<'p, str> {
+        self.entry.map_or(file.into(), |entry| path::relative(path::parent(entry), file).into())
+    }
+
+    /// What a file's place in the tree says of its reach. That is nothing where a single file was asked about.
+    pub fn reach_limit(&self, file: &str) -> Reach {
+        if self.entry.is_some() { Reach::Required } else { location::reach_limit(file) }
     }
 
     pub fn targets(&self) -> &'a [Target] {
@@ -83,7 +105,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn files_in(&self, languages: &[Language]) -> Vec<File<'a>> {
-        self.files.iter().filter(|file| languages.contains(&file.language)).copied().collect()
+        self.languages().into_iter().filter(|file| languages.contains(&file.language)).collect()
     }
 
     pub fn language_of(&self, path: &str) -> Option<Language> {
@@ -102,13 +124,50 @@ impl<'a> Context<'a> {
 
     /// Each file that has a language, by its name or by its use.
     pub fn languages(&self) -> Vec<File<'a>> {
-        let with_language = |path: &'a String| Some(File { path, language: self.language_of(path)? });
-        self.paths().iter().filter_map(with_language).collect()
+        let (paths, by_use) = (self.paths(), lock(&self.results).languages.clone());
+        let used = |(path, &language): (&String, &Language)| {
+            Some(File { path: &paths[paths.binary_search(path).ok()?], language })
+        };
+        let named = self.files.iter().filter(|file| !by_use.contains_key(file.path)).copied();
+        let mut files: Vec<File> = named.chain(by_use.iter().filter_map(used)).collect();
+        files.sort_by_key(|file| file.path);
+        files
     }
 
     /// A file's text. One that cannot be read becomes a problem, once however often it is tried.
     pub fn read(&self, path: &str) -> Option<Source> {
-        self.tree.read(path).map_err(|cause| self.problem(path, format!("could not be read: {cause}"))).ok()
+        self.read_text(path).map_err(|cause| self.problem(path, format!("could not be read: {cause}"))).ok()
+    }
+
+    /// A file's text, or why it cannot be had.
+    pub fn read_text(&self, path: &str) -> Result<Source, String> {
+        let source = self.tree.read(path)?;
+        if source.text().starts_with("version https://git-lfs.github.com/spec/") {
+            return Err("it is a pointer to Git LFS; run `git lfs pull`".to_owned());
+        }
+        Ok(source)
+    }
+
+    /// Says how much the project needs a file, which matters only if the file has a problem.
+    pub fn set_reach(&self, path: &str, reach: impl FnOnce() -> Reach) {
+        let mut results = lock(&self.results);
+        let first = Problem { path: path.to_owned(), message: String::new() };
+        if results.problems.range(first..).next().is_some_and(|problem| problem.path == path) {
+            results.problem_reaches.insert(path.to_owned(), reach());
+        }
+    }
+
+    pub fn reach_of_problem(&self, path: &str) -> Reach {
+        let known = lock(&self.results).problem_reaches.get(path).copied();
+        known.unwrap_or_else(|| self.reach_limit(path))
+    }
+
+    pub fn add_gaps(&self, gaps: Vec<Gap>) {
+        lock(&self.results).gaps.extend(gaps);
+    }
+
+    pub fn take_gaps(&self) -> Vec<Gap> {
+        std::mem::take(&mut lock(&self.results).gaps)
     }
 
     /// Names a file as not fully read.
@@ -128,7 +187,7 @@ impl<'a> Context<'a> {
         let reread = if source.is_none() { self.read(path) } else { None };
         if let Some(source) = source.or(reread.as_ref()) {
             let is_cpp = self.language_of(path) == Some(Language::Cpp);
-            let findings = locate::findings(path, source.text(), hits, self.options, is_cpp);
+            let findings = locate::findings(&self.shown(path), source.text(), hits, self.options, is_cpp);
             lock(&self.results).findings.push(findings);
         }
     }
@@ -162,12 +221,13 @@ impl<'a> Context<'a> {
 
     /// Makes the findings in a notebook name their cells.
     pub fn set_cells(&self, path: &str, starts: Vec<u32>) {
-        lock(&self.results).cells.insert(path.to_owned(), starts);
+        lock(&self.results).cells.insert(self.shown(path).into_owned(), starts);
     }
 
     /// Moves the progress bar on; called once for each file, after the costliest step on it.
     pub fn file_done(&self) {
-        self.tree.progress(self.done.fetch_add(1, Ordering::Relaxed) + 1, self.total);
+        let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
+        self.tree.progress(done, self.total.max(done));
     }
 
     pub fn results_so_far(&self) -> Results {
@@ -178,15 +238,16 @@ impl<'a> Context<'a> {
         *lock(&self.results) = results;
     }
 
-    pub fn into_results(self) -> (Vec<Finding>, Vec<Problem>) {
-        let Results { findings: by_file, problems, cells, .. } = std::mem::take(&mut *lock(&self.results));
+    /// The findings, and the problems by their paths in the tree.
+    pub fn take_results(&self) -> (Vec<Finding>, Vec<Problem>) {
+        let Results { findings: by_file, problems, cells, .. } = &mut *lock(&self.results);
         let mut findings = Vec::with_capacity(by_file.iter().map(Vec::len).sum());
-        by_file.into_iter().for_each(|found| findings.extend(found));
+        by_file.drain(..).for_each(|found| findings.extend(found));
         for finding in &mut findings {
             let starts = cells.get(&*finding.path);
             finding.cell = starts.map(|starts| starts.partition_point(|&start| start <= finding.span.start) as u32);
         }
-        (findings, problems.into_iter().collect())
+        (findings, std::mem::take(problems).into_iter().collect())
     }
 
     fn problem(&self, path: &str, message: String) {

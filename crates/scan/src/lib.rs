@@ -6,6 +6,7 @@ mod context;
 mod cpp;
 mod finding;
 mod fix;
+mod gaps;
 mod hit;
 mod identity;
 mod ignores;
@@ -19,6 +20,7 @@ mod python;
 mod result;
 mod rule;
 mod score;
+mod status;
 mod target;
 mod tree;
 
@@ -27,6 +29,7 @@ pub use cpp::predefined_on;
 pub use cpp::{HEADER_NAME, is_generated_header};
 pub use finding::{Finding, ModelAdvice, Snippet};
 pub use fix::{Fix, Style};
+pub use gaps::{Gap, GapKind, may_hold_gpu_code};
 pub use identity::Identity;
 pub use plan::Cause;
 pub use port::{Port, port};
@@ -34,6 +37,7 @@ pub use python::{Layout, is_package_file, module_path};
 pub use result::{Counts, FileCounts, Scan};
 pub use rocready_core::Problem;
 pub use rule::{Example, Rule, rules};
+pub use status::Status;
 pub use target::Target;
 pub use tree::{MemoryTree, Skipped, Tree};
 
@@ -56,14 +60,23 @@ pub struct Options {
 
 /// Scans `tree` on rayon's current pool, whose threads need [`WORKER_STACK_BYTES`] of stack.
 pub fn scan(tree: &dyn Tree, options: &Options) -> Scan {
-    let builds = ParsedBuilds::default();
-    let context = Context::new(tree, options, None, &builds);
+    check(Context::new(tree, options, None, &ParsedBuilds::default()))
+}
+
+/// As [`scan`], for one file of `tree` with all that it imports, includes or builds. Paths in the result are relative to
+/// the folder of that file.
+pub fn scan_file(tree: &dyn Tree, file: &str, options: &Options) -> Scan {
+    check(Context::new(tree, options, None, &ParsedBuilds::default()).starting_at(file))
+}
+
+fn check(context: Context) -> Scan {
     let kernels = cpp::check(&context, &check_python_and_builds(&context));
     Scan::new(context, kernels)
 }
 
 fn check_python_and_builds(context: &Context) -> NativeCode {
     let (mut native, claims) = rayon::join(|| python::check(context), || build::check(context));
+    gaps::languages::check(context);
     native.claims.extend(claims);
     native
 }

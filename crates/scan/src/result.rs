@@ -7,13 +7,13 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::context::{Context, File};
-use crate::{Cause, Comparison, Finding, Problem, Skipped, Target, plan};
+use crate::{Cause, Comparison, Finding, Gap, Problem, Skipped, Status, Target, gaps, plan};
 
 /// All that a scan found.
 #[derive(Clone, Debug)]
 pub struct Scan {
     pub targets: Vec<Target>,
-    /// One for each target.
+    /// One for each target. They count only where the status is known.
     pub scores: Vec<u8>,
     /// By path and position.
     pub findings: Vec<Finding>,
@@ -21,6 +21,8 @@ pub struct Scan {
     pub ignored: Vec<Finding>,
     pub causes: Vec<Cause>,
     pub problems: Vec<Problem>,
+    /// What was not judged, the gravest first.
+    pub gaps: Vec<Gap>,
     pub files: FileCounts,
     pub skipped: Vec<Skipped>,
     /// How many GPU kernels the project defines in C++.
@@ -49,19 +51,31 @@ impl std::ops::Index<Verdict> for Counts {
 impl Scan {
     pub(crate) fn new(context: Context, kernels: usize) -> Self {
         let (targets, files) = (context.targets().to_vec(), count_files(&context.languages()));
-        let skipped = context.tree.left_out().0.to_vec();
-        let (mut findings, problems) = context.into_results();
+        let skipped = if context.entry.is_some() { Vec::new() } else { context.tree.left_out().0.to_vec() };
+        let (mut findings, mut problems) = context.take_results();
+        let gaps = gaps::find(&context, &mut findings, &problems);
+        problems.iter_mut().for_each(|problem| problem.path = context.shown(&problem.path).into_owned());
         crate::installed::clear_imports(&mut findings);
         findings.par_sort_unstable_by(|a, b| a.order().cmp(&b.order()));
         tell_twins_apart(&mut findings);
         let ignored = findings.extract_if(.., |finding| finding.ignored).collect();
         let (causes, scores) = plan::causes_and_scores(&findings, targets.len());
-        Self { targets, scores, findings, ignored, causes, problems, files, skipped, kernels, comparison: None }
+        Self { targets, scores, findings, ignored, causes, problems, gaps, files, skipped, kernels, comparison: None }
     }
 
-    /// The lowest over all targets.
-    pub fn score(&self) -> u8 {
-        self.scores.iter().copied().min().unwrap_or(100)
+    pub fn status(&self) -> Status {
+        Status::of(&self.causes, &self.gaps)
+    }
+
+    /// The lowest over all targets; none where the status is unknown.
+    pub fn score(&self) -> Option<u8> {
+        self.scores_by_target().map(|(_, score)| score).min()
+    }
+
+    /// Nothing where the status is unknown.
+    pub fn scores_by_target(&self) -> impl Iterator<Item = (&Target, u8)> {
+        let is_known = self.status() != Status::Unknown;
+        self.targets.iter().zip(self.scores.iter().copied()).filter(move |_| is_known)
     }
 
     pub fn counts(&self) -> Counts {

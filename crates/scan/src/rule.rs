@@ -19,7 +19,9 @@ pub(crate) use rule;
 
 /// Every rule, by id.
 pub fn rules() -> Vec<&'static Rule> {
-    let mut rules = [crate::python::rules(), crate::build::rules(), crate::cpp::rules()].concat();
+    let mut rules =
+        [crate::python::rules(), crate::build::rules(), crate::cpp::rules(), vec![&crate::gaps::languages::RULE]]
+            .concat();
     rules.sort_by_key(|rule| rule.id);
     rules
 }

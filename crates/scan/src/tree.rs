@@ -4,11 +4,21 @@ use rocready_core::Source;
 
 use crate::Problem;
 
-/// A folder or file that was left out on purpose.
+/// A folder or file that was left out, or that is not there to read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Skipped {
     pub path: String,
     pub reason: &'static str,
+}
+
+/// The reasons that make a gap in the scan.
+impl Skipped {
+    pub const SUBMODULE: &str = "submodule";
+    pub const SUBMODULE_WITHOUT_COMMIT: &str = "submodule without its earlier commit";
+    pub const LINK: &str = "link out of the folder";
+    pub const SPARSE: &str = "outside the sparse checkout";
+    /// As [`Skipped::SPARSE`], where some of it [may hold GPU code](crate::may_hold_gpu_code).
+    pub const SPARSE_CODE: &str = "code outside the sparse checkout";
 }
 
 /// The files to scan: a folder, a git revision, or text in memory.

@@ -2,8 +2,10 @@
 
 pub mod build;
 pub mod cpp;
+pub mod gitmodules;
 pub mod guard;
 mod language;
+pub mod manifest;
 pub mod python;
 mod search;
 pub mod suite;

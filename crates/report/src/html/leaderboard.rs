@@ -11,7 +11,7 @@ use super::forge::Hosted;
 use super::overview::{Overview, platform, tone};
 use super::serve::Form;
 use super::text::{Number, count, grouped, prose, visible};
-use crate::scan::json::{Counts, Report, Verdict};
+use crate::scan::json::{Counts, Gap, GapKind, Report, Status, Verdict};
 use crate::wording::short_commit;
 
 const SCHEMA: &str = "rocready.leaderboard/1";
@@ -48,7 +48,12 @@ pub enum AddedBy {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Standing {
-    /// Null where no file could be judged.
+    /// These two are as in the report. Rankings of format version 1 lack them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<Status>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gaps: Option<Vec<Gap>>,
+    /// Null where the status is unknown.
     pub score: Option<u8>,
     /// The gravest verdict in required code.
     pub worst: Verdict,
@@ -67,6 +72,8 @@ impl Standing {
     pub fn of(report: &Report) -> Self {
         let overview = Overview::of(report);
         Self {
+            status: report.status,
+            gaps: report.gaps.clone(),
             score: overview.score,
             worst: overview.worst,
             label: overview.label.to_owned(),
@@ -82,6 +89,18 @@ impl Standing {
 
     fn tone(&self) -> &'static str {
         tone(self.score, self.worst)
+    }
+
+    /// The gaps that may hide required code.
+    fn not_judged(&self) -> Vec<&str> {
+        let hiding = self.gaps.iter().flatten().filter(|gap| gap.may_hide_required_code());
+        hiding
+            .map(|gap| if gap.subject == rocready_scan::Gap::EVERYTHING { "all of its code" } else { &gap.subject })
+            .collect()
+    }
+
+    fn unknown_packages(&self) -> usize {
+        self.gaps.iter().flatten().filter(|gap| gap.kind == GapKind::Dependency).count()
     }
 
     /// Orders the verdict column.

@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 use rocready_knowledge::gpus;
 
 use super::text::verdict_name;
-use crate::scan::json::{Counts, Finding, Reach, Report, Verdict};
+use crate::scan::json::{Counts, Finding, Gap, Reach, Report, Verdict};
 use crate::wording::{self, listed};
 
 pub struct Overview<'a> {
-    /// `None` where no file could be judged, so that an empty project does not look ready.
+    /// `None` where the status is unknown. A report of format version 1 has a score even if it read no file.
     pub score: Option<u8>,
     /// The gravest verdict in required code.
     pub worst: Verdict,
@@ -20,6 +20,7 @@ pub struct Overview<'a> {
     /// Source files in other languages, and files that could not be read in full.
     pub unread: usize,
     pub triton_files: usize,
+    pub gaps: &'a [Gap],
 }
 
 impl<'a> Overview<'a> {
@@ -30,12 +31,13 @@ impl<'a> Overview<'a> {
         let triton = report.findings.iter().filter(|finding| finding.rule == "triton-kernel");
         let troubled = distinct(report.problems.iter().map(|problem| &*problem.path));
         Self {
-            score: (files > 0).then_some(report.score.min(100)),
+            score: report.score.filter(|_| files > 0).map(|score| score.min(100)),
             worst: required.map(|cause| cause.verdict).max_by_key(|verdict| *verdict as u8).unwrap_or(Verdict::Works),
             label,
             sentence,
             files,
             unread: total(&report.files.not_analysed).saturating_add(troubled),
+            gaps: report.gaps.as_deref().unwrap_or_default(),
             triton_files: distinct(triton.map(|finding| &*finding.path)),
         }
     }

@@ -5,16 +5,17 @@ use std::io::{self, Write};
 use rocready_core::Verdict;
 use rocready_scan::{Comparison, Scan};
 
-use super::{Detail, Invocation, details, summary};
+use super::{Detail, Invocation, details, gaps, summary};
 use crate::terminal::{BOLD, inert, paragraph, verdict_style};
 use crate::wording::{count, grouped, listed};
 
 /// `2 new findings since main: 1 blocker and 1 risk.` `new` is the scan of the new findings only.
 pub fn headline(new: &Scan, comparison: &Comparison) -> String {
-    match new.findings.len() {
+    let findings = match new.findings.len() {
         0 => format!("No new findings since {}.", comparison.since),
         number => format!("{} since {}: {}.", count(number, "new finding"), comparison.since, by_verdict(new)),
-    }
+    };
+    findings + &gaps::caveats(&new.gaps)
 }
 
 /// `1 blocker and 2 risk`.
@@ -28,8 +29,13 @@ pub fn by_verdict(scan: &Scan) -> String {
 pub fn standing(scan: &Scan, comparison: &Comparison) -> String {
     let old = scan.faults().filter(|finding| finding.new == Some(false)).count();
     let (now, then) = (scan.score(), comparison.earlier_score);
-    let score = if now == then { "as before".to_owned() } else { format!("was {then}") };
-    format!("Score {now}/100, {score}. Older findings: {} left, {} gone.", grouped(old), grouped(comparison.mended))
+    let before = match then {
+        _ if now == then => "as before".to_owned(),
+        Some(then) => format!("was {then}"),
+        None => "was unknown".to_owned(),
+    };
+    let (label, score, gone) = (scan.status().label(), super::score(now), grouped(comparison.mended));
+    format!("{label}. {score}, {before}. Older findings: {} left, {gone} gone.", grouped(old))
 }
 
 pub fn write(
@@ -42,10 +48,12 @@ pub fn write(
 ) -> io::Result<()> {
     let Some(new) = scan.only_new() else { return Ok(()) };
     writeln!(out, "{BOLD}{}{BOLD:#} on {}\n", inert(subject), summary::platform(&scan.targets))?;
-    let style = verdict_style(new.faults().map(|finding| finding.verdict).max().unwrap_or(Verdict::Works));
+    let gravest = new.faults().map(|finding| finding.verdict).max().unwrap_or(Verdict::Works);
+    let style = if new.score().is_some() { verdict_style(gravest) } else { BOLD };
     writeln!(out, "{style}{}{style:#}", paragraph("", &headline(&new, comparison)))?;
     writeln!(out, "{}", standing(scan, comparison))?;
     writeln!(out, "\n{}", paragraph("", &summary::coverage(&new)))?;
+    summary::write_gaps(&new, detail, out)?;
     details::write(&new, detail, typed, out)?;
     if detail.all {
         details::write_list("Older findings", scan.faults().filter(|finding| finding.new == Some(false)), out)?;

@@ -28,6 +28,13 @@ pub fn write(scan: &Scan, prefix: &str, out: &mut dyn Write) -> io::Result<()> {
             "::{level} file={file},line={line},endLine={end_line}{column},title={title}::{message}%0A{advice}"
         )?;
     }
+    for gap in shown.gaps.iter().filter(|gap| gap.may_hide_required_code()) {
+        writeln!(
+            out,
+            "::warning title=rocready did not judge this::{}",
+            data(&format!("{}: {}", gap.subject, gap.message))
+        )?;
+    }
     for problem in &shown.problems {
         let file = property(&in_repository(prefix, &problem.path));
         let message = data(&format!("{}: {}", problem.path, problem.message));
@@ -41,7 +48,7 @@ fn summary(scan: &Scan, shown: &Scan) -> String {
         Some(comparison) => format!("{} {}", change::headline(shown, comparison), change::standing(scan, comparison)),
         None => {
             let headline = super::headline::Headline::of(scan);
-            format!("{}. {} Score {}/100.", headline.label, headline.sentence, scan.score())
+            format!("{}. {} {}.", headline.label, headline.sentence, super::score(scan.score()))
         }
     };
     let at = |name: &str| shown.faults().filter(|finding| level(finding) == name).count();

@@ -1,12 +1,13 @@
 //! The verdict in words.
 
 use rocready_core::{Reach, Verdict};
-use rocready_scan::{Cause, Scan};
+use rocready_scan::{Cause, Scan, Status};
 
+use super::gaps;
 use crate::wording::count;
 
 pub struct Headline {
-    /// The gravest verdict that the words speak of; `None` where nothing could be judged.
+    /// The gravest verdict that the words speak of; `None` where the status is unknown.
     pub verdict: Option<Verdict>,
     pub label: &'static str,
     pub sentence: String,
@@ -19,49 +20,51 @@ impl Headline {
                 .iter()
                 .filter(move |cause| cause.verdict == verdict && (cause.reach == Reach::Required) == required)
         };
-        let [blocked, risky, mechanical] =
-            [Verdict::Blocker, Verdict::Risk, Verdict::Mechanical].map(|verdict| causes(verdict, true).count());
-        let (verdict, label, mut sentence) = if blocked > 0 {
-            let is_mended = |cause: &&Cause| cause.findings.iter().all(|&index| scan.findings[index].fix.is_some());
-            let by_fix = match causes(Verdict::Blocker, true).filter(is_mended).count() {
-                0 => String::new(),
-                mended => format!("; rocready fix writes it for {mended}"),
-            };
-            let sentence = format!("Required code needs redesign for {}{by_fix}.", count(blocked, "root cause"));
-            (Some(Verdict::Blocker), "Not ready", sentence)
-        } else if risky > 0 {
-            (
-                Some(Verdict::Risk),
-                "Not safe yet",
-                format!("Required code may be silently wrong, for {}.", count(risky, "root cause")),
-            )
-        } else if mechanical > 0 {
-            let sentence =
-                format!("Required code fails until {} mended, by known edits or ROCm packages.", are(mechanical));
-            (Some(Verdict::Mechanical), "Needs porting", sentence)
-        } else if !scan.causes.is_empty() {
-            let sentence = format!(
-                "Nothing stands in the way of required code; {} left in optional or test code.",
-                are(scan.causes.len())
-            );
-            (Some(Verdict::Works), "Mostly ready", sentence)
-        } else if scan.files.analysed.is_empty() {
-            (None, "Unknown", "There is no file here that rocready can read.".to_owned())
-        } else if !scan.problems.is_empty() || !scan.files.not_analysed.is_empty() {
-            (
-                Some(Verdict::Works),
-                "Ready as far as read",
-                "No fault was found, but some files were not analysed.".to_owned(),
-            )
-        } else {
-            (Some(Verdict::Works), "Ready", "Nothing was found that stands between this code and ROCm.".to_owned())
+        let required = |verdict| causes(verdict, true).count();
+        let status = scan.status();
+        let (verdict, mut sentence) = match status {
+            Status::NotReady => {
+                let is_mended = |cause: &&Cause| cause.findings.iter().all(|&index| scan.findings[index].fix.is_some());
+                let by_fix = match causes(Verdict::Blocker, true).filter(is_mended).count() {
+                    0 => String::new(),
+                    mended => format!("; rocready fix writes it for {mended}"),
+                };
+                let blocked = count(required(Verdict::Blocker), "root cause");
+                (Some(Verdict::Blocker), format!("Required code needs redesign for {blocked}{by_fix}."))
+            }
+            Status::NotSafe => {
+                let risky = count(required(Verdict::Risk), "root cause");
+                (Some(Verdict::Risk), format!("Required code may be silently wrong, for {risky}."))
+            }
+            Status::NeedsPorting => {
+                let causes = are(required(Verdict::Mechanical));
+                (
+                    Some(Verdict::Mechanical),
+                    format!("Required code fails until {causes} mended, by known edits or ROCm packages."),
+                )
+            }
+            Status::MostlyReady => {
+                let causes = are(scan.causes.len());
+                (
+                    Some(Verdict::Works),
+                    format!("Nothing stands in the way of required code; {causes} left in optional or test code."),
+                )
+            }
+            Status::Ready => {
+                (Some(Verdict::Works), "Nothing was found that stands between this code and ROCm.".to_owned())
+            }
+            Status::Unknown => (None, String::new()),
         };
         let blocked_elsewhere = causes(Verdict::Blocker, false).count();
-        if blocked == 0 && blocked_elsewhere > 0 {
+        if status != Status::NotReady && blocked_elsewhere > 0 {
             sentence +=
                 &format!(" Optional or test code needs redesign for {}.", count(blocked_elsewhere, "root cause"));
         }
-        Self { verdict, label, sentence }
+        Self {
+            verdict,
+            label: status.label(),
+            sentence: (sentence + &gaps::caveats(&scan.gaps)).trim_start().to_owned(),
+        }
     }
 }
 

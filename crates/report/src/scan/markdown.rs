@@ -7,15 +7,16 @@ use rocready_core::{Confidence, Verdict};
 use rocready_scan::{Cause, Finding, Scan};
 
 use super::headline::Headline;
-use super::{change, summary};
+use super::{change, gaps, summary};
 use crate::markup::{block, code, prose};
-use crate::wording::{count, grouped};
+use crate::wording::{clipped, count, grouped};
 
 /// GitHub takes 65,536 characters in a comment. The rest is room for the closing lines, and for a bot's own.
 const MAX_BYTES: usize = 60_000;
 const PLAN_ROWS: usize = 20;
 const LISTED_PLACES: usize = 10;
 const LISTED_PROBLEMS: usize = 10;
+const GAP_CHARS: usize = 1000;
 
 /// After a comparison, only what is new.
 pub fn write(scan: &Scan, subject: &str, out: &mut dyn Write) -> io::Result<()> {
@@ -29,6 +30,7 @@ pub fn write(scan: &Scan, subject: &str, out: &mut dyn Write) -> io::Result<()> 
     };
     add(plan(&shown.causes));
     add(format!("\n{}\n", prose(&summary::coverage(shown))));
+    add(not_judged(shown));
     add(problems(shown));
     let written = shown.causes.iter().take_while(|cause| add(section(shown, cause))).count();
     if written < shown.causes.len() {
@@ -46,7 +48,12 @@ fn head(scan: &Scan, shown: &Scan, subject: &str) -> String {
     }
     let (Headline { label, sentence, .. }, counts) = (Headline::of(scan), scan.counts());
     let counts = Verdict::GRAVEST_FIRST.map(|verdict| format!("{} {verdict}", grouped(counts[verdict])));
-    format!("{title}\n\n**{label}.** {sentence}\n\n**Score {}/100** · {}\n", scan.score(), counts.join(" · "))
+    format!(
+        "{title}\n\n**{label}.** {}\n\n**{}** · {}\n",
+        prose(&sentence),
+        super::score(scan.score()),
+        counts.join(" · ")
+    )
 }
 
 fn plan(causes: &[Cause]) -> String {
@@ -63,6 +70,18 @@ fn plan(causes: &[Cause]) -> String {
         let _ = writeln!(table, "| | | {places} | and {} more |", grouped(causes.len() - PLAN_ROWS));
     }
     table
+}
+
+fn not_judged(scan: &Scan) -> String {
+    let lines = gaps::lines(&scan.gaps);
+    let mut list = String::from(if lines.is_empty() { "" } else { "\n**Not judged**\n\n" });
+    for (subject, message) in lines.iter().take(LISTED_PROBLEMS) {
+        let _ = writeln!(list, "- {}: {}", prose(subject), prose(&clipped(message, GAP_CHARS)));
+    }
+    if lines.len() > LISTED_PROBLEMS {
+        let _ = writeln!(list, "- and {} more", grouped(lines.len() - LISTED_PROBLEMS));
+    }
+    list
 }
 
 fn problems(scan: &Scan) -> String {

@@ -2,6 +2,7 @@
 
 mod change;
 mod details;
+pub mod gaps;
 pub mod github;
 mod headline;
 mod invocation;
@@ -50,5 +51,14 @@ fn level(finding: &Finding) -> &'static str {
 
 /// Forges know a file by its path from the top of the repository.
 fn in_repository(prefix: &str, path: &str) -> String {
-    if prefix.is_empty() { path.to_owned() } else { format!("{prefix}/{path}") }
+    match rocready_core::path::join(prefix, path).filter(|_| path.starts_with("../")) {
+        Some(joined) => joined,
+        None if prefix.is_empty() => path.to_owned(),
+        None => format!("{prefix}/{path}"),
+    }
+}
+
+/// `Score 71/100`, or that there is none.
+pub(crate) fn score(score: Option<u8>) -> String {
+    score.map_or_else(|| "No score".to_owned(), |score| format!("Score {score}/100"))
 }

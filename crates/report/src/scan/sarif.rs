@@ -10,7 +10,7 @@ use rocready_core::{EditSet, Lines, Position, Source, Span};
 use rocready_scan::{Finding, Fix, Rule, Scan, Tree};
 use serde_json::{Value, json};
 
-use super::{gravest_first, in_repository, level};
+use super::{gaps, gravest_first, in_repository, json as stored, level};
 use crate::terminal::inert;
 use crate::wording::grouped;
 
@@ -66,7 +66,8 @@ fn log(scan: &Scan, faults: &[&Finding], prefix: &str, sources: &dyn Tree, cut: 
     });
     let more_problems = scan.problems.len().checked_sub(MAX_PROBLEMS).filter(|more| *more > 0);
     let more_problems = more_problems.map(|more| format!("{} more problems are left out.", grouped(more)));
-    let cuts = cut.into_iter().chain(more_problems.as_deref());
+    let caveats = Some(gaps::caveats(&scan.gaps)).filter(|text| !text.is_empty());
+    let cuts = cut.into_iter().chain(more_problems.as_deref()).chain(caveats.as_deref().map(str::trim_start));
     let notifications: Vec<Value> =
         cuts.map(|text| json!({"level": "warning", "message": message(text)})).chain(problems).collect();
     let mut log = json!({
@@ -80,7 +81,12 @@ fn log(scan: &Scan, faults: &[&Finding], prefix: &str, sources: &dyn Tree, cut: 
             }},
             "columnKind": "unicodeCodePoints",
             "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": notifications}],
-            "properties": {"score": scan.score(), "targets": scan.targets.iter().map(|target| target.gfx()).collect::<Vec<_>>()},
+            "properties": {
+                "status": stored::Status::from(scan.status()),
+                "score": scan.score(),
+                "gaps": scan.gaps.iter().take(MAX_PROBLEMS).map(stored::Gap::from).collect::<Vec<_>>(),
+                "targets": scan.targets.iter().map(|target| target.gfx()).collect::<Vec<_>>(),
+            },
         }],
     });
     log["runs"][0]["results"] =

@@ -5,13 +5,15 @@ use std::io::{self, Write};
 use rocready_core::Verdict;
 use rocready_scan::{Cause, Scan, Target};
 
-use super::Detail;
 use super::headline::Headline;
+use super::{Detail, gaps};
 use crate::terminal::{BOLD, DIM, inert, paragraph, verdict_style};
-use crate::wording::{by_language, count, grouped, listed};
+use crate::wording::{by_language, clipped, count, grouped, listed};
 
 /// The rows of the plan that fit one screen beside the rest.
 const PLAN_ROWS: usize = 10;
+const GAP_ROWS: usize = 6;
+const GAP_CHARS: usize = 240;
 
 pub fn write(scan: &Scan, subject: &str, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{BOLD}{}{BOLD:#} on {}\n", inert(subject), platform(&scan.targets))?;
@@ -19,7 +21,24 @@ pub fn write(scan: &Scan, subject: &str, detail: Detail, out: &mut dyn Write) ->
     if !scan.causes.is_empty() {
         write_plan(&scan.causes, if detail.all { usize::MAX } else { PLAN_ROWS }, out)?;
     }
-    writeln!(out, "\n{}", paragraph("", &coverage(scan)))
+    writeln!(out, "\n{}", paragraph("", &coverage(scan)))?;
+    write_gaps(scan, detail, out)
+}
+
+pub fn write_gaps(scan: &Scan, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
+    let lines = gaps::lines(&scan.gaps);
+    if !lines.is_empty() {
+        writeln!(out, "\n{BOLD}Not judged{BOLD:#}")?;
+    }
+    let (shown, rest) = lines.split_at(if detail.all { lines.len() } else { lines.len().min(GAP_ROWS) });
+    for (subject, message) in shown {
+        let message = if detail.all { message.clone() } else { clipped(message, GAP_CHARS) };
+        writeln!(out, "{}", paragraph(" - ", &format!("{subject}: {message}")))?;
+    }
+    if !rest.is_empty() {
+        writeln!(out, "   and {} more; `--all` lists them", grouped(rest.len()))?;
+    }
+    Ok(())
 }
 
 pub fn platform(targets: &[Target]) -> String {
@@ -36,7 +55,7 @@ fn write_verdict(scan: &Scan, out: &mut dyn Write) -> io::Result<()> {
     let words = paragraph("", &format!("{label}. {sentence}"));
     writeln!(out, "{style}{label}.{style:#}{}\n", &words[label.len() + 1..])?;
 
-    write!(out, "{BOLD}Score {}/100{BOLD:#}", scan.score())?;
+    write!(out, "{BOLD}{}{BOLD:#}", super::score(scan.score()))?;
     let counts = scan.counts();
     for verdict in Verdict::GRAVEST_FIRST {
         let style = if counts[verdict] == 0 { DIM } else { verdict_style(verdict) };
@@ -46,9 +65,9 @@ fn write_verdict(scan: &Scan, out: &mut dyn Write) -> io::Result<()> {
         write!(out, "    {} ignored", grouped(scan.ignored.len()))?;
     }
     writeln!(out)?;
-    if scan.targets.len() > 1 {
+    if scan.targets.len() > 1 && scan.score().is_some() {
         let scores: Vec<String> =
-            scan.targets.iter().zip(&scan.scores).map(|(target, score)| format!("{}: {score}", target.gfx())).collect();
+            scan.scores_by_target().map(|(target, score)| format!("{}: {score}", target.gfx())).collect();
         writeln!(out, "{}", paragraph("By GPU: ", &scores.join(", ")))?;
     }
     Ok(())

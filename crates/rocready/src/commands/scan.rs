@@ -13,6 +13,7 @@ use crate::origin::origin_of;
 use crate::output::{Output, note, spinner};
 use crate::project::Selection;
 use crate::remote::{self, Limits, Progress};
+use crate::script::Script;
 use crate::settings::{Settings, flag_or_setting};
 use crate::{Outcome, advise, baseline, since};
 
@@ -90,6 +91,7 @@ struct Scanned {
     sources: MemoryTree,
     name: String,
     origin: Option<Origin>,
+    typed: report::Invocation,
     settings: Settings,
 }
 
@@ -125,15 +127,22 @@ impl Arguments {
             Some(revision) => since::open(&self.selection, &self.ignore, revision, self.trust_new_ignores)
                 .map(|(project, earlier)| (project, Some(earlier)))?,
             None => {
-                let project = self.selection.open("scan", &self.ignore)?;
+                let project = self.selection.open("scan", &self.ignore)?.with_imports();
                 let earlier = self.read_baseline(&project.options)?;
                 (project, earlier)
             }
         };
-        let (scan, sources) =
-            project.read(|folder| self.examine(folder, &project.options, earlier.as_ref(), keep_sources))?;
+        let (scan, sources) = project.read(|folder| {
+            let scan = project.scan(folder);
+            self.examine(scan, folder, project.script(), &project.options, earlier.as_ref(), keep_sources)
+        })?;
+        let mut typed = self.selection.typed(&self.ignore);
+        // `fix` changes only the files that it is given.
+        if let Some(script) = project.script().filter(|_| scan.faults().any(|it| *it.path != *project.name())) {
+            typed.path = Some(script.top.to_string_lossy().into_owned());
+        }
         let (name, origin) = (project.name().into_owned(), origin_of(&project.root));
-        Ok(Scanned { scan, sources, name, origin, settings: project.settings })
+        Ok(Scanned { scan, sources, name, origin, typed, settings: project.settings })
     }
 
     fn scan_url(&self, url: &str, keep_sources: bool) -> Result<Scanned> {
@@ -151,9 +160,10 @@ impl Arguments {
         };
         let ((scan, sources), origin) = remote::read(url, &limits, &show, |tree| {
             tree.leave_out(|path, is_folder| excludes.matched(path, is_folder).is_ignore().then_some("excluded"));
-            self.examine(tree, &options, earlier.as_ref(), keep_sources)
+            self.examine(rocready_scan::scan(tree, &options), tree, None, &options, earlier.as_ref(), keep_sources)
         })?;
-        Ok(Scanned { scan, sources, name: project_name(url).to_owned(), origin: Some(origin), settings })
+        let (name, typed) = (project_name(url).to_owned(), self.selection.typed(&self.ignore));
+        Ok(Scanned { scan, sources, name, origin: Some(origin), typed, settings })
     }
 
     fn read_baseline(&self, options: &Options) -> Result<Option<Earlier>> {
@@ -162,16 +172,19 @@ impl Arguments {
 
     fn examine(
         &self,
+        mut scan: Scan,
         tree: &dyn Tree,
+        script: Option<&Script>,
         options: &Options,
         earlier: Option<&Earlier>,
         keep_sources: bool,
     ) -> (Scan, MemoryTree) {
-        let mut scan = rocready_scan::scan(tree, options);
+        let in_tree = |path: &str| script.map_or_else(|| path.to_owned(), |script| script.path_from_top(path));
         if let Some(earlier) = earlier {
             let (ignored, trusting) = (scan.ignored.len(), self.since.is_none() || self.trust_new_ignores);
             let by_rule = |finding: &Finding| options.ignored_rules.iter().any(|rule| rule.id == finding.rule.id);
-            scan.compare(earlier, tree.paths(), |finding| trusting || by_rule(finding));
+            let is_gone = |path: &str| tree.paths().binary_search(&in_tree(path)).is_err();
+            scan.compare(earlier, is_gone, |finding| trusting || by_rule(finding));
             if scan.ignored.len() < ignored {
                 let since = &earlier.name;
                 note(format_args!("note: ignore comments added since {since} count only with --trust-new-ignores"));
@@ -179,17 +192,17 @@ impl Arguments {
         }
         let mut paths: Vec<&str> = scan.faults().filter(|_| keep_sources).map(|finding| &*finding.path).collect();
         paths.dedup();
-        let sources = paths.into_iter().filter_map(|path| Some((path, tree.bytes(path).ok()?))).collect();
+        let sources = paths.into_iter().filter_map(|path| Some((path, tree.bytes(&in_tree(path)).ok()?))).collect();
         (scan, sources)
     }
 
-    fn write(&self, Scanned { scan, sources, name, origin, .. }: &Scanned) -> Result<()> {
+    fn write(&self, Scanned { scan, sources, name, origin, typed, .. }: &Scanned) -> Result<()> {
         let prefix = origin.as_ref().map_or("", |origin| &origin.prefix);
         let stored = || Report::new(scan).about(name, origin.clone());
         self.output.write(|out| match self.format {
             Format::Text => {
                 let detail = Detail { all: self.all, works: self.show_works };
-                report::text(scan, name, detail, &self.selection.typed(&self.ignore), out)
+                report::text(scan, name, detail, typed, out)
             }
             Format::Json => stored().write(out),
             Format::Html => html::scan::write(&stored(), None, out),

@@ -41,6 +41,7 @@ pub fn check(context: &Context) -> Vec<SourceClaim> {
     repairs::attach(context, &mut survey);
     survey.project.units.par_iter().zip(survey.hits).for_each(|(unit, hits)| {
         context.flaws(unit.path, &unit.source, &unit.flaws);
+        context.set_reach(unit.path, || unit.reach);
         context.record(unit.path, Some(&unit.source), hits);
     });
     survey.claims.into_iter().flatten().collect()

@@ -2,16 +2,15 @@
 
 use std::sync::OnceLock;
 
-use globset::GlobBuilder;
 use rayon::prelude::*;
 use rocready_core::{Reach, path};
 use rocready_syntax::Language;
 use rocready_syntax::guard::{Truth, words};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::claims::Sources;
 use super::project::{CppFile, FileId, Project};
 use crate::context::Context;
-use crate::location::reach_limit;
 use crate::native::{Builder, SourceClaim};
 
 const AMD_WORDS: [&str; 5] = ["hip", "HIP", "rocm", "ROCM", "ROCm"];
@@ -20,7 +19,7 @@ const AMD_WORDS: [&str; 5] = ["hip", "HIP", "rocm", "ROCM", "ROCm"];
 pub type Use = (Truth, Reach);
 
 pub struct Builds<'a> {
-    context: &'a Context<'a>,
+    pub context: &'a Context<'a>,
     project: &'a Project<'a>,
     claims: Vec<Vec<&'a SourceClaim>>,
     pub builders: Vec<Builder>,
@@ -30,12 +29,8 @@ pub struct Builds<'a> {
 impl<'a> Builds<'a> {
     pub fn new(context: &'a Context<'a>, project: &'a Project<'a>, all: &'a [SourceClaim]) -> Self {
         let mut claims = vec![Vec::new(); project.files.len()];
-        let mut by_name: FxHashMap<&str, Vec<FileId>> = FxHashMap::default();
-        let in_tree = &project.files[..project.files.partition_point(|file| file.embedded.is_none())];
-        for (id, file) in in_tree.iter().enumerate() {
-            by_name.entry(path::file_name(file.path)).or_default().push(id);
-        }
-        let matched: Vec<Vec<FileId>> = all.par_iter().map(|claim| claimed(claim, in_tree, &by_name)).collect();
+        let in_tree = Sources::new(project.files.iter().filter(|file| file.embedded.is_none()).map(|file| file.path));
+        let matched: Vec<Vec<FileId>> = all.par_iter().map(|claim| in_tree.claimed_by(claim)).collect();
         for (claim, files) in all.iter().zip(matched) {
             files.into_iter().for_each(|id| claims[id].push(claim));
         }
@@ -77,7 +72,7 @@ impl<'a> Builds<'a> {
             _ if file.is_included => return None,
             _ => (Truth::Yes, Reach::Required),
         };
-        Some((truth, reach.min(reach_limit(file.path))))
+        Some((truth, reach.min(self.context.reach_limit(file.path))))
     }
 
     fn find_builders(&self, all: &[SourceClaim]) -> Vec<Builder> {
@@ -143,33 +138,4 @@ fn spread(mut marked: Vec<bool>, next: impl Fn(FileId) -> Vec<FileId>) -> Vec<bo
         pending.extend(next(id).into_iter().filter(|&other| !std::mem::replace(&mut marked[other], true)));
     }
     marked
-}
-
-/// The files that a claim names: from the nearest folder above its build file where any match, or else by their ending.
-fn claimed(claim: &SourceClaim, files: &[CppFile], by_name: &FxHashMap<&str, Vec<FileId>>) -> Vec<FileId> {
-    let Some(pattern) = claim.pattern.as_deref() else { return Vec::new() };
-    let name = path::file_name(pattern);
-    let same_name = (!name.contains(['*', '?', '['])).then(|| by_name.get(name).map_or(&[][..], Vec::as_slice));
-    if same_name.is_some_and(<[FileId]>::is_empty) {
-        return Vec::new();
-    }
-    let matching = |glob: &str| -> Vec<FileId> {
-        let fixed = &glob[..glob.find(['*', '?', '[', '{']).unwrap_or(glob.len())];
-        let first = files.partition_point(|file| file.path < fixed);
-        let under = first..first + files[first..].partition_point(|file| file.path.starts_with(fixed));
-        if fixed == glob || under.is_empty() {
-            return under.take(1).filter(|&id| files[id].path == glob).collect();
-        }
-        let Ok(glob) = GlobBuilder::new(glob).literal_separator(true).build() else { return Vec::new() };
-        let glob = glob.compile_matcher();
-        let candidates = same_name.map_or_else(|| under.collect(), <[FileId]>::to_vec);
-        candidates.into_iter().filter(|&id| glob.is_match(files[id].path)).collect()
-    };
-    let ending = pattern.trim_start_matches(['.', '/']);
-    let is_specific = same_name.is_some() || path::parent(ending).contains(char::is_alphanumeric);
-    let relative = path::ancestors(&claim.declared_in).filter_map(|folder| path::join(folder, pattern));
-    // A bare `*.cu` says nothing about any folder but its own.
-    let relative = relative.take(if is_specific { usize::MAX } else { 1 });
-    let anywhere = is_specific.then(|| format!("**/{}", ending.trim_start_matches(['*', '/'])));
-    relative.chain(anywhere).map(|glob| matching(&glob)).find(|found| !found.is_empty()).unwrap_or_default()
 }

@@ -30,32 +30,31 @@ const C_HEADERS: [&str; 16] = [
     "time.h",
 ];
 
-/// Adds each file that C++ includes and whose name does not show it to be C++, such as `kernels.txx` or `Eigen/Core`.
-pub fn add_other_extensions<'a>(
-    context: &Context<'a>,
-    files: &mut Vec<CppFile<'a>>,
-    read: impl Fn(&'a str) -> CppFile<'a>,
-) {
-    let mut others: FxHashMap<&str, Vec<&'a str>> = FxHashMap::default();
+/// Adds each file that C++ includes and that is not among `files`, such as `kernels.txx` or `Eigen/Core`.
+pub fn add_included<'a>(context: &Context<'a>, files: &mut Vec<CppFile<'a>>, read: impl Fn(&'a str) -> CppFile<'a>) {
+    let mut by_name: FxHashMap<&str, Vec<&'a str>> = FxHashMap::default();
     for other in context.paths().iter().filter(|other| !context.is_analysed(other)) {
-        others.entry(path::file_name(other)).or_default().push(other);
+        by_name.entry(path::file_name(other)).or_default().push(other);
     }
     let mut next = 0;
     while let Some(file) = files.get(next) {
         let mut found = Vec::new();
         // A bare name in angle brackets, such as `<version>`, is one of the standard library's headers.
         for include in file.outline.includes.iter().filter(|it| it.is_quoted || it.path.contains(['.', '/'])) {
-            let Some(candidates) = others.get_mut(path::file_name(&include.path)) else { continue };
-            let beside = path::join(path::parent(file.path), &include.path);
-            let ending = format!("/{}", include.path.trim_start_matches(['.', '/']));
-            let is_beside = |other: &&str| beside.as_deref() == Some(other);
-            let is_anywhere = beside.as_ref().is_none_or(|beside| context.paths().binary_search(beside).is_err());
-            let fits = |other: &mut &str| {
-                is_beside(&&**other) || is_anywhere && (other.ends_with(&ending) || **other == ending[1..])
-            };
-            found.extend(candidates.extract_if(.., fits));
+            let Some(candidates) = by_name.get(path::file_name(&include.path)) else { continue };
+            let beside = path::join(path::parent(file.path), &include.path)
+                .and_then(|beside| context.paths().binary_search(&beside).ok())
+                .map(|index| context.paths()[index].as_str());
+            let ending = include.path.trim_start_matches(['.', '/']);
+            let fits =
+                |other: &&str| other.strip_suffix(ending).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
+            let nearest =
+                || candidates.iter().copied().filter(fits).max_by_key(|other| shared_folders(other, file.path));
+            if let Some(other) = beside.or_else(nearest).filter(|other| !context.is_analysed(other)) {
+                context.read_as(other, Language::Cpp);
+                found.push(other);
+            }
         }
-        found.iter().for_each(|other| context.read_as(other, Language::Cpp));
         files.extend(found.into_iter().map(&read));
         next += 1;
     }
@@ -115,9 +114,12 @@ impl<'a> Resolver<'a> {
     fn nearest(&self, from: &str, candidates: &[FileId]) -> Option<FileId> {
         let after = candidates.partition_point(|&id| self.files[id].path < from);
         let neighbours = &candidates[after.saturating_sub(1)..candidates.len().min(after + 2)];
-        let shared =
-            |id: FileId| self.files[id].path.split('/').zip(from.split('/')).take_while(|(a, b)| a == b).count();
         let others = neighbours.iter().copied().filter(|&id| self.files[id].path != from);
-        others.max_by_key(|&id| (shared(id), std::cmp::Reverse(self.files[id].path.len())))
+        others
+            .max_by_key(|&id| (shared_folders(self.files[id].path, from), std::cmp::Reverse(self.files[id].path.len())))
     }
+}
+
+fn shared_folders(one: &str, other: &str) -> usize {
+    one.split('/').zip(other.split('/')).take_while(|(a, b)| a == b).count()
 }

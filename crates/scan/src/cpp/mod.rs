@@ -4,6 +4,7 @@
 //! each file's build, and the truth of every `#if`. A second pass lexes one file at a time and runs the rules on it.
 
 mod builds;
+mod claims;
 mod includes;
 mod lanes;
 mod port;
@@ -21,6 +22,7 @@ mod world;
 pub use port::header::{NAME as HEADER_NAME, is_generated as is_generated_header};
 pub use predefined::predefined_on;
 use rayon::prelude::*;
+use rocready_core::Reach;
 use rocready_syntax::cpp::{Code, Items, Space};
 
 use crate::Rule;
@@ -39,6 +41,9 @@ pub fn rules() -> Vec<&'static Rule> {
 
 /// Checks every C++ file and embedded kernel, and returns how many kernels they define.
 pub fn check(context: &Context, native: &NativeCode) -> usize {
+    if context.entry.is_some() {
+        claims::read_claimed(context, &native.claims);
+    }
     let project = Project::read(context, &native.embedded);
     if project.files.is_empty() {
         return 0;
@@ -82,6 +87,8 @@ impl Analysis<'_> {
             self.context.record(file.path, Some(&source), hits);
             kernels
         });
+        let reaches = self.worlds.targets.iter().map(|worlds| worlds.uses[id].1);
+        self.context.set_reach(file.path, || reaches.max().unwrap_or(Reach::Required));
         self.context.file_done();
         kernels
     }

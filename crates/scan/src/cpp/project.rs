@@ -93,11 +93,10 @@ impl<'a> Project<'a> {
                 .and_then(|source| context.contained(path, || CppFile::new(path, source.text(), None)));
             read.unwrap_or_else(|| CppFile { path, ..CppFile::default() })
         };
-        let mut listed = context.files_in(&[Language::Cpp]);
-        listed.retain(|file| context.language_of(file.path) == Some(Language::Cpp));
+        let listed = context.files_in(&[Language::Cpp]);
         let mut files: Vec<CppFile> = listed.par_iter().with_max_len(8).map(|file| read(file.path)).collect();
         files.extend(embedded.iter().map(|kernel| CppFile::new(&kernel.path, &kernel.text, Some(kernel))));
-        includes::add_other_extensions(context, &mut files, read);
+        includes::add_included(context, &mut files, read);
         includes::resolve(&mut files);
 
         let is_forced = |file: &CppFile| !file.is_included && !file.is_source() && file.maps_cuda_to_hip();

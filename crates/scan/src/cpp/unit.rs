@@ -19,7 +19,6 @@ use super::world::{MAX_VISIBLE_HEADERS, TargetWorlds, World};
 use super::{Analysis, rules};
 use crate::Target;
 use crate::hit::Hit;
-use crate::location::reach_limit;
 use crate::native::Builder;
 
 /// What is the same on every target.
@@ -82,7 +81,7 @@ impl<'a> Unit<'a> {
             worlds,
             cuda: &analysis.worlds.cuda,
             porter: &analysis.porter,
-            used: (truth, reach.min(reach_limit(project.files[id].path))),
+            used: (truth, reach.min(analysis.context.reach_limit(project.files[id].path))),
             hits: RefCell::default(),
             lanes: OnceCell::new(),
             macros_for_cuda: OnceCell::new(),

@@ -12,7 +12,6 @@ use super::predefined::{ConditionScope, is_runtime_header};
 use super::project::{FileId, Project};
 use super::sight::Sight;
 use crate::Target;
-use crate::location::reach_limit;
 use crate::native::Builder;
 
 /// How many headers one source may see. It keeps the work linear in the size of the project.
@@ -102,7 +101,7 @@ impl World {
         let own = |id| builds.own_use(id, target).unwrap_or((Truth::No, Reach::Test));
         let mut uses: Vec<Use> = (0..project.files.len()).map(own).collect();
         for id in included_by_cycles_alone(project, builds) {
-            uses[id] = (Truth::Yes, reach_limit(project.files[id].path));
+            uses[id] = (Truth::Yes, builds.context.reach_limit(project.files[id].path));
         }
         let mut pending: Vec<FileId> = (0..uses.len()).filter(|&id| uses[id].0 != Truth::No).collect();
         while let Some(id) = pending.pop() {

@@ -127,6 +127,9 @@ impl Graph {
     /// Makes everything reachable if every guard is passed, so that only a guard can cut something off.
     fn choose_roots(&mut self, project: &Project) {
         let files = &project.files;
+        if let Some(starts) = &project.starts {
+            return self.roots.extend(starts.files.iter().map(|&file| (file, Reach::Required)));
+        }
         let mut imported = vec![false; files.len()];
         for (importer, edges) in files.iter().zip(&self.imports) {
             for edge in edges {

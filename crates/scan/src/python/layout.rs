@@ -90,6 +90,13 @@ impl<'a> Layout<'a> {
         self.top_packages.contains_key(import)
     }
 
+    /// Whether a qualified name is that of a folder, with an `__init__.py` or without.
+    pub fn is_folder(&self, name: &str) -> bool {
+        let (root, rest) = name.split_once('.').unwrap_or((name, ""));
+        let root = self.top_packages.get(root).copied().unwrap_or("");
+        path::join(root, &rest.replace('.', "/")).is_some_and(|folder| self.folders.contains(folder.as_str()))
+    }
+
     pub fn has_packages(&self) -> bool {
         !self.top_packages.is_empty()
     }

@@ -7,11 +7,13 @@ mod project;
 mod reach;
 mod repairs;
 mod rules;
+mod script;
 mod view;
 
 use std::cell::OnceCell;
 
 use rayon::prelude::*;
+use rocready_core::Reach;
 use rocready_syntax::python::Setting;
 
 use crate::context::Context;
@@ -38,6 +40,8 @@ pub fn check(context: &Context) -> NativeCode {
         let views: Vec<View> = reached.iter().map(|reached| View::new(&project, reached, index, &read)).collect();
         let hits = views.iter().map(rules::check).collect();
         context.record(file.path, source.get().and_then(Option::as_ref), hits);
+        let reaches = reached.iter().filter_map(|reached| Some(reached.route(index)?.reach));
+        context.set_reach(file.path, || reaches.max().unwrap_or(Reach::Test).min(context.reach_limit(file.path)));
         extensions::native_code(&views)
     };
     let mut native = NativeCode::default();
@@ -45,5 +49,6 @@ pub fn check(context: &Context) -> NativeCode {
         native.claims.extend(found.claims);
         native.embedded.extend(found.embedded);
     }
+    native.claims.extend(script::unseen_build(context, &project, &native));
     native
 }

@@ -1,5 +1,7 @@
 //! Every Python file and notebook of the tree, read into facts.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 use rocready_core::{Lines, Reach, Span};
 use rocready_syntax::Language;
@@ -8,13 +10,15 @@ use rustc_hash::FxHashMap;
 
 use super::layout::{Layout, is_package_file, module_path};
 use super::rules::{self, Topics};
+use super::script;
 use crate::context::{self, Context};
-use crate::location::reach_limit;
 
 pub struct Project<'a> {
     pub layout: Layout<'a>,
     pub files: Vec<File<'a>>,
     pub names: Names,
+    /// Where one script is scanned.
+    pub starts: Option<script::Starts>,
     by_name: FxHashMap<String, usize>,
 }
 
@@ -26,6 +30,8 @@ pub struct File<'a> {
     pub topics: Topics,
     /// Whether it is among tests, benchmarks, examples or docs.
     pub is_test: bool,
+    /// Its path as results give it.
+    pub shown: Cow<'a, str>,
     /// The line of each import.
     pub import_lines: Vec<u32>,
     notebook: Option<Notebook>,
@@ -41,17 +47,21 @@ struct Reading<'a> {
 impl<'a> Project<'a> {
     pub fn read(context: &Context<'a>) -> Self {
         let listed = context.files_in(&[Language::Python, Language::Notebook]);
-        let importable = listed.iter().filter(|file| file.language == Language::Python).map(|file| file.path);
-        let layout = Layout::new(context.tree.name(), importable);
+        let importable: Vec<&str> = match context.entry {
+            Some(_) => script::importable(context).collect(),
+            None => listed.iter().filter(|file| file.language == Language::Python).map(|file| file.path).collect(),
+        };
+        let layout = Layout::new(context.tree.name(), importable.into_iter());
         let read = |&file: &context::File<'a>| {
             let file = File::read(context, &layout, file);
             context.file_done();
             file
         };
         let mut files: Vec<File> = listed.par_iter().with_max_len(8).map(read).collect();
+        let starts = script::read_imported(context, &layout, &mut files, read);
         let names = Names::new(files.iter_mut().map(|file| (file.name.as_str(), &mut file.module)));
         let by_name = files.iter().enumerate().map(|(index, file)| (file.name.clone(), index)).collect();
-        Self { layout, files, names, by_name }
+        Self { layout, files, names, starts, by_name }
     }
 
     pub fn file_named(&self, module: &str) -> Option<usize> {
@@ -62,7 +72,7 @@ impl<'a> Project<'a> {
 impl<'a> File<'a> {
     /// A file that cannot be read is an empty module, so that imports of it still resolve.
     fn read(context: &Context, layout: &Layout, context::File { path, language }: context::File<'a>) -> Self {
-        let is_test = reach_limit(path) == Reach::Test;
+        let is_test = context.reach_limit(path) == Reach::Test;
         let name = layout.name_of(module_path(path));
         let mut file = Self {
             path,
@@ -70,6 +80,7 @@ impl<'a> File<'a> {
             module: Module::default(),
             topics: Topics::default(),
             is_test,
+            shown: context.shown(path),
             import_lines: Vec::new(),
             notebook: None,
         };

@@ -85,8 +85,8 @@ impl<'a> Reached<'a> {
         let before = |&(file, _): &(usize, Option<usize>)| self.routes[file]?.from;
         let steps = std::iter::successors(before(&(file, None)), before).take(MAX_CHAIN);
         let describe = |(file, import): (usize, Option<usize>)| {
-            let File { path, import_lines, .. } = &self.project.files[file];
-            format!("{path}:{}", import.map_or(1, |import| import_lines[import]))
+            let File { shown, import_lines, .. } = &self.project.files[file];
+            format!("{shown}:{}", import.map_or(1, |import| import_lines[import]))
         };
         let mut chain: Vec<String> = steps.map(describe).collect();
         chain.reverse();

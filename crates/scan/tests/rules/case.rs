@@ -61,7 +61,7 @@ fn split_marks(mut line: &str) -> (&str, Vec<Vec<&str>>) {
     (line, marks)
 }
 
-/// Every way in which a scan of the case differs from its marks, or from its overview.
+/// Every way in which a scan of the case differs from its marks.
 pub fn mismatches(case: &str) -> Vec<String> {
     let mut sections = case.split("\n--- ");
     let head = sections.next().unwrap();

@@ -19,8 +19,10 @@ impl<'a> Report<'a> {
             rocm: scan.targets.first().map(|target| target.rocm.to_string()).unwrap_or_default(),
             knowledge_date: rocready_knowledge::DATE.into(),
             summary: format!("{}. {}", headline.label, headline.sentence),
+            status: Some(scan.status().into()),
+            gaps: Some(scan.gaps.iter().map(Gap::from).collect()),
             score: scan.score(),
-            scores: scan.targets.iter().map(|target| target.gfx().into()).zip(scan.scores.iter().copied()).collect(),
+            scores: scan.scores_by_target().map(|(target, score)| (target.gfx().into(), score)).collect(),
             counts: Counts {
                 works: counts[core::Verdict::Works],
                 mechanical: counts[core::Verdict::Mechanical],
@@ -57,6 +59,18 @@ impl<'a> Report<'a> {
     /// Says what was scanned.
     pub fn about(self, name: &str, origin: Option<Origin>) -> Self {
         Self { name: Some(name.to_owned()), origin, ..self }
+    }
+}
+
+impl From<&scan::Gap> for Gap {
+    fn from(scan::Gap { kind, subject, reach, message }: &scan::Gap) -> Self {
+        Self { kind: (*kind).into(), subject: subject.clone(), reach: (*reach).into(), message: message.clone() }
+    }
+}
+
+impl Gap {
+    pub fn may_hide_required_code(&self) -> bool {
+        self.kind != GapKind::Dependency && self.reach == Reach::Required
     }
 }
 

@@ -46,9 +46,16 @@ pub struct Report<'a> {
     pub knowledge_date: Cow<'a, str>,
     /// The verdict in words.
     pub summary: String,
-    /// The lowest of `scores`.
+    /// The first words of `summary`. Reports of format version 1 lack it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<Status>,
+    /// What was not judged, the gravest first. Reports of format version 1 lack it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gaps: Option<Vec<Gap>>,
+    /// The lowest of `scores`; null where the status is unknown.
     #[schemars(range(max = 100))]
-    pub score: u8,
+    pub score: Option<u8>,
+    /// Empty where the status is unknown.
     pub scores: BTreeMap<Cow<'a, str>, u8>,
     pub counts: Counts,
     /// With `--since` or `--baseline`.
@@ -82,7 +89,7 @@ pub struct Origin {
 pub struct Comparison {
     /// The revision, or the baseline's file name.
     pub since: String,
-    pub earlier_score: u8,
+    pub earlier_score: Option<u8>,
     /// How many faults are new.
     pub new: usize,
     /// How many earlier faults are gone.
@@ -193,29 +200,41 @@ pub struct Problem<'a> {
     pub message: Cow<'a, str>,
 }
 
-/// The JSON spelling of one of the core scales.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Gap {
+    pub kind: GapKind,
+    /// A path, a language or a package; `.` where nothing at all could be judged.
+    pub subject: String,
+    /// A required gap of any kind but `dependency` keeps the project from being ready, and fails every gate.
+    pub reach: Reach,
+    pub message: String,
+}
+
+/// The JSON spelling of a scale of another crate.
 macro_rules! scale {
-    ($name:ident { $($grade:ident),* }) => {
+    ($from:ident::$name:ident { $($grade:ident),* }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-        #[serde(rename_all = "lowercase")]
+        #[serde(rename_all = "kebab-case")]
         pub enum $name { $($grade),* }
 
-        impl From<core::$name> for $name {
-            fn from(grade: core::$name) -> Self {
-                match grade { $(core::$name::$grade => Self::$grade),* }
+        impl From<$from::$name> for $name {
+            fn from(grade: $from::$name) -> Self {
+                match grade { $($from::$name::$grade => Self::$grade),* }
             }
         }
 
-        impl From<$name> for core::$name {
+        impl From<$name> for $from::$name {
             fn from(grade: $name) -> Self {
                 match grade { $($name::$grade => Self::$grade),* }
             }
         }
     };
 }
-scale!(Verdict { Works, Mechanical, Risk, Blocker });
-scale!(Reach { Required, Optional, Test });
-scale!(Confidence { Certain, Likely });
+scale!(core::Verdict { Works, Mechanical, Risk, Blocker });
+scale!(core::Reach { Required, Optional, Test });
+scale!(core::Confidence { Certain, Likely });
+scale!(rocready_scan::Status { Ready, MostlyReady, NeedsPorting, NotSafe, NotReady, Unknown });
+scale!(rocready_scan::GapKind { Submodule, Sparse, Unread, Language, Dependency });
 
 impl Report<'_> {
     /// The same report, borrowing nothing from its scan.

@@ -42,7 +42,10 @@ pub fn check(requirement: &Requirement, setting: Setting) -> Vec<Hit> {
     let hit = row.map(|package| required(package, requirement, setting));
     match hit {
         Some(hit) if hit.verdict != Verdict::Works => vec![hit],
-        _ => cuda_wheel::pin(requirement).or(hit).into_iter().collect(),
+        _ => {
+            let unknown = || crate::gaps::dependencies::requirement(&requirement.name, requirement.span);
+            cuda_wheel::pin(requirement).or(hit).or_else(unknown).into_iter().collect()
+        }
     }
 }
 

@@ -44,6 +44,10 @@ pub fn check(view: &View) {
 
 fn check_imports(view: &View) {
     for import in view.module.imports.iter().filter(|import| !import.own) {
+        if packages::by_import(&import.module).is_none() {
+            let unknown = crate::gaps::dependencies::import(&import.module, import.site.span);
+            unknown.into_iter().for_each(|note| view.report_import(&import.site, import.deferred, note));
+        }
         let members = import.members.iter().map(|member| packages::by_import(&format!("{}.{member}", import.module)));
         let itself = import.members.is_empty().then(|| packages::by_import(&import.module));
         for package in members.chain(itself).flatten().filter(|package| !is_own(view, package)) {

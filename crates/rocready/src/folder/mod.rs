@@ -1,5 +1,8 @@
 //! A folder on disk, as a tree to scan.
 
+mod filter;
+mod work_tree;
+
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
@@ -7,20 +10,20 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::Gitignore;
 use ignore::{DirEntry, WalkBuilder};
 use indicatif::{ProgressBar, ProgressStyle};
 use rocready_core::{DecodeError, MAX_FILE_BYTES, Source};
 use rocready_scan::{Problem, Skipped, Tree};
 
 use crate::since::Tracking;
+use filter::{Filter, Walk};
+pub use filter::{is_excluded, left_out_by_name, patterns};
+use work_tree::WorkTree;
+pub use work_tree::{Ignores, gitignore_on_disk};
 
 /// A scan that ends sooner shows no progress bar.
 const QUIET_TIME: Duration = Duration::from_millis(500);
-
-const TOOL_FOLDERS: [&str; 5] = [".git", ".hg", ".svn", "__pycache__", ".ipynb_checkpoints"];
-const PACKAGE_FOLDERS: [&str; 7] = ["site-packages", "dist-packages", "node_modules", ".tox", ".nox", ".eggs", ".pixi"];
 
 pub struct Folder {
     root: PathBuf,
@@ -52,6 +55,15 @@ impl Folder {
 
     /// As [`Folder::walk`], where `tracking` stands in for the `.gitignore` files.
     pub fn walk_tracked(path: &Path, excludes: Vec<Gitignore>, tracking: Option<Arc<Tracking>>) -> Self {
+        Self::list(path, Filter { excludes, tracking, script: None })
+    }
+
+    /// As [`Folder::walk_tracked`], for the files among which the imports of `script` are looked for.
+    pub fn walk_around(script: &Path, top: &Path, excludes: Vec<Gitignore>, tracking: Option<Arc<Tracking>>) -> Self {
+        Self::list(top, Filter { excludes, tracking, script: Some(script.to_owned()) })
+    }
+
+    fn list(path: &Path, filter: Filter) -> Self {
         let root = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
         let style = ProgressStyle::with_template("Scanning {wide_bar} {human_pos}/{human_len} files");
         let mut folder = Self {
@@ -63,15 +75,18 @@ impl Folder {
             started: Instant::now(),
             bar: ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())),
         };
-        let left_out = Arc::new(Mutex::new(Vec::new()));
-        for entry in walker(path, excludes, tracking, left_out.clone()) {
+        let work_tree = if path.is_dir() { WorkTree::new(path) } else { WorkTree::default() };
+        let walk = Arc::new(Mutex::new(Walk { filter, work_tree, left_out: Vec::new() }));
+        let shared = walk.clone();
+        let keep = move |entry: &DirEntry| shared.lock().unwrap_or_else(PoisonError::into_inner).keeps(entry);
+        for entry in WalkBuilder::new(path).standard_filters(false).filter_entry(keep).build() {
             match entry {
                 Ok(entry) => folder.add(&entry),
                 Err(error) => folder.add_problem(&error),
             }
         }
-        for (path, reason) in left_out.lock().unwrap_or_else(PoisonError::into_inner).iter() {
-            folder.skipped.push(Skipped { path: folder.relative(path), reason });
+        for (path, reason) in walk.lock().unwrap_or_else(PoisonError::into_inner).left_out(root) {
+            folder.skipped.push(Skipped { path: folder.relative(&path), reason });
         }
         folder.paths.sort();
         folder.skipped.sort();
@@ -86,7 +101,7 @@ impl Folder {
                 // What it points to is scanned under its own name.
                 Ok(target) if target.starts_with(&self.root) => return,
                 Ok(target) if target.is_dir() => {
-                    return self.skipped.push(Skipped { path, reason: "link out of the folder" });
+                    return self.skipped.push(Skipped { path, reason: Skipped::LINK });
                 }
                 Ok(_) => Some(Unusual::Refused("it is a link that leads out of the scanned folder")),
                 Err(_) => Some(Unusual::Refused("it is a link that leads nowhere")),
@@ -111,8 +126,7 @@ impl Folder {
     }
 
     fn relative(&self, path: &Path) -> String {
-        let relative = path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy();
-        relative.replace(std::path::MAIN_SEPARATOR, "/")
+        relative(&self.root, path)
     }
 
     fn open(&self, path: &str) -> Result<File, String> {
@@ -175,60 +189,7 @@ impl Drop for Folder {
     }
 }
 
-type LeftOut = Arc<Mutex<Vec<(PathBuf, &'static str)>>>;
-
-/// Honours the tree's own `.gitignore` files but not the user's global ones, so that everyone gets the same result.
-fn walker(path: &Path, excludes: Vec<Gitignore>, tracking: Option<Arc<Tracking>>, left_out: LeftOut) -> ignore::Walk {
-    let in_repository = repository_root(path).is_some();
-    let reads_gitignore = tracking.is_none();
-    let keep = move |entry: &DirEntry| {
-        if TOOL_FOLDERS.iter().any(|name| entry.file_name() == *name) {
-            return false;
-        }
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        let (path, tracking) = (entry.path(), tracking.as_deref());
-        let is_tracked = tracking.is_some_and(|tracking| tracking.tracks(path));
-        let reason = tracking
-            .and_then(|tracking| tracking.hides(path, is_folder))
-            .or_else(|| is_excluded(&excludes, path, is_folder).then_some("excluded"))
-            .or_else(|| is_folder.then(|| installed_packages(path, is_tracked)).flatten());
-        if let Some(reason) = reason.filter(|reason| !reason.is_empty()) {
-            left_out.lock().unwrap_or_else(PoisonError::into_inner).push((entry.path().to_owned(), reason));
-        }
-        reason.is_none()
-    };
-    let mut builder = WalkBuilder::new(path);
-    builder.standard_filters(false).git_ignore(reads_gitignore).parents(in_repository).require_git(in_repository);
-    builder.filter_entry(keep).build()
-}
-
-/// Lines in the syntax of `.gitignore`, as it would read them in `folder`.
-pub fn patterns(folder: &Path, lines: &[String]) -> anyhow::Result<Gitignore> {
-    let mut builder = GitignoreBuilder::new(folder);
-    for line in lines {
-        // `./vendor` is how a shell completes a path, and matches nothing in .gitignore's syntax.
-        let pattern = line.strip_prefix("./").map_or_else(|| line.clone(), |rest| format!("/{rest}"));
-        builder.add_line(None, &pattern).with_context(|| format!("cannot exclude `{line}`"))?;
-    }
-    Ok(builder.build()?)
-}
-
-pub fn is_excluded(excludes: &[Gitignore], path: &Path, is_folder: bool) -> bool {
-    excludes.iter().any(|patterns| patterns.matched(path, is_folder).is_ignore())
-}
-
-/// Why a commit's file or folder is left out, as it would be on disk; empty where that is not worth a word.
-pub fn left_out_by_name(path: &str, is_folder: bool) -> Option<&'static str> {
-    let name = rocready_core::path::file_name(path);
-    let packages = (is_folder && PACKAGE_FOLDERS.contains(&name)).then_some("installed packages");
-    packages.or(TOOL_FOLDERS.contains(&name).then_some(""))
-}
-
-/// Why a folder holds other people's packages and not the project. A marker file hides no tracked folder.
-fn installed_packages(folder: &Path, is_tracked: bool) -> Option<&'static str> {
-    if PACKAGE_FOLDERS.iter().any(|name| folder.ends_with(name)) {
-        return Some("installed packages");
-    }
-    let is_marked = folder.join("pyvenv.cfg").exists() || folder.join("conda-meta").exists();
-    (is_marked && !is_tracked).then_some("virtual environment")
+/// `path` as a tree rooted at `root` names it.
+pub fn relative(root: &Path, path: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
