@@ -18,6 +18,13 @@ pub fn listed(items: &[String]) -> String {
     }
 }
 
+/// `a, b and 5 more`: the first `most` items, and the number of the others.
+pub fn some_of(mut items: impl Iterator<Item = String>, most: usize) -> String {
+    let mut shown: Vec<String> = items.by_ref().take(most).collect();
+    shown.extend(Some(items.count()).filter(|more| *more > 0).map(|more| format!("{} more", grouped(more))));
+    listed(&shown)
+}
+
 /// `12 days`, `5 months`, `2.5 years`.
 pub fn age(days: usize) -> String {
     const DAYS_PER_YEAR: f64 = 365.25;

@@ -127,6 +127,8 @@ impl Scan {
             causes,
             problems: comparison.problems.clone(),
             gaps: comparison.gaps.clone(),
+            rocm_builds: self.rocm_builds.clone(),
+            assumptions: self.assumptions.clone(),
             files: self.files.clone(),
             skipped: self.skipped.clone(),
             kernels: self.kernels,

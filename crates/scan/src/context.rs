@@ -9,7 +9,8 @@ use rocready_syntax::Language;
 
 use crate::build::ParsedBuilds;
 use crate::hit::Hit;
-use crate::{Finding, Gap, Options, Problem, Style, Target, Tree, locate, location};
+use crate::shape::Shape;
+use crate::{Feature, Finding, Gap, Options, Problem, Style, Target, Tree, locate};
 
 #[derive(Clone, Copy, Debug)]
 pub struct File<'a> {
@@ -41,6 +42,18 @@ pub struct Results {
     /// How much the project needs each file that has a problem, where the rules could tell.
     problem_reaches: BTreeMap<String, Reach>,
     gaps: Vec<Gap>,
+    remarks: Remarks,
+}
+
+/// What the rules learn of a project beside its findings.
+#[derive(Clone, Default)]
+pub struct Remarks {
+    /// The optional feature that a file serves, by its path in the results.
+    pub features: BTreeMap<String, Feature>,
+    /// The files that build or install the project for ROCm.
+    pub rocm_builds: BTreeSet<String>,
+    /// What could not be followed, and what was assumed of it.
+    pub assumptions: BTreeSet<String>,
 }
 
 /// What every family of rules works with: the files, the targets, and the place to put what they find.
@@ -51,6 +64,7 @@ pub struct Context<'a> {
     pub files: Vec<File<'a>>,
     /// The one file that was asked about. `files` then holds it alone, and the rules add what it uses.
     pub entry: Option<&'a str>,
+    pub shape: Shape<'a>,
     pub builds: &'a ParsedBuilds,
     results: Mutex<Results>,
     /// The style of the port being written. In a plain scan it is `None`, and hits carry their portable repairs.
@@ -69,6 +83,7 @@ impl<'a> Context<'a> {
         Self {
             tree,
             options,
+            shape: Shape::of(tree, &files),
             files,
             entry: None,
             builds,
@@ -82,7 +97,7 @@ impl<'a> Context<'a> {
 
     pub fn starting_at(mut self, entry: &'a str) -> Self {
         self.files.retain(|file| file.path == entry);
-        Self { entry: Some(entry), results: Mutex::default(), total: 0, ..self }
+        Self { entry: Some(entry), shape: Shape::default(), results: Mutex::default(), total: 0, ..self }
     }
 
     /// A path as results give it.
@@ -92,7 +107,7 @@ impl<'a> Context<'a> {
 
     /// What a file's place in the tree says of its reach. That is nothing where a single file was asked about.
     pub fn reach_limit(&self, file: &str) -> Reach {
-        if self.entry.is_some() { Reach::Required } else { location::reach_limit(file) }
+        if self.entry.is_some() { Reach::Required } else { self.shape.reach_limit(file) }
     }
 
     pub fn targets(&self) -> &'a [Target] {
@@ -164,6 +179,14 @@ impl<'a> Context<'a> {
 
     pub fn add_gaps(&self, gaps: Vec<Gap>) {
         lock(&self.results).gaps.extend(gaps);
+    }
+
+    pub fn remark<T>(&self, change: impl FnOnce(&mut Remarks) -> T) -> T {
+        change(&mut lock(&self.results).remarks)
+    }
+
+    pub fn set_feature(&self, path: &str, feature: Feature) {
+        self.remark(|remarks| remarks.features.insert(self.shown(path).into_owned(), feature));
     }
 
     pub fn take_gaps(&self) -> Vec<Gap> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use rocready_core::{Confidence, Reach, Span, Verdict};
 
 use crate::hit::Text;
-use crate::{Fix, Identity, Rule};
+use crate::{Feature, Fix, Identity, Rule};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -32,6 +32,8 @@ pub struct Finding {
     pub advice: Text,
     /// The imports or includes that lead to this file, each as `path:line`.
     pub chain: Option<Arc<[String]>>,
+    /// For an optional fault, what does not work because of it.
+    pub feature: Option<Arc<Feature>>,
     /// Left out for `works` findings.
     pub snippet: Option<Snippet>,
     /// What `fix` does about it, and that as a short diff.

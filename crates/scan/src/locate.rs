@@ -49,6 +49,7 @@ pub fn findings(
             column: start.column,
             end_line,
             cell: None,
+            feature: None,
             message: hit.message,
             advice: hit.advice,
             chain: hit.chain,

@@ -30,6 +30,17 @@ const TEST_WORDS: [&str; 24] = [
     "e2e",
 ];
 
+/// Folders of code that shows how to use a project. `sample.py` is often a model's main script, so these name no file.
+const EXAMPLE_FOLDERS: [&str; 9] =
+    ["example", "examples", "samples", "demo", "demos", "tutorial", "tutorials", "notebooks", "cookbook"];
+
+/// The part of a file's path below its outermost folder of examples, if it has one.
+pub fn below_examples(file: &str) -> Option<&str> {
+    let is_for_examples =
+        |folder: &&str| EXAMPLE_FOLDERS.iter().any(|it| it.eq_ignore_ascii_case(path::file_name(folder)));
+    path::ancestors(file).filter(is_for_examples).last().map(|folder| &file[folder.len() + 1..])
+}
+
 /// `Test` for a file among tests, benchmarks, examples or docs, and no limit for any other.
 pub fn reach_limit(file: &str) -> Reach {
     let is_test_word = |word: &str| TEST_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word));
@@ -43,7 +54,8 @@ pub fn reach_limit(file: &str) -> Reach {
             || words(name).next().is_some_and(says_test)
             || words(name).last().is_some_and(is_test_word) && name.contains(['_', '-'])
     };
-    let in_test_folder = path::parent(file).split('/').any(is_test_name);
+    let in_test_folder =
+        path::parent(file).split('/').any(|folder| is_test_name(folder) || folder.eq_ignore_ascii_case("samples"));
     if in_test_folder || is_test_name(path::stem_and_extension(file).0) { Reach::Test } else { Reach::Required }
 }
 

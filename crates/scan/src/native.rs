@@ -29,6 +29,8 @@ pub(crate) struct SourceClaim {
     /// but not always, relative to the folder of `declared_in`. `None` where a build's sources are out of sight.
     pub pattern: Option<String>,
     pub builder: Builder,
+    /// The class that builds them, where each operator has one of its own.
+    pub operator: Option<String>,
     /// Whether ROCm takes this part of the build, for each target.
     pub reached: Vec<Truth>,
     pub reach: Reach,

@@ -1,20 +1,23 @@
 //! Findings grouped by root cause, in the order to tackle them.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rocready_core::{Reach, Verdict};
 
 use crate::hit::Text;
-use crate::{Finding, Rule, score};
+use crate::{Effort, Finding, Rule, score};
 
 /// One job: every finding of one rule about one subject.
 #[derive(Clone, Debug)]
 pub struct Cause {
     pub rule: &'static Rule,
     pub subject: Text,
-    /// The verdict and reach of its gravest finding.
+    /// The widest reach of its findings, and the gravest verdict at that reach.
     pub verdict: Verdict,
     pub reach: Reach,
+    /// The most work that any of its findings of that reach is.
+    pub effort: Effort,
     /// Indices into the scan's findings, gravest first.
     pub findings: Vec<usize>,
     pub files: usize,
@@ -33,10 +36,12 @@ impl Cause {
 
     fn new(findings: &[Finding], mut members: Vec<usize>) -> Self {
         let files = members.chunk_by(|&a, &b| findings[a].path == findings[b].path).count();
-        let weight = |index: usize| score::weight(findings[index].verdict, findings[index].reach);
-        members.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
+        // Reach goes first, so that a blocker in optional code cannot hide a milder fault in required code.
+        members.sort_by_key(|&index| Reverse((findings[index].reach, findings[index].verdict)));
         let Finding { rule, subject, verdict, reach, .. } = findings[members[0]].clone();
-        Self { rule, subject, verdict, reach, findings: members, files, deduction: 0.0 }
+        let of_reach = members.iter().map(|&index| &findings[index]).filter(|finding| finding.reach == reach);
+        let effort = of_reach.map(Effort::of).max().unwrap_or(Effort::Lines);
+        Self { rule, subject, verdict, reach, effort, findings: members, files, deduction: 0.0 }
     }
 
     fn load(&self, findings: &[Finding], target: usize) -> f64 {
@@ -55,14 +60,17 @@ pub fn causes_and_scores(findings: &[Finding], targets: usize) -> (Vec<Cause>, V
 
     let totals: Vec<f64> =
         (0..targets).map(|target| causes.iter().map(|cause| cause.load(findings, target)).sum()).collect();
-    if let Some((worst, &total)) =
-        totals.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1)).filter(|worst| *worst.1 > 0.0)
-    {
-        let lost = f64::from(100 - score::score(total));
+    let gravest_required = |target: usize| {
+        let required = findings.iter().filter(|finding| finding.reach == Reach::Required);
+        required.filter_map(|finding| finding.verdicts[target]).max().unwrap_or(Verdict::Works)
+    };
+    let scores: Vec<u8> = (0..targets).map(|target| score::score(gravest_required(target), totals[target])).collect();
+    if let Some(worst) = (0..targets).min_by_key(|&target| scores[target]).filter(|&worst| totals[worst] > 0.0) {
+        let (lost, total) = (f64::from(100 - scores[worst]), totals[worst]);
         for cause in &mut causes {
             cause.deduction = lost * cause.load(findings, worst) / total;
         }
     }
     causes.sort_by(|a, b| (b.reach, b.verdict).cmp(&(a.reach, a.verdict)).then(b.deduction.total_cmp(&a.deduction)));
-    (causes, totals.into_iter().map(score::score).collect())
+    (causes, scores)
 }

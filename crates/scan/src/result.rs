@@ -6,8 +6,8 @@ use rocready_syntax::Language;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::context::{Context, File};
-use crate::{Cause, Comparison, Finding, Gap, Problem, Skipped, Status, Target, gaps, plan};
+use crate::context::{Context, File, Remarks};
+use crate::{Cause, Comparison, Finding, Gap, Problem, Skipped, Status, Target, Unavailable, features, gaps, plan};
 
 /// All that a scan found.
 #[derive(Clone, Debug)]
@@ -23,6 +23,10 @@ pub struct Scan {
     pub problems: Vec<Problem>,
     /// What was not judged, the gravest first.
     pub gaps: Vec<Gap>,
+    /// The files that build or install the project for ROCm already.
+    pub rocm_builds: Vec<String>,
+    /// What could not be followed, and what was assumed of it.
+    pub assumptions: Vec<String>,
     pub files: FileCounts,
     pub skipped: Vec<Skipped>,
     /// How many GPU kernels the project defines in C++.
@@ -58,9 +62,27 @@ impl Scan {
         crate::installed::clear_imports(&mut findings);
         findings.par_sort_unstable_by(|a, b| a.order().cmp(&b.order()));
         tell_twins_apart(&mut findings);
+        features::assign(&context, &mut findings);
+        let Remarks { rocm_builds, assumptions, .. } = context.remark(std::mem::take);
+        let (mut rocm_builds, assumptions) = (Vec::from_iter(rocm_builds), Vec::from_iter(assumptions));
+        rocm_builds.sort_by_key(|file| file.matches('/').count());
         let ignored = findings.extract_if(.., |finding| finding.ignored).collect();
         let (causes, scores) = plan::causes_and_scores(&findings, targets.len());
-        Self { targets, scores, findings, ignored, causes, problems, gaps, files, skipped, kernels, comparison: None }
+        Self {
+            targets,
+            scores,
+            findings,
+            ignored,
+            causes,
+            problems,
+            gaps,
+            rocm_builds,
+            assumptions,
+            files,
+            skipped,
+            kernels,
+            comparison: None,
+        }
     }
 
     pub fn status(&self) -> Status {
@@ -76,6 +98,11 @@ impl Scan {
     pub fn scores_by_target(&self) -> impl Iterator<Item = (&Target, u8)> {
         let is_known = self.status() != Status::Unknown;
         self.targets.iter().zip(self.scores.iter().copied()).filter(move |_| is_known)
+    }
+
+    /// The optional features that have faults, the gravest first.
+    pub fn unavailable(&self) -> Vec<Unavailable> {
+        features::unavailable(&self.findings)
     }
 
     pub fn counts(&self) -> Counts {

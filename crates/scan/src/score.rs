@@ -1,8 +1,8 @@
-//! The score: 100 less a share for each root cause. docs/score.md gives the reasons for its shape.
+//! The score: the status chooses a band, and the root causes a place in it. docs/score.md gives the reasons for its shape.
 
 use rocready_core::{Reach, Verdict};
 
-/// The load at which the score is 50.
+/// The load at which the score is in the middle of its band.
 const HALF_LOAD: f64 = 3.0;
 /// How slowly the score falls under a heavy load, so that large projects still rank apart.
 const TAIL: f64 = 0.8;
@@ -34,13 +34,17 @@ pub fn load(mut weights: Vec<f64>) -> f64 {
     weights.iter().enumerate().map(|(rank, weight)| weight * share(rank)).sum()
 }
 
-/// 100 only with no load at all, and never 0.
-pub fn score(total_load: f64) -> u8 {
-    if total_load <= 0.0 {
-        return 100;
-    }
-    let exact = 100.0 / (1.0 + (total_load / HALF_LOAD).powf(TAIL));
-    exact.round().clamp(1.0, 99.0) as u8
+/// `required` is the gravest verdict in required code. Only no load at all gives 100, and none gives 0.
+pub fn score(required: Verdict, total_load: f64) -> u8 {
+    let (lowest, highest) = match required {
+        _ if total_load <= 0.0 => return 100,
+        Verdict::Works => (80.0, 99.0),
+        Verdict::Mechanical => (60.0, 79.0),
+        Verdict::Risk => (40.0, 59.0),
+        Verdict::Blocker => (1.0, 39.0),
+    };
+    let share_left = 1.0 / (1.0 + (total_load / HALF_LOAD).powf(TAIL));
+    (lowest + (highest - lowest) * share_left).round() as u8
 }
 
 #[cfg(test)]
@@ -64,12 +68,19 @@ mod tests {
             let mut fewer = weights.clone();
             fewer.remove(mended.index(weights.len()));
             prop_assert!(load(fewer.clone()) < load(weights.clone()));
-            prop_assert!(score(load(fewer)) >= score(load(weights)));
+            prop_assert!(score(Verdict::Risk, load(fewer)) >= score(Verdict::Risk, load(weights)));
         }
 
         #[test]
         fn any_fault_costs_a_point(weights in weights()) {
-            prop_assert!(score(load(weights)) < 100);
+            prop_assert!(score(Verdict::Works, load(weights)) < 100);
+        }
+
+        #[test]
+        fn a_graver_status_scores_lower_whatever_the_loads(light in 1e-3..1e6, heavy in 1e-3..1e6) {
+            for pair in Verdict::GRAVEST_FIRST.windows(2) {
+                prop_assert!(score(pair[0], light) < score(pair[1], heavy));
+            }
         }
     }
 
@@ -80,6 +91,6 @@ mod tests {
 
     #[test]
     fn large_projects_still_rank_apart() {
-        assert_eq!([0.0, 1.0, 3.0, 10.0, 30.0, 100.0].map(score), [100, 71, 50, 28, 14, 6]);
+        assert_eq!([1.0, 3.0, 10.0, 30.0, 100.0].map(|load| score(Verdict::Blocker, load)), [28, 20, 11, 6, 3]);
     }
 }

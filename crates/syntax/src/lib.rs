@@ -2,6 +2,7 @@
 
 pub mod build;
 pub mod cpp;
+pub mod distribution;
 pub mod gitmodules;
 pub mod guard;
 mod language;

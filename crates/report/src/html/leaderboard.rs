@@ -194,7 +194,7 @@ impl Body<'_> {
             ("works", "Ready or mostly", "No fault in required code"),
             ("mechanical", "Needs porting", "Known edits are enough"),
             ("risk", "Not safe yet", "May be silently wrong"),
-            ("blocker", "Not ready", "Needs a redesign"),
+            ("blocker", "Not ready", "Required code is blocked"),
         ]
         .map(|(tone, label, meaning)| {
             (tone, standings().filter(|standing| standing.tone() == tone).count(), label, meaning)

@@ -12,12 +12,14 @@ use super::forge::Hosted;
 use super::overview::{OnGpu, Overview, by_language, explained, platform, product};
 use super::text::{Number, count, grouped, prose, reach_name, verdict_name, visible};
 use super::{Link, Page, findings};
+use crate::scan::features;
 use crate::scan::json::{Cause, Finding, Report, Verdict};
 use crate::wording::short_commit;
 
 /// The steps of the plan that are shown at once, and how many rows any list holds in all.
 const FIRST_STEPS: usize = 8;
 const MOST_ROWS: usize = 1000;
+const MOST_FEATURES: usize = 30;
 
 const SCRIPT: &str = concat!(
     include_str!("../../templates/script/elements.js"),
@@ -41,6 +43,8 @@ struct Body<'a> {
     hosted: Option<Hosted<'a>>,
     overview: Overview<'a>,
     steps: Vec<Step<'a>>,
+    /// The optional features that have faults, by what that means for them.
+    features: Vec<(&'static str, String)>,
     gpus: Vec<OnGpu<'a>>,
     explanations: Vec<Explanation>,
     faults: usize,
@@ -53,6 +57,7 @@ struct Step<'a> {
     number: usize,
     cause: &'a Cause<'a>,
     advice: &'a str,
+    effort: Option<&'static str>,
     /// Whether other places have other advice.
     varies: bool,
     fixable: usize,
@@ -81,6 +86,7 @@ pub fn write(report: &Report, back: Option<Link>, out: &mut dyn Write) -> io::Re
         hosted,
         overview: Overview::of(report),
         steps: steps(&report.causes, faults()),
+        features: features::lines(&report.features.iter().flatten().map(Into::into).collect::<Vec<_>>(), MOST_FEATURES),
         gpus: report.targets.iter().map(|gfx| OnGpu::of(report, gfx)).collect(),
         explanations: explanations(report),
         faults: faults().count(),
@@ -113,6 +119,7 @@ fn steps<'a>(causes: &'a [Cause], faults: impl Iterator<Item = &'a Finding<'a>>)
             number,
             cause,
             advice,
+            effort: cause.effort.map(|effort| crate::scan::effort(effort.into())),
             varies: places.iter().any(|place| place.advice != advice),
             fixable: places.iter().filter(|place| place.fixable).count(),
             share: (100.0 * cause.deduction / largest).round().clamp(2.0, 100.0),

@@ -43,7 +43,12 @@ fn write_cause(scan: &Scan, number: usize, cause: &Cause, detail: Detail, out: &
     let style = verdict_style(cause.verdict);
     writeln!(out, "\n{style}{number}. {}{style:#}", inert(&cause.title()))?;
     let (places, files) = (count(cause.findings.len(), "place"), count(cause.files, "file"));
-    writeln!(out, "{DIM}   {}, {}, {places} in {files} [{}]{DIM:#}", cause.verdict, cause.reach, cause.rule.id)?;
+    let points = cause.deduction;
+    writeln!(
+        out,
+        "{DIM}   {}, {}, {places} in {files}, {points:.1} points [{}]{DIM:#}",
+        cause.verdict, cause.reach, cause.rule.id
+    )?;
 
     let findings: Vec<&Finding> = cause.findings.iter().map(|&index| &scan.findings[index]).collect();
     let (shown, rest) = if detail.all { (findings, Vec::new()) } else { representatives(findings) };

@@ -4,7 +4,7 @@ use rocready_core::Reach;
 use rocready_scan::{Gap, GapKind};
 
 use crate::terminal::inert;
-use crate::wording::{clipped, count, grouped, listed};
+use crate::wording::{clipped, count, grouped, some_of};
 
 /// How many gaps a sentence names.
 const NAMED: usize = 3;
@@ -21,8 +21,7 @@ pub fn named(gaps: &[&Gap]) -> String {
             GapKind::Sparse | GapKind::Unread | GapKind::Dependency => subject,
         }
     };
-    let more = gaps.len().checked_sub(NAMED).filter(|more| *more > 0).map(|more| format!("{} more", grouped(more)));
-    listed(&gaps.iter().take(NAMED).map(name).chain(more).collect::<Vec<_>>())
+    some_of(gaps.iter().map(name), NAMED)
 }
 
 /// What a verdict must add about gaps, as sentences that each start with a blank.

@@ -1,10 +1,14 @@
 //! The verdict in words.
 
 use rocready_core::{Reach, Verdict};
-use rocready_scan::{Cause, Scan, Status};
+use rocready_scan::{Cause, Effort, Scan, Status};
 
-use super::gaps;
-use crate::wording::count;
+use super::{features, gaps};
+use crate::terminal::inert;
+use crate::wording::{count, grouped, listed, some_of};
+
+/// How many features and files a sentence names.
+const NAMED: usize = 3;
 
 pub struct Headline {
     /// The gravest verdict that the words speak of; `None` where the status is unknown.
@@ -15,59 +19,66 @@ pub struct Headline {
 
 impl Headline {
     pub fn of(scan: &Scan) -> Self {
-        let causes = |verdict, required: bool| {
-            scan.causes
-                .iter()
-                .filter(move |cause| cause.verdict == verdict && (cause.reach == Reach::Required) == required)
-        };
-        let required = |verdict| causes(verdict, true).count();
         let status = scan.status();
-        let (verdict, mut sentence) = match status {
-            Status::NotReady => {
-                let is_mended = |cause: &&Cause| cause.findings.iter().all(|&index| scan.findings[index].fix.is_some());
-                let by_fix = match causes(Verdict::Blocker, true).filter(is_mended).count() {
-                    0 => String::new(),
-                    mended => format!("; rocready fix writes it for {mended}"),
-                };
-                let blocked = count(required(Verdict::Blocker), "root cause");
-                (Some(Verdict::Blocker), format!("Required code needs redesign for {blocked}{by_fix}."))
+        let required = |verdict: Verdict, state: &str| {
+            let causes = scan.causes.iter().filter(|cause| (cause.verdict, cause.reach) == (verdict, Reach::Required));
+            (Some(verdict), format!("Required code {state} {}.", work(&causes.collect::<Vec<_>>())))
+        };
+        let sound = |sentence: &str| (Some(Verdict::Works), sentence.to_owned());
+        let (verdict, core) = match status {
+            Status::NotReady => required(Verdict::Blocker, "is blocked by"),
+            Status::NotSafe => required(Verdict::Risk, "may be silently wrong, for"),
+            Status::NeedsPorting => required(Verdict::Mechanical, "fails loudly, for"),
+            Status::MostlyReady if scan.causes.iter().all(|cause| cause.reach == Reach::Test) => {
+                sound("Only tests, benchmarks or examples have faults.")
             }
-            Status::NotSafe => {
-                let risky = count(required(Verdict::Risk), "root cause");
-                (Some(Verdict::Risk), format!("Required code may be silently wrong, for {risky}."))
-            }
-            Status::NeedsPorting => {
-                let causes = are(required(Verdict::Mechanical));
-                (
-                    Some(Verdict::Mechanical),
-                    format!("Required code fails until {causes} mended, by known edits or ROCm packages."),
-                )
-            }
-            Status::MostlyReady => {
-                let causes = are(scan.causes.len());
-                (
-                    Some(Verdict::Works),
-                    format!("Nothing stands in the way of required code; {causes} left in optional or test code."),
-                )
-            }
-            Status::Ready => {
-                (Some(Verdict::Works), "Nothing was found that stands between this code and ROCm.".to_owned())
-            }
+            Status::MostlyReady => sound("No fault was found in the core."),
+            Status::Ready => sound("Nothing was found that stands between this code and ROCm."),
             Status::Unknown => (None, String::new()),
         };
-        let blocked_elsewhere = causes(Verdict::Blocker, false).count();
-        if status != Status::NotReady && blocked_elsewhere > 0 {
-            sentence +=
-                &format!(" Optional or test code needs redesign for {}.", count(blocked_elsewhere, "root cause"));
-        }
-        Self {
-            verdict,
-            label: status.label(),
-            sentence: (sentence + &gaps::caveats(&scan.gaps)).trim_start().to_owned(),
-        }
+        let sentence = [core, optional(scan), rocm_build(scan), gaps::caveats(&scan.gaps)].concat();
+        Self { verdict, label: status.label(), sentence: sentence.trim_start().to_owned() }
     }
 }
 
-fn are(causes: usize) -> String {
-    format!("{} {}", count(causes, "root cause"), if causes == 1 { "is" } else { "are" })
+/// `3 root causes: 1 needs a new kernel and 2 take a few lines each`.
+fn work(causes: &[&Cause]) -> String {
+    let part = |effort: Effort| {
+        let number = causes.iter().filter(|cause| cause.effort == effort).count();
+        let (one, many) = match effort {
+            Effort::Kernel => ("needs a new kernel", "need new kernels"),
+            Effort::Library => ("needs another library", "need other libraries"),
+            Effort::Lines => ("takes a few lines", "take a few lines each"),
+            Effort::Fix => ("is done by rocready fix", "are done by rocready fix"),
+        };
+        let subject = if number == causes.len() { ", which".to_owned() } else { grouped(number) };
+        (number > 0).then(|| format!("{subject} {}", if number == 1 { one } else { many }))
+    };
+    let parts: Vec<String> =
+        [Effort::Kernel, Effort::Library, Effort::Lines, Effort::Fix].into_iter().filter_map(part).collect();
+    format!("{}{}{}", count(causes.len(), "root cause"), if parts.len() > 1 { ": " } else { "" }, listed(&parts))
+}
+
+/// Where the core is blocked, what else does not work is beside the point.
+fn optional(scan: &Scan) -> String {
+    let all = scan.unavailable();
+    let Some(gravest) = all.first().map(|first| first.verdict).filter(|_| scan.status() != Status::NotReady) else {
+        return String::new();
+    };
+    let names =
+        all.iter().filter(|it| it.verdict == gravest).map(|it| inert(&features::name(&it.feature)).into_owned());
+    let state = match gravest {
+        Verdict::Blocker => "are unavailable",
+        Verdict::Risk => "may be silently wrong",
+        Verdict::Mechanical | Verdict::Works => "need porting",
+    };
+    format!(" Optional features that {state}: {}.", some_of(names, NAMED))
+}
+
+fn rocm_build(scan: &Scan) -> String {
+    if scan.rocm_builds.is_empty() {
+        return String::new();
+    }
+    let files = some_of(scan.rocm_builds.iter().map(|file| inert(file).into_owned()), 1);
+    format!(" The project has a ROCm build ({files}), and that is what was judged.")
 }

@@ -7,7 +7,7 @@ use rocready_core::{Confidence, Verdict};
 use rocready_scan::{Cause, Finding, Scan};
 
 use super::headline::Headline;
-use super::{change, gaps, summary};
+use super::{change, features, gaps, summary};
 use crate::markup::{block, code, prose};
 use crate::wording::{clipped, count, grouped};
 
@@ -16,7 +16,7 @@ const MAX_BYTES: usize = 60_000;
 const PLAN_ROWS: usize = 20;
 const LISTED_PLACES: usize = 10;
 const LISTED_PROBLEMS: usize = 10;
-const GAP_CHARS: usize = 1000;
+const ITEM_CHARS: usize = 1000;
 
 /// After a comparison, only what is new.
 pub fn write(scan: &Scan, subject: &str, out: &mut dyn Write) -> io::Result<()> {
@@ -29,8 +29,9 @@ pub fn write(scan: &Scan, subject: &str, out: &mut dyn Write) -> io::Result<()> 
         fits
     };
     add(plan(&shown.causes));
+    add(list("Optional features", features::lines(&shown.unavailable(), LISTED_PLACES)));
     add(format!("\n{}\n", prose(&summary::coverage(shown))));
-    add(not_judged(shown));
+    add(list("Not judged", gaps::lines(&shown.gaps)));
     add(problems(shown));
     let written = shown.causes.iter().take_while(|cause| add(section(shown, cause))).count();
     if written < shown.causes.len() {
@@ -59,24 +60,29 @@ fn head(scan: &Scan, shown: &Scan, subject: &str) -> String {
 fn plan(causes: &[Cause]) -> String {
     let mut table = String::new();
     if !causes.is_empty() {
-        table += "\n| Verdict | Reach | Places | Root cause |\n| --- | --- | ---: | --- |\n";
+        table += "\n| Verdict | Reach | Places | Work | Root cause |\n| --- | --- | ---: | --- | --- |\n";
     }
     for cause in causes.iter().take(PLAN_ROWS) {
         let (places, title) = (grouped(cause.findings.len()), prose(&cause.title()));
-        let _ = writeln!(table, "| {} | {} | {places} | {title} |", cause.verdict, cause.reach);
+        let _ = writeln!(
+            table,
+            "| {} | {} | {places} | {} | {title} |",
+            cause.verdict,
+            cause.reach,
+            super::effort(cause.effort)
+        );
     }
     if causes.len() > PLAN_ROWS {
         let places = grouped(causes[PLAN_ROWS..].iter().map(|cause| cause.findings.len()).sum());
-        let _ = writeln!(table, "| | | {places} | and {} more |", grouped(causes.len() - PLAN_ROWS));
+        let _ = writeln!(table, "| | | {places} | | and {} more |", grouped(causes.len() - PLAN_ROWS));
     }
     table
 }
 
-fn not_judged(scan: &Scan) -> String {
-    let lines = gaps::lines(&scan.gaps);
-    let mut list = String::from(if lines.is_empty() { "" } else { "\n**Not judged**\n\n" });
+fn list(heading: &str, lines: Vec<(impl AsRef<str>, String)>) -> String {
+    let mut list = if lines.is_empty() { String::new() } else { format!("\n**{heading}**\n\n") };
     for (subject, message) in lines.iter().take(LISTED_PROBLEMS) {
-        let _ = writeln!(list, "- {}: {}", prose(subject), prose(&clipped(message, GAP_CHARS)));
+        let _ = writeln!(list, "- {}: {}", prose(subject.as_ref()), prose(&clipped(message, ITEM_CHARS)));
     }
     if lines.len() > LISTED_PROBLEMS {
         let _ = writeln!(list, "- and {} more", grouped(lines.len() - LISTED_PROBLEMS));

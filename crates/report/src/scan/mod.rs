@@ -2,6 +2,7 @@
 
 mod change;
 mod details;
+pub(crate) mod features;
 pub mod gaps;
 pub mod github;
 mod headline;
@@ -17,7 +18,7 @@ use std::io::{self, Write};
 pub use invocation::Invocation;
 pub(crate) use invocation::write_next;
 use rocready_core::Verdict;
-use rocready_scan::{Finding, Scan};
+use rocready_scan::{Effort, Finding, Scan};
 
 /// How much the text format shows.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,6 +56,16 @@ fn in_repository(prefix: &str, path: &str) -> String {
         Some(joined) => joined,
         None if prefix.is_empty() => path.to_owned(),
         None => format!("{prefix}/{path}"),
+    }
+}
+
+/// The size of a job, as a column shows it.
+pub(crate) fn effort(effort: Effort) -> &'static str {
+    match effort {
+        Effort::Fix => "fix does it",
+        Effort::Lines => "a few lines",
+        Effort::Library => "new library",
+        Effort::Kernel => "new kernel",
     }
 }
 

@@ -6,12 +6,13 @@ use rocready_core::Verdict;
 use rocready_scan::{Cause, Scan, Target};
 
 use super::headline::Headline;
-use super::{Detail, gaps};
+use super::{Detail, features, gaps};
 use crate::terminal::{BOLD, DIM, inert, paragraph, verdict_style};
 use crate::wording::{by_language, clipped, count, grouped, listed};
 
 /// The rows of the plan that fit one screen beside the rest.
 const PLAN_ROWS: usize = 10;
+const NAMED_FEATURES: usize = 6;
 const GAP_ROWS: usize = 6;
 const GAP_CHARS: usize = 240;
 
@@ -21,8 +22,17 @@ pub fn write(scan: &Scan, subject: &str, detail: Detail, out: &mut dyn Write) ->
     if !scan.causes.is_empty() {
         write_plan(&scan.causes, if detail.all { usize::MAX } else { PLAN_ROWS }, out)?;
     }
+    write_features(scan, detail, out)?;
     writeln!(out, "\n{}", paragraph("", &coverage(scan)))?;
     write_gaps(scan, detail, out)
+}
+
+fn write_features(scan: &Scan, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
+    let lines = features::lines(&scan.unavailable(), if detail.all { usize::MAX } else { NAMED_FEATURES });
+    if !lines.is_empty() {
+        writeln!(out, "\n{BOLD}Optional features{BOLD:#}")?;
+    }
+    lines.iter().try_for_each(|(state, names)| writeln!(out, "{}", paragraph(" - ", &format!("{state}: {names}."))))
 }
 
 pub fn write_gaps(scan: &Scan, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
@@ -75,15 +85,15 @@ fn write_verdict(scan: &Scan, out: &mut dyn Write) -> io::Result<()> {
 
 fn write_plan(causes: &[Cause], rows: usize, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "\n{BOLD}Root causes, in the order to tackle them{BOLD:#}")?;
-    writeln!(out, "{DIM}  #  verdict     reach     places  points  cause{DIM:#}")?;
+    writeln!(out, "{DIM}  #  verdict     reach     places  work         cause{DIM:#}")?;
     let (shown, rest) = causes.split_at(rows.min(causes.len()));
     for (number, cause) in (1..).zip(shown) {
         let style = verdict_style(cause.verdict);
-        let (places, points) = (grouped(cause.findings.len()), points(cause.deduction));
+        let (places, work) = (grouped(cause.findings.len()), super::effort(cause.effort));
         let title = cause.title();
         writeln!(
             out,
-            "{number:3}  {style}{:10}{style:#}  {:8}  {places:>6}  {points:>6}  {}",
+            "{number:3}  {style}{:10}{style:#}  {:8}  {places:>6}  {work:11}  {}",
             cause.verdict,
             cause.reach,
             inert(&title)
@@ -91,14 +101,9 @@ fn write_plan(causes: &[Cause], rows: usize, out: &mut dyn Write) -> io::Result<
     }
     if !rest.is_empty() {
         let places = grouped(rest.iter().map(|cause| cause.findings.len()).sum());
-        let points = points(rest.iter().map(|cause| cause.deduction).sum());
-        writeln!(out, "{:25}  {places:>6}  {points:>6}  {} more, below", "", grouped(rest.len()))?;
+        writeln!(out, "{:25}  {places:>6}  {:11}  {} more, below", "", "", grouped(rest.len()))?;
     }
     Ok(())
-}
-
-fn points(deduction: f64) -> String {
-    format!("-{deduction:.1}")
 }
 
 /// What was read, and what was not.
@@ -124,6 +129,12 @@ pub fn coverage(scan: &Scan) -> String {
     let troubled = scan.problems.chunk_by(|a, b| a.path == b.path).count();
     if troubled > 0 {
         text += &format!(" {} could not be read in full; see Problems below.", count(troubled, "file"));
+    }
+    if let Some((first, others)) = scan.assumptions.split_first() {
+        text += &format!(" {first}");
+        if !others.is_empty() {
+            text += &format!(" The same holds for {}.", count(others.len(), "more build"));
+        }
     }
     text
 }

@@ -41,6 +41,9 @@ pub fn check(context: &Context) -> Vec<SourceClaim> {
     repairs::attach(context, &mut survey);
     survey.project.units.par_iter().zip(survey.hits).for_each(|(unit, hits)| {
         context.flaws(unit.path, &unit.source, &unit.flaws);
+        if unit.is_rocm_build() {
+            context.remark(|remarks| remarks.rocm_builds.insert(context.shown(unit.path).into_owned()));
+        }
         context.set_reach(unit.path, || unit.reach);
         context.record(unit.path, Some(&unit.source), hits);
     });
@@ -95,6 +98,7 @@ fn claims(index: usize, unit: &Unit, on_targets: &[Reached]) -> Vec<SourceClaim>
             declared_in: unit.path.to_owned(),
             pattern: Some(pattern.clone()),
             builder: Builder::Plain,
+            operator: None,
             reached: places.iter().map(|place| place.truth).collect(),
             reach: places.iter().map(|place| place.reach).max().unwrap_or(Reach::Required),
         })

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rocready_core::{Flaw, Reach, Source, path};
 use rocready_knowledge::packages::normalize;
 use rocready_syntax::Language;
-use rocready_syntax::build::{BuildFile, Switches};
+use rocready_syntax::build::{BuildFile, Switches, Vendor};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::links::{self, Edge};
@@ -48,12 +48,23 @@ impl<'a> Unit<'a> {
             flaws: file.flaws.clone(),
             file,
             known_by_name,
-            reach: super::reach::reach_of_file(path, language, false),
+            reach: super::reach::reach_of_file(path, language, false).min(context.shape.reach_of_build(path, language)),
         })
     }
 
     pub fn switches<'b>(&'b self, defaults: bool, options: &'b FxHashMap<String, bool>) -> Switches<'b> {
         Switches { file: &self.file, defaults, has_rocm_build: self.has_rocm_build, options }
+    }
+
+    /// Whether the file builds or installs the product for ROCm.
+    pub fn is_rocm_build(&self) -> bool {
+        let is_named_so = || Vendor::of_path(self.path) == Some(Vendor::Rocm);
+        self.reach != Reach::Test
+            && match self.language {
+                Language::CMake | Language::Makefile | Language::PackageToml => self.file.knows_rocm,
+                Language::Requirements | Language::Dockerfile => is_named_so(),
+                _ => false,
+            }
     }
 
     /// The folder whose build this file belongs to: a module in `cmake/` serves the folder above that.

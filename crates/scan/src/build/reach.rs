@@ -12,7 +12,6 @@ use rustc_hash::FxHashSet;
 use super::links::{Edge, Node, Tie};
 use super::project::{Project, Unit};
 use super::variants;
-use crate::location::reach_limit;
 
 const CI_NAMES: &str = ".github .gitlab .gitlab-ci .buildkite .circleci .ci ci .jenkins .travis .azure .azure-pipelines \
                         azure-pipelines .devcontainer .readthedocs .pre-commit-config";
@@ -204,12 +203,12 @@ pub fn mark_features(units: &mut [Unit]) {
     for unit in units {
         let is_for_everyone = || has_only(&variant_key(path::file_name(unit.path)), "build constraints install lock");
         if is_listed(unit) && folders.contains(path::parent(unit.path)) && !is_for_everyone() {
-            unit.reach = reach_of_file(unit.path, unit.language, true);
+            unit.reach = unit.reach.min(reach_of_file(unit.path, unit.language, true));
         }
     }
 }
 
-/// `is_feature` is for the requirements of one feature, beside the file that everyone installs.
+/// What a file's name says of its reach. `is_feature` is for the requirements of one feature, beside the file that everyone installs.
 pub fn reach_of_file(file: &str, language: Language, is_feature: bool) -> Reach {
     let (stem, extension) = path::stem_and_extension(file);
     if path::parent(file).split('/').chain([stem]).any(|name| is_one_of(name, CI_NAMES)) {
@@ -221,5 +220,5 @@ pub fn reach_of_file(file: &str, language: Language, is_feature: bool) -> Reach 
     } else {
         Reach::Required
     };
-    reach_limit(file).min(by_name)
+    by_name
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rocready_core::{Reach, path};
 use rocready_syntax::Language;
 use rocready_syntax::guard::{Truth, words};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claims::Sources;
 use super::project::{CppFile, FileId, Project};
@@ -23,6 +23,10 @@ pub struct Builds<'a> {
     project: &'a Project<'a>,
     claims: Vec<Vec<&'a SourceClaim>>,
     pub builders: Vec<Builder>,
+    /// By folder, the widest reach of the builds there whose sources are out of sight.
+    unseen: FxHashMap<&'a str, Reach>,
+    /// By folder, the widest reach of the claimed files in it or below it.
+    neighbours: FxHashMap<&'a str, Reach>,
     build_text: OnceLock<String>,
 }
 
@@ -34,7 +38,15 @@ impl<'a> Builds<'a> {
         for (claim, files) in all.iter().zip(matched) {
             files.into_iter().for_each(|id| claims[id].push(claim));
         }
-        let mut builds = Self { context, project, claims, builders: Vec::new(), build_text: OnceLock::new() };
+        let is_built = |claim: &&SourceClaim| claim.reached.iter().any(|&truth| truth != Truth::No);
+        let unseen = all.iter().filter(|claim| claim.pattern.is_none()).filter(is_built);
+        let unseen = widest(unseen.map(|claim| (path::parent(&claim.declared_in), claim.reach)));
+        let neighbours = widest(project.files.iter().zip(&claims).flat_map(|(file, claims)| {
+            let reach = claims.iter().copied().filter(is_built).map(|claim| claim.reach).max();
+            path::ancestors(file.path).filter_map(move |folder| Some((folder, reach?)))
+        }));
+        let mut builds =
+            Self { context, project, claims, unseen, neighbours, builders: Vec::new(), build_text: OnceLock::new() };
         builds.builders = builds.find_builders(all);
         builds
     }
@@ -68,11 +80,44 @@ impl<'a> Builds<'a> {
             (_, Some((Truth::No, reach))) if file.has_extension(&["cu"]) && !self.mention(&AMD_WORDS) => {
                 (Truth::Maybe, reach.min(Reach::Optional))
             }
-            (_, Some(claimed)) => claimed,
+            (_, Some(claimed)) if self.operator_of(id).is_some() => claimed,
+            (_, Some((truth, reach))) => (truth, reach.max(self.unseen_build_of(file.path).unwrap_or(reach))),
             _ if file.is_included => return None,
-            _ => (Truth::Yes, Reach::Required),
+            _ => (Truth::Yes, self.reach_of_unclaimed(file.path)),
         };
         Some((truth, reach.min(self.context.reach_limit(file.path))))
+    }
+
+    pub fn operator_of(&self, id: FileId) -> Option<&'a str> {
+        self.claims[id].iter().find_map(|claim| claim.operator.as_deref())
+    }
+
+    /// A build whose list of sources cannot be followed may have any file below it.
+    fn unseen_build_of(&self, file: &str) -> Option<Reach> {
+        path::ancestors(file).filter_map(|folder| self.unseen.get(folder)).copied().max()
+    }
+
+    /// A file that no build names is needed as much as the nearest files that one does, short of the root, whose files
+    /// have nothing in common.
+    fn reach_of_unclaimed(&self, file: &str) -> Reach {
+        let nearest = path::ancestors(file).filter(|it| !it.is_empty()).find_map(|folder| self.neighbours.get(folder));
+        let by_builds = nearest.copied().max(self.unseen_build_of(file));
+        by_builds.map_or(Reach::Required, |reach| reach.max(Reach::Optional))
+    }
+
+    /// For each file, the operator that is built from it or includes it, if one is.
+    pub fn operators(&self) -> Vec<Option<&'a str>> {
+        let mut operators: Vec<_> = (0..self.claims.len()).map(|id| self.operator_of(id)).collect();
+        let mut pending: Vec<FileId> = (0..operators.len()).filter(|&id| operators[id].is_some()).collect();
+        while let Some(id) = pending.pop() {
+            for &header in self.project.files[id].included.iter().flatten() {
+                if operators[header].is_none() {
+                    operators[header] = operators[id];
+                    pending.push(header);
+                }
+            }
+        }
+        operators
     }
 
     fn find_builders(&self, all: &[SourceClaim]) -> Vec<Builder> {
@@ -119,6 +164,14 @@ pub fn either(a: Use, b: Use) -> Use {
         (_, Truth::No) => a,
         _ => (a.0.or(b.0), a.1.max(b.1)),
     }
+}
+
+fn widest<'a>(reaches: impl Iterator<Item = (&'a str, Reach)>) -> FxHashMap<&'a str, Reach> {
+    let mut by_folder: FxHashMap<&str, Reach> = FxHashMap::default();
+    for (folder, reach) in reaches {
+        by_folder.entry(folder).and_modify(|known| *known = reach.max(*known)).or_insert(reach);
+    }
+    by_folder
 }
 
 /// Whether a line names HIP or ROCm, and not a chip or an ownership.

@@ -22,13 +22,13 @@ mod world;
 pub use port::header::{NAME as HEADER_NAME, is_generated as is_generated_header};
 pub use predefined::predefined_on;
 use rayon::prelude::*;
-use rocready_core::Reach;
+use rocready_core::{Reach, path};
 use rocready_syntax::cpp::{Code, Items, Space};
 
-use crate::Rule;
 use crate::context::Context;
 use crate::hit::Hit;
 use crate::native::NativeCode;
+use crate::{Feature, FeatureKind, Rule};
 use builds::Builds;
 use project::{FileId, Project};
 use unit::{Parsed, Unit};
@@ -54,7 +54,8 @@ pub fn check(context: &Context, native: &NativeCode) -> usize {
         || Vocabulary::new(&project, port::words(context.porting.is_some())),
     );
     let porter = port::Porter::new(context, &project);
-    let analysis = Analysis { context, project: &project, builds, worlds, vocabulary, porter };
+    let operators = builds.operators();
+    let analysis = Analysis { context, project: &project, builds, operators, worlds, vocabulary, porter };
     let check_file = |id: FileId| context.contained(project.files[id].path, || analysis.check_file(id));
     let kernels = (0..project.files.len()).into_par_iter().with_max_len(4).filter_map(check_file).sum();
     analysis.porter.finish();
@@ -66,6 +67,7 @@ struct Analysis<'a> {
     context: &'a Context<'a>,
     project: &'a Project<'a>,
     builds: Builds<'a>,
+    operators: Vec<Option<&'a str>>,
     worlds: Worlds,
     vocabulary: Vocabulary<'a>,
     porter: port::Porter<'a>,
@@ -84,6 +86,11 @@ impl Analysis<'_> {
         let kernels = source.map_or(0, |source| {
             self.context.flaws(file.path, &source, &file.outline.flaws);
             let (hits, kernels) = self.check_text(id, source.text());
+            if hits.iter().flatten().any(|hit| hit.reach == Reach::Optional) {
+                let folder = Some(path::parent(file.path)).filter(|folder| !folder.is_empty()).unwrap_or(file.path);
+                let name = self.operators[id].unwrap_or(folder).to_owned();
+                self.context.set_feature(file.path, Feature { kind: FeatureKind::Operator, name });
+            }
             self.context.record(file.path, Some(&source), hits);
             kernels
         });

@@ -1,20 +1,22 @@
-//! What a Python file says about C++ code: the sources of its extensions, and the kernels in its strings.
+//! The calls in a Python file that build GPU code, and the kernels in its strings.
 
-use rocready_core::{Reach, Span, path};
+use rocready_core::Span;
 use rocready_syntax::guard::Truth;
 use rocready_syntax::python::{Call, Text};
 
 use super::project::File;
 use super::view::View;
-use crate::native::{Builder, EmbeddedKernel, NativeCode, SourceClaim};
+use crate::native::{Builder, EmbeddedKernel};
 
 pub const WORDS: [&str; 6] = ["CUDAExtension", "CppExtension", "load", "load_inline", "RawKernel", "RawModule"];
 const SOURCE_EXTENSIONS: [&str; 6] = ["cu", "cpp", "cc", "cxx", "c", "hip"];
 
 pub fn is_source_path(text: &str) -> bool {
     let text = text.trim();
-    !text.contains(char::is_whitespace)
-        && text.rsplit_once('.').is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
+    let is_extension = |extension: &&str| text.strip_suffix(*extension).is_some_and(|rest| rest.ends_with('.'));
+    text.ends_with(['u', 'p', 'c', 'x'])
+        && SOURCE_EXTENSIONS.iter().any(is_extension)
+        && !text.contains(char::is_whitespace)
 }
 
 pub fn is_kernel_source(text: &str) -> bool {
@@ -31,8 +33,8 @@ pub fn torch_builds<'a>(view: &'a View) -> impl Iterator<Item = &'a Call> {
 }
 
 /// `views` has one view of the file for each target.
-pub fn native_code(views: &[View]) -> NativeCode {
-    let Some(first) = views.first() else { return NativeCode::default() };
+pub fn embedded_kernels(views: &[View]) -> Vec<EmbeddedKernel> {
+    let Some(first) = views.first() else { return Vec::new() };
     let by_target = |truth: &dyn Fn(&View) -> Truth| views.iter().map(truth).collect::<Vec<_>>();
     let kernels = first.module.texts.iter().filter(|text| !text.inert && is_kernel_source(&text.value));
     let embedded = compiler(first)
@@ -43,49 +45,7 @@ pub fn native_code(views: &[View]) -> NativeCode {
             let (reached, reach) = (by_target(&|view| view.uses(&text.site)), first.reach(&text.site, false));
             EmbeddedKernel { path: first.file.path.to_owned(), span, text: value, builder, reached, reach }
         });
-    NativeCode { claims: claims(views), embedded: embedded.collect() }
-}
-
-fn claims(views: &[View]) -> Vec<SourceClaim> {
-    let first = &views[0];
-    // Scripts often pick `CUDAExtension` by name and call it through a variable.
-    let mentions = first.module.uses.iter().filter(|used| used.name.ends_with(".CUDAExtension")).map(|used| &used.site);
-    let builds: Vec<_> = torch_builds(first)
-        .filter(|call| !call.name().is_some_and(|name| name.ends_with("_inline")))
-        .map(|call| &call.site)
-        .chain(mentions)
-        .collect();
-    let Some(reach) = builds.iter().map(|site| first.reach(site, false)).max() else { return Vec::new() };
-    let claim = |pattern, limit: Reach, truth: &dyn Fn(&View) -> Truth| SourceClaim {
-        declared_in: first.file.path.to_owned(),
-        pattern,
-        builder: Builder::Torch,
-        reached: views.iter().map(truth).collect(),
-        reach: reach.min(limit),
-    };
-    let sources = first.module.texts.iter().filter(|text| !text.inert && is_source_path(&text.value));
-    // Whether the build itself is reached is left out: a gate that ROCm fails is a finding of its own, to be mended.
-    let mut claims: Vec<_> = sources
-        .map(|text| claim(Some(pattern(&text.value)), first.reach(&text.site, false), &|view| view.uses(&text.site)))
-        .collect();
-    if claims.is_empty() {
-        claims.push(claim(None, Reach::Required, &|view| {
-            builds.iter().map(|site| view.runs(site)).fold(Truth::No, Truth::or)
-        }));
-    }
-    claims
-}
-
-/// A literal is often only the last part of a path that the script joins together.
-fn pattern(literal: &str) -> String {
-    let parts = literal.trim().split('/').filter(|part| !matches!(*part, "" | "." | ".."));
-    let parts: Vec<&str> = parts.map(|part| if part.contains("___") { "*" } else { part }).collect();
-    match parts.as_slice() {
-        [extension] if extension.starts_with('.') => format!("**/*{extension}"),
-        [.., "*"] => format!("**/*.{}", path::stem_and_extension(literal.trim()).1),
-        ["*", rest @ ..] | rest @ [_] => format!("**/{}", rest.join("/")),
-        _ => parts.join("/"),
-    }
+    embedded.collect()
 }
 
 /// What compiles the kernels in this file's strings, if anything in it does.

@@ -4,14 +4,12 @@ use rayon::prelude::*;
 use rocready_core::{Reach, path};
 use rocready_syntax::guard::Guard;
 use rocready_syntax::python::{DefinitionId, Import, Referent, prefixes};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::layout::{is_package_file, module_path};
+use super::layout::is_package_file;
+use super::product::{Extensions, Product};
 use super::project::{File, Project};
-
-/// Folders of other people's code, and of scripts that only release the project.
-const SIDE_FOLDERS: [&str; 9] =
-    ["packaging", "ci", "third_party", "third-party", "3rdparty", "thirdparty", "vendor", "external", "submodules"];
+use crate::shape::Shape;
 
 /// One definition of one file; the first of each file is its module's body.
 pub type Node = u32;
@@ -21,6 +19,8 @@ pub struct Edge {
     pub to: Node,
     /// A guard of the file that the edge starts in.
     pub guard: Guard,
+    /// Whether the code at its start mentions what it leads to, as opposed to importing or containing that.
+    pub is_mention: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -41,17 +41,18 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn new(project: &Project) -> Self {
+    pub fn new(project: &Project, shape: &Shape) -> Self {
         let mut starts = vec![0];
         for file in &project.files {
             starts.push(starts[starts.len() - 1] + file.module.definitions.len().max(1) as Node);
         }
         let edges = vec![Vec::new(); starts[project.files.len()] as usize];
-        let imports = project.files.par_iter().map(|file| imported_files(project, file)).collect();
+        let extensions = Extensions::of(project);
+        let imports = project.files.par_iter().map(|file| imported_files(project, &extensions, file)).collect();
         let mut graph = Self { starts, edges, imports, roots: Vec::new() };
         graph.link_imports(project);
         graph.link_references(project);
-        graph.choose_roots(project);
+        graph.choose_roots(project, shape);
         graph
     }
 
@@ -63,8 +64,42 @@ impl Graph {
         self.starts.partition_point(|&start| start <= node) - 1
     }
 
+    /// The definitions that `starts` mention, directly or not, at the places that `passes` lets through.
+    pub fn mentioned_from(
+        &self,
+        starts: impl Iterator<Item = Node>,
+        passes: impl Fn(usize, Guard) -> bool,
+    ) -> FxHashSet<Node> {
+        let mut pending: Vec<Node> = starts.collect();
+        let mut seen: FxHashSet<Node> = pending.iter().copied().collect();
+        while let Some(node) = pending.pop() {
+            let mentions =
+                self.edges[node as usize].iter().filter(|it| it.is_mention && passes(self.file_of(node), it.guard));
+            pending.extend(mentions.map(|edge| edge.to).filter(|&to| seen.insert(to)));
+        }
+        seen
+    }
+
+    /// For each definition, whether it is one of `ends`, mentions one or contains one, directly or not.
+    pub fn leading_to(&self, project: &Project, ends: impl Iterator<Item = Node>) -> Vec<bool> {
+        let mut mentioned_by = vec![Vec::new(); self.edges.len()];
+        for (from, edges) in (0..).zip(&self.edges) {
+            edges.iter().filter(|edge| edge.is_mention).for_each(|edge| mentioned_by[edge.to as usize].push(from));
+        }
+        let (mut leads, mut pending) = (vec![false; self.edges.len()], Vec::from_iter(ends));
+        while let Some(node) = pending.pop() {
+            if !std::mem::replace(&mut leads[node as usize], true) {
+                let file = self.file_of(node);
+                let definition = project.files[file].module.definitions.get((node - self.starts[file]) as usize);
+                pending.extend(definition.map(|definition| self.node(file, definition.parent)));
+                pending.extend(&mentioned_by[node as usize]);
+            }
+        }
+        leads
+    }
+
     fn link(&mut self, from: Node, to: Node, guard: Guard) {
-        self.edges[from as usize].push(Edge { to, guard });
+        self.edges[from as usize].push(Edge { to, guard, is_mention: false });
     }
 
     fn link_imports(&mut self, project: &Project) {
@@ -89,15 +124,16 @@ impl Graph {
             for reference in &file.module.references {
                 let from = self.node(index, reference.from);
                 match &reference.to {
-                    Referent::Local(id) => links.push((from, self.node(index, *id), reference.guard)),
-                    Referent::Named(name) => {
+                    Referent::Local(id) => links.push((from, self.node(index, *id), reference.guard, true)),
+                    Referent::Named(name) | Referent::Exported(name) => {
                         let nodes = found.entry(name).or_insert_with(|| {
                             let origin = project.names.origin(name);
                             let nodes = prefixes(&origin).filter_map(|prefix| named.get(prefix)).flatten().copied();
                             // That a test calls something says nothing of where the product does.
                             nodes.filter(|&node| !file.is_test || project.files[self.file_of(node)].is_test).collect()
                         });
-                        links.extend(nodes.iter().map(|&to| (from, to, reference.guard)));
+                        let is_mention = matches!(reference.to, Referent::Named(_));
+                        links.extend(nodes.iter().map(|&to| (from, to, reference.guard, is_mention)));
                     }
                 }
             }
@@ -105,9 +141,9 @@ impl Graph {
         };
         let links: Vec<_> = project.files.par_iter().enumerate().flat_map_iter(links).collect();
         let mut referred = vec![false; self.edges.len()];
-        for (from, to, guard) in links.into_iter().filter(|(from, to, _)| from != to) {
+        for (from, to, guard, is_mention) in links.into_iter().filter(|(from, to, ..)| from != to) {
             referred[to as usize] = true;
-            self.link(from, to, guard);
+            self.edges[from as usize].push(Edge { to, guard, is_mention });
         }
         // What nothing refers to is there for the project's users.
         self.anchor(project, |node, is_entry| is_entry || !referred[node as usize]);
@@ -125,14 +161,16 @@ impl Graph {
     }
 
     /// Makes everything reachable if every guard is passed, so that only a guard can cut something off.
-    fn choose_roots(&mut self, project: &Project) {
+    fn choose_roots(&mut self, project: &Project, shape: &Shape) {
         let files = &project.files;
         if let Some(starts) = &project.starts {
             return self.roots.extend(starts.files.iter().map(|&file| (file, Reach::Required)));
         }
+        let product = Product::of(project, shape);
         let mut imported = vec![false; files.len()];
         for (importer, edges) in files.iter().zip(&self.imports) {
-            for edge in edges {
+            // `setup.py` stands by itself, whoever needs what it builds.
+            for edge in edges.iter().filter(|edge| !files[edge.file].topics.setup) {
                 let is_from_within = is_package_file(files[edge.file].path)
                     && path::is_under(importer.path, path::parent(files[edge.file].path));
                 imported[edge.file] |= !is_from_within && (files[edge.file].is_test || !importer.is_test);
@@ -143,11 +181,13 @@ impl Graph {
         // Modules that only import each other come last, and the first of each such ring becomes its root.
         order.sort_by_key(|&index| (files[index].is_test, imported[index], !is_package_file(files[index].path)));
         for index in order {
-            if !imported[index] || !seen[self.starts[index] as usize] || is_entry_point(project, &files[index]) {
-                self.roots.push((index, root_reach(project, &files[index])));
+            if !imported[index] || !seen[self.starts[index] as usize] || product.is_entry_point(&files[index]) {
+                self.roots.push((index, product.reach_of_root(&files[index])));
                 self.mark(self.starts[index], &mut seen);
             }
         }
+        let core = product.core_modules(&self.roots, &self.imports);
+        self.roots.extend(core.into_iter().map(|file| (file, Reach::Required)));
         self.anchor(project, |node, _| !seen[node as usize]);
     }
 
@@ -161,7 +201,7 @@ impl Graph {
     }
 }
 
-fn imported_files(project: &Project, file: &File) -> Vec<ImportEdge> {
+fn imported_files(project: &Project, extensions: &Extensions, file: &File) -> Vec<ImportEdge> {
     let around = prefixes(&file.name).rev().skip(1).find_map(|package| project.file_named(package));
     let mut edges = Vec::from_iter(around.map(|file| ImportEdge { import: None, file }));
     for (index, Import { module, members, .. }) in
@@ -171,42 +211,6 @@ fn imported_files(project: &Project, file: &File) -> Vec<ImportEdge> {
         let itself = prefixes(module).rev().find_map(|name| project.file_named(name));
         edges.extend(itself.into_iter().chain(submodules).map(|file| ImportEdge { import: Some(index), file }));
     }
+    edges.extend(extensions.needed_by(file));
     edges
-}
-
-/// Whether users start here, whoever else imports it: an outermost package, its `__main__`, or a script.
-fn is_entry_point(project: &Project, file: &File) -> bool {
-    let module = module_path(file.path);
-    match project.layout.top_package(module) {
-        Some(top) => top == module || (path::file_name(module) == "__main__" && path::parent(module) == top),
-        None => file.module.has_main && !module.contains('/'),
-    }
-}
-
-/// Where a package's `__init__.py` imports nothing of its own, users import the modules directly under it.
-fn is_front_of_bare_package(project: &Project, file: &File) -> bool {
-    let folder = path::parent(module_path(file.path));
-    let package = project
-        .layout
-        .top_package(folder)
-        .filter(|top| *top == folder)
-        .and_then(|top| project.file_named(&project.layout.name_of(top)));
-    package.is_some_and(|package| project.files[package].module.imports.iter().all(|import| !import.own))
-}
-
-fn root_reach(project: &Project, file: &File) -> Reach {
-    let is_script = project.layout.top_package(module_path(file.path)).is_none_or(str::is_empty)
-        && (file.module.has_main || file.module.runs || file.is_notebook() || !file.path.contains('/'));
-    // With no package in the project, nothing tells a script from a module that is only there to be imported.
-    let is_loose = !project.layout.has_packages();
-    if file.is_test {
-        Reach::Test
-    } else if path::parent(file.path).split('/').any(|folder| SIDE_FOLDERS.contains(&folder) || folder.starts_with('.'))
-    {
-        Reach::Optional
-    } else if is_script || is_loose || is_entry_point(project, file) || is_front_of_bare_package(project, file) {
-        Reach::Required
-    } else {
-        Reach::Optional
-    }
 }

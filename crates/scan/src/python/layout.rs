@@ -81,8 +81,19 @@ impl<'a> Layout<'a> {
         };
         match path::ancestors(importer).filter(is_searched).find(holds_it) {
             Some(folder) => Some(self.name_of(&path::join(folder, &relative)?)),
-            None => self.top_packages.contains_key(first).then(|| dotted.to_owned()),
+            None if self.top_packages.contains_key(first) => Some(dotted.to_owned()),
+            None => self.in_namespace(dotted),
         }
+    }
+
+    /// `cuda.shapes.box` is the project's own where its package `shapes` lies in a folder `cuda`.
+    fn in_namespace(&self, dotted: &str) -> Option<String> {
+        dotted.match_indices('.').find_map(|(dot, _)| {
+            let (namespace, rest) = (&dotted[..dot], &dotted[dot + 1..]);
+            let package = self.top_packages.get(rest.split('.').next()?)?;
+            let mut folders = path::parent(package).rsplit('/');
+            namespace.rsplit('.').all(|part| folders.next() == Some(part)).then(|| rest.to_owned())
+        })
     }
 
     /// Whether the project itself provides the package that is imported under this name.

@@ -3,11 +3,13 @@
 mod extensions;
 mod graph;
 mod layout;
+mod product;
 mod project;
 mod reach;
 mod repairs;
 mod rules;
 mod script;
+mod sources;
 mod view;
 
 use std::cell::OnceCell;
@@ -17,7 +19,9 @@ use rocready_core::Reach;
 use rocready_syntax::python::Setting;
 
 use crate::context::Context;
+use crate::hit::Hit;
 use crate::native::NativeCode;
+use crate::{Feature, FeatureKind};
 use graph::Graph;
 pub use layout::{Layout, is_package_file, module_path};
 use project::Project;
@@ -28,7 +32,7 @@ use view::View;
 /// Checks every Python file and notebook, and returns what they say about C++ code.
 pub fn check(context: &Context) -> NativeCode {
     let project = Project::read(context);
-    let graph = Graph::new(&project);
+    let graph = Graph::new(&project, &context.shape);
     let scopes = [Setting::Any, Setting::Default].map(|setting| project.names.scope(setting));
     let scopes = [&scopes[0] as _, &scopes[1] as _];
     let reached: Vec<Reached> =
@@ -38,17 +42,28 @@ pub fn check(context: &Context) -> NativeCode {
         let source = OnceCell::new();
         let read = || source.get_or_init(|| context.read(file.path)).as_ref();
         let views: Vec<View> = reached.iter().map(|reached| View::new(&project, reached, index, &read)).collect();
-        let hits = views.iter().map(rules::check).collect();
+        let hits: Vec<Vec<Hit>> = views.iter().map(rules::check).collect();
+        let reach = reached.iter().filter_map(|reached| Some(reached.route(index)?.reach)).max().unwrap_or(Reach::Test);
+        if !file.topics.setup && hits.iter().flatten().any(|hit| hit.reach == Reach::Optional) {
+            context.set_feature(file.path, feature(file, reach));
+        }
         context.record(file.path, source.get().and_then(Option::as_ref), hits);
-        let reaches = reached.iter().filter_map(|reached| Some(reached.route(index)?.reach));
-        context.set_reach(file.path, || reaches.max().unwrap_or(Reach::Test).min(context.reach_limit(file.path)));
-        extensions::native_code(&views)
+        context.set_reach(file.path, || reach.min(context.reach_limit(file.path)));
+        extensions::embedded_kernels(&views)
     };
-    let mut native = NativeCode::default();
-    for found in project.files.par_iter().enumerate().map(check_file).collect::<Vec<_>>() {
-        native.claims.extend(found.claims);
-        native.embedded.extend(found.embedded);
-    }
+    let embedded = project.files.par_iter().enumerate().flat_map_iter(check_file).collect();
+    let mut native = NativeCode { claims: sources::claims(context, &project, &graph, &reached), embedded };
     native.claims.extend(script::unseen_build(context, &project, &native));
     native
+}
+
+/// What the optional code of a file is to the project's users. `reach` is that of the file as a whole.
+fn feature(file: &project::File, reach: Reach) -> Feature {
+    let is_importable = !file.name.starts_with('/');
+    let kind = match reach {
+        Reach::Required => FeatureKind::PartOfModule,
+        _ if is_importable => FeatureKind::Module,
+        _ => FeatureKind::Script,
+    };
+    Feature { kind, name: if is_importable { file.name.clone() } else { file.shown.to_string() } }
 }

@@ -87,6 +87,7 @@ pub fn unseen_build(context: &Context, project: &Project, native: &NativeCode) -
         declared_in: SETUP.to_owned(),
         pattern: None,
         builder: Builder::Plain,
+        operator: None,
         reached: vec![Truth::Yes; context.targets().len()],
         reach: Reach::Required,
     })

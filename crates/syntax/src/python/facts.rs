@@ -77,6 +77,8 @@ pub enum Referent {
     Local(DefinitionId),
     /// Something of the project's, by qualified name.
     Named(Name),
+    /// The same, where a package only imports it for its users.
+    Exported(Name),
 }
 
 /// Where a fact stands.

@@ -46,6 +46,9 @@ impl<'a> Report<'a> {
             },
             kernels: scan.kernels,
             causes: scan.causes.iter().map(Cause::new).collect(),
+            features: Some(scan.unavailable().into_iter().map(Feature::from).collect()),
+            rocm_builds: scan.rocm_builds.clone(),
+            assumptions: scan.assumptions.clone(),
             findings: findings(&scan.findings),
             ignored: findings(&scan.ignored),
             problems: scan
@@ -68,6 +71,19 @@ impl From<&scan::Gap> for Gap {
     }
 }
 
+impl From<scan::Unavailable> for Feature {
+    fn from(scan::Unavailable { feature, verdict, findings }: scan::Unavailable) -> Self {
+        Self { kind: feature.kind.into(), name: feature.name, verdict: verdict.into(), findings }
+    }
+}
+
+impl From<&Feature> for scan::Unavailable {
+    fn from(Feature { kind, name, verdict, findings }: &Feature) -> Self {
+        let feature = scan::Feature { kind: (*kind).into(), name: name.clone() };
+        Self { feature, verdict: (*verdict).into(), findings: *findings }
+    }
+}
+
 impl Gap {
     pub fn may_hide_required_code(&self) -> bool {
         self.kind != GapKind::Dependency && self.reach == Reach::Required
@@ -82,6 +98,7 @@ impl<'a> Cause<'a> {
             title: cause.title(),
             verdict: cause.verdict.into(),
             reach: cause.reach.into(),
+            effort: Some(cause.effort.into()),
             findings: cause.findings.len(),
             files: cause.files,
             deduction: (cause.deduction * 100.0).round() / 100.0,
@@ -98,6 +115,7 @@ impl<'a> Finding<'a> {
             subject: Cow::Borrowed(&finding.subject),
             verdict: finding.verdict.into(),
             reach: finding.reach.into(),
+            feature: finding.feature.as_ref().map(|feature| Cow::Borrowed(feature.name.as_str())),
             path: Cow::Borrowed(&finding.path),
             line: finding.line,
             column: finding.column,

@@ -66,6 +66,15 @@ pub struct Report<'a> {
     pub kernels: usize,
     /// Root causes, in the order to tackle them.
     pub causes: Vec<Cause<'a>>,
+    /// The optional features that have faults, the gravest first. Reports of format version 1 lack it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub features: Option<Vec<Feature>>,
+    /// The files that build or install the project for ROCm already.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rocm_builds: Vec<String>,
+    /// What could not be followed, and what was assumed of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assumptions: Vec<String>,
     pub findings: Vec<Finding<'a>>,
     /// Findings that a comment or a setting set aside. They count toward nothing else.
     pub ignored: Vec<Finding<'a>>,
@@ -134,6 +143,9 @@ pub struct Cause<'a> {
     pub title: String,
     pub verdict: Verdict,
     pub reach: Reach,
+    /// How much work it is. Reports of format version 1 lack it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effort: Option<Effort>,
     /// How many findings it has.
     pub findings: usize,
     pub files: usize,
@@ -149,6 +161,9 @@ pub struct Finding<'a> {
     /// The worst over `targets`.
     pub verdict: Verdict,
     pub reach: Reach,
+    /// On optional faults: the `name` of the feature that it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub feature: Option<Cow<'a, str>>,
     /// Relative to the scanned folder, with `/`.
     pub path: Cow<'a, str>,
     /// From 1. In a notebook, a line of the `.ipynb` file.
@@ -210,6 +225,16 @@ pub struct Gap {
     pub message: String,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Feature {
+    pub kind: FeatureKind,
+    /// A module, a builder class, a path, or an extra in square brackets.
+    pub name: String,
+    /// The gravest of its findings.
+    pub verdict: Verdict,
+    pub findings: usize,
+}
+
 /// The JSON spelling of a scale of another crate.
 macro_rules! scale {
     ($from:ident::$name:ident { $($grade:ident),* }) => {
@@ -234,6 +259,8 @@ scale!(core::Verdict { Works, Mechanical, Risk, Blocker });
 scale!(core::Reach { Required, Optional, Test });
 scale!(core::Confidence { Certain, Likely });
 scale!(rocready_scan::Status { Ready, MostlyReady, NeedsPorting, NotSafe, NotReady, Unknown });
+scale!(rocready_scan::Effort { Fix, Lines, Library, Kernel });
+scale!(rocready_scan::FeatureKind { Extra, Operator, Module, PartOfModule, Script });
 scale!(rocready_scan::GapKind { Submodule, Sparse, Unread, Language, Dependency });
 
 impl Report<'_> {

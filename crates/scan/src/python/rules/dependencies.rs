@@ -15,7 +15,7 @@ const AMD_TOOLS: [&str; 4] = ["amd-smi", "rocm-smi", "rocminfo", "hipcc"];
 
 pub fn wants_text(text: &str, topics: Topics) -> bool {
     let may_be_flags = || text.starts_with("arch=") || text.trim_start().starts_with('-') || text.contains("nvcc ");
-    text == VISIBLE_DEVICES || is_smi_command(text) || (topics.compiler && may_be_flags())
+    text == VISIBLE_DEVICES || is_smi_command(text) || is_link_flag(text) || (topics.compiler && may_be_flags())
 }
 
 pub fn check(view: &View) {
@@ -84,7 +84,7 @@ fn check_text(view: &View, text: &Text) {
         hits.map(|hit| Hit { span: hit.span.shifted(offset), reach: hit.reach.min(reach), ..hit }).collect()
     } else if is_smi_command(value) {
         build::check_script(&text.value, view.target)
-    } else if view.file.topics.compiler && !value.contains('\n') {
+    } else if (view.file.topics.compiler || is_link_flag(value)) && !value.contains('\n') {
         build::check_compiler_flags(&text.value)
     } else {
         Vec::new()
@@ -105,6 +105,11 @@ fn placed(view: &View, text: &Text, hits: Vec<Hit>) -> impl Iterator<Item = Hit>
         fix: None,
         ..hit
     })
+}
+
+/// `-lcurand` is for a linker, whichever module runs that.
+fn is_link_flag(text: &str) -> bool {
+    ["-lcu", "-lnv", "-lnccl"].iter().any(|start| text.starts_with(start))
 }
 
 /// A command kept in a variable until it is run, and no sentence about it.

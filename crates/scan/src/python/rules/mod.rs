@@ -178,6 +178,6 @@ pub fn wants_text(text: &str, topics: Topics) -> bool {
         || torch_unsupported::names_a_property(text)
         || error_text::wants_text(text, topics)
         || dependencies::wants_text(text, topics)
-        || (topics.extension && extensions::is_source_path(text))
+        || extensions::is_source_path(text)
         || extensions::is_kernel_source(text)
 }

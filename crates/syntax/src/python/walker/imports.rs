@@ -5,7 +5,7 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::{Walker, root_of};
 use crate::guard::Term;
-use crate::python::Import;
+use crate::python::{Import, Reference, Referent};
 
 impl<'a> Walker<'a, '_> {
     pub(super) fn import(&mut self, import: &'a ast::StmtImport) {
@@ -34,7 +34,8 @@ impl<'a> Walker<'a, '_> {
             let symbol = self.symbol(&[&module, ".", &alias.name].concat());
             // What a package imports, it offers to its users.
             if symbol.own && self.frames.len() == 1 && self.surroundings.is_package() {
-                self.refer_to_symbol(&symbol);
+                let (from, guard) = (self.place.owner, self.place.guard);
+                self.module.references.push(Reference { from, guard, to: Referent::Exported(symbol.name.clone()) });
             }
             self.bind(
                 self.spelling(alias.asname.as_ref().unwrap_or(&alias.name)),
