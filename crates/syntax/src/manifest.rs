@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Dependency {
-    /// For a feature that is turned on in a Rust crate, `crate/feature`.
+    /// For a feature that is turned on in a Rust crate, `crate/feature`; for one of the crate's own, `/feature`.
     pub name: String,
     pub span: Span,
     pub reach: Reach,
@@ -68,6 +68,7 @@ fn cargo(document: &DeTable) -> Vec<Dependency> {
     }
     for (feature, span, _) in entries(document.get("features")) {
         let reach = if by_default.contains(feature) { Reach::Required } else { Reach::Optional };
+        found.push(Dependency { name: format!("/{feature}"), span, reach });
         let of_others = enabled_by(document, feature).filter(|enabled| enabled.contains('/'));
         found.extend(of_others.map(|name| Dependency { name: name.replace('?', ""), span, reach }));
     }
@@ -149,7 +150,18 @@ mod tests {
     fn an_optional_crate_is_required_where_a_default_feature_turns_it_on() {
         let text = "[dependencies]\na = { optional = true }\nb = { package = 'c', optional = true, features = ['x'] }\n\
                     [features]\ndefault = ['gpu']\ngpu = ['dep:b']\nmore = ['a?/y']\n";
-        assert_eq!(reaches("Cargo.toml", text), ["a optional", "c required", "c/x required", "a/y optional"]);
+        assert_eq!(
+            reaches("Cargo.toml", text),
+            [
+                "a optional",
+                "c required",
+                "c/x required",
+                "/default required",
+                "/gpu required",
+                "/more optional",
+                "a/y optional"
+            ]
+        );
     }
 
     #[test]

@@ -4,7 +4,7 @@ use rocready_core::Reach;
 use rocready_scan::{Gap, GapKind};
 
 use crate::terminal::inert;
-use crate::wording::{clipped, count, grouped, some_of};
+use crate::wording::{clipped, count, some_of};
 
 /// How many gaps a sentence names.
 const NAMED: usize = 3;
@@ -33,14 +33,16 @@ pub fn caveats(gaps: &[Gap]) -> String {
         [only] if only.subject == Gap::EVERYTHING => text += &format!(" {}", only.message),
         _ => text += &format!(" Required GPU code may be in {}, which rocready did not judge.", named(&hiding)),
     }
-    let packages: Vec<&Gap> = gaps.iter().filter(|gap| gap.kind == GapKind::Dependency).collect();
-    if !packages.is_empty() {
-        let number = if packages.len() == 1 {
-            "1 dependency".to_owned()
-        } else {
-            format!("{} dependencies", grouped(packages.len()))
-        };
-        text += &format!(" rocready does not know {number}: {}.", named(&packages));
+    let mut packages: Vec<&Gap> = gaps.iter().filter(|gap| gap.kind == GapKind::Dependency).collect();
+    // The verdict is about required code, so those packages go before all others.
+    let reach = packages.iter().map(|gap| gap.reach).max();
+    packages.retain(|gap| Some(gap.reach) == reach);
+    if let Some(reach) = reach {
+        text += &format!(
+            " rocready does not know {}: {}.",
+            count(packages.len(), &format!("{reach} package")),
+            named(&packages)
+        );
     }
     text
 }

@@ -142,7 +142,7 @@ fn unknown_dependencies_are_named_once_in_the_verdict() {
     ]);
     let report = project.report("");
     assert_eq!(standing(&report), ["ready", "dependency acme-voxelizer required", "dependency meshfast optional"]);
-    assert!(report["summary"].as_str().unwrap().ends_with("2 dependencies: acme-voxelizer and meshfast."));
+    assert!(report["summary"].as_str().unwrap().ends_with("does not know 1 required package: acme-voxelizer."));
 }
 
 #[test]

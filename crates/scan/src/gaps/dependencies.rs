@@ -22,14 +22,22 @@ static IMPORT: Rule = Rule { id: "unknown import", page: "" };
 /// A note of a distribution that the package table has no row for.
 pub fn requirement(name: &str, span: Span) -> Option<Hit> {
     let is_known = no_gpu_code::is_listed(name) || packages::is_rocm_source(name) || name.starts_with("amd");
-    (!is_known).then(|| REQUIREMENT.hit(Verdict::Works, span, "", "").about(normalize(name)))
+    (!is_known && is_name(name)).then(|| REQUIREMENT.hit(Verdict::Works, span, "", "").about(normalize(name)))
 }
 
 /// A note of an imported module that is not the project's own, and that the package table has no row for.
 pub fn import(module: &str, span: Span) -> Option<Hit> {
     let top = module.split('.').next().unwrap_or(module);
-    let is_known = matches!(top, "" | "torch") || no_gpu_code::is_standard_library(top) || no_gpu_code::is_listed(top);
-    (!is_known).then(|| IMPORT.hit(Verdict::Works, span, "", "").about(top.to_owned()))
+    let is_known = top == "torch"
+        || top.starts_with("amd")
+        || no_gpu_code::is_standard_library(top)
+        || no_gpu_code::is_listed(top);
+    (!is_known && is_name(top)).then(|| IMPORT.hit(Verdict::Works, span, "", "").about(top.to_owned()))
+}
+
+/// A string that is built at run time has `_` for each part that is not known.
+fn is_name(text: &str) -> bool {
+    text.len() > 1 && text.starts_with(|c: char| c.is_ascii_alphanumeric()) && !text.contains("__")
 }
 
 pub(super) fn take(context: &Context, findings: &mut Vec<Finding>) -> Vec<Gap> {

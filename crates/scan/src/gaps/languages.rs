@@ -47,8 +47,10 @@ fn check_manifest<'a>(context: &Context, file: &'a str) -> Option<((&'static str
     let source = context.read(file)?;
     let all = manifest::read(file, source.text()).map_err(|flaw| context.flaws(file, &source, &[flaw])).ok()?;
     let mut libraries: Vec<_> = all.iter().filter(|library| ecosystem.needs_cuda(&library.name)).collect();
-    libraries.dedup_by_key(|library| library.span);
     let reach = libraries.iter().map(|library| library.reach).max()?;
+    // A crate's own `cuda` feature says how much it needs CUDA, and is no library.
+    libraries.retain(|library| !library.name.starts_with('/'));
+    libraries.dedup_by_key(|library| library.span);
     let serves_both = all.iter().any(|library| ecosystem.serves_rocm(&library.name));
     let limit = context.reach_limit(file).min(if serves_both { Reach::Optional } else { Reach::Required });
     let hit = |library: &manifest::Dependency| {

@@ -186,7 +186,9 @@ impl Graph {
                 self.mark(self.starts[index], &mut seen);
             }
         }
-        let core = product.core_modules(&self.roots, &self.imports);
+        let core =
+            [product.core_modules(&self.roots, &self.imports), product.essential_parts(&self.roots, &self.imports)]
+                .concat();
         self.roots.extend(core.into_iter().map(|file| (file, Reach::Required)));
         self.anchor(project, |node, _| !seen[node as usize]);
     }

@@ -1,10 +1,13 @@
 //! Which Python files are the product, and which only stand beside it.
 
+use std::collections::{BTreeSet, VecDeque};
+
 use fixedbitset::FixedBitSet;
 use rocready_core::{Reach, path};
 use rocready_knowledge::no_gpu_code;
-use rocready_knowledge::packages::{self, normalize};
+use rocready_knowledge::packages::{self, Status, normalize};
 use rocready_syntax::distribution::entry_point;
+use rocready_syntax::python::DefinitionId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::ImportEdge;
@@ -116,13 +119,47 @@ impl<'a> Product<'a> {
         };
         (0..files.len()).filter(|&index| !loaded_by[index].is_clear()).filter(is_core).collect()
     }
+
+    /// A package may be little more than a list of parts, each imported under `try`. Where most of them need one library
+    /// that ROCm lacks, nothing is left of the package without it, and those parts are required.
+    pub fn essential_parts(&self, roots: &[(usize, Reach)], imports: &[Vec<ImportEdge>]) -> Vec<usize> {
+        let files = &self.project.files;
+        let mut essential = Vec::new();
+        for &(package, _) in
+            roots.iter().filter(|&&(file, reach)| reach == Reach::Required && is_package_file(files[file].path))
+        {
+            let import_of = |edge: &ImportEdge| Some(&files[package].module.imports[edge.import?]);
+            let parts = |caught: bool| -> Vec<usize> {
+                let is_part = |edge: &&ImportEdge| {
+                    import_of(edge).is_some_and(|it| it.site.owner == DefinitionId::MODULE && it.site.caught == caught)
+                };
+                let parts: BTreeSet<usize> = imports[package].iter().filter(is_part).map(|edge| edge.file).collect();
+                parts.into_iter().filter(|&part| part != package).collect()
+            };
+            let tried = parts(true);
+            if tried.len() < LEAST_PROGRAMS || tried.len() <= parts(false).len() {
+                continue;
+            }
+            let mut needed_by: FxHashMap<&str, FixedBitSet> = FxHashMap::default();
+            for (file, loaders) in files.iter().zip(loaders(files, &tried, imports)).filter(|(_, it)| !it.is_clear()) {
+                let outside = file.module.imports.iter().filter(|import| !import.own && !import.deferred);
+                let rows = outside.filter_map(|import| packages::by_import(&import.module));
+                for row in rows.filter(|row| matches!(row.status, Status::None | Status::Unknown)) {
+                    needed_by.entry(&row.name).or_default().union_with(&loaders);
+                }
+            }
+            let by_most = needed_by.values().filter(|parts| 2 * parts.count_ones(..) > tried.len());
+            essential.extend(by_most.flat_map(FixedBitSet::ones).map(|number| tried[number]));
+        }
+        essential
+    }
 }
 
 /// For each file, which of `programs` load it whatever the platform and the settings.
 fn loaders(files: &[File], programs: &[usize], imports: &[Vec<ImportEdge>]) -> Vec<FixedBitSet> {
     let mut loaded_by = vec![FixedBitSet::new(); files.len()];
     programs.iter().enumerate().for_each(|(number, &file)| loaded_by[file].grow_and_insert(number));
-    let mut pending: std::collections::VecDeque<usize> = programs.iter().copied().collect();
+    let mut pending: VecDeque<usize> = programs.iter().copied().collect();
     let mut is_pending = FixedBitSet::from_iter(programs.iter().copied());
     is_pending.grow(files.len());
     while let Some(file) = pending.pop_front() {

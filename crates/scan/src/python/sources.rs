@@ -62,7 +62,12 @@ pub fn claims(context: &Context, project: &Project, graph: &Graph, reached: &[Re
         let lists = builds.lists_used_by(index);
         let is_base_class =
             has_operators && of_file.iter().all(|it| classes.around(&builds, index, &it.site).is_some());
-        if lists.is_empty() && !is_base_class {
+        // A GPU extension whose list shows no kernel gets its kernels from somewhere out of sight.
+        let lacks_kernels = || {
+            let is_below = |source: &String| source.ends_with(".cu") && path::is_under(source, path::parent(file.path));
+            !lists.iter().any(|(_, text)| text.value.contains(".cu")) && context.paths().iter().any(is_below)
+        };
+        if (lists.is_empty() || file.topics.setup && lacks_kernels()) && !is_base_class {
             claims.push(builds.unseen_claim(context, of_file, reach));
         }
         for (holder, text) in
@@ -76,7 +81,9 @@ pub fn claims(context: &Context, project: &Project, graph: &Graph, reached: &[Re
 }
 
 fn source_paths<'a>(file: &'a File) -> impl Iterator<Item = &'a Text> {
-    file.module.texts.iter().filter(|text| !text.inert && is_source_path(&text.value))
+    let is_shipped =
+        |text: &Text| text.keyword.as_deref().is_some_and(|it| it.ends_with("_data") || it == "data_files");
+    file.module.texts.iter().filter(move |text| !text.inert && !is_shipped(text) && is_source_path(&text.value))
 }
 
 impl<'a> Builds<'a> {

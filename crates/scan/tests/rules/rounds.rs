@@ -6,7 +6,7 @@ use rocready_scan::{MemoryTree, Style, Tree};
 
 use crate::case::{on_workers, options};
 
-/// Plain C++, which each scan reads once.
+/// Plain C++, which each scan reads once for its directives and once for the rules.
 const BYSTANDER: &str = "other/plain.cpp";
 
 struct Counting(MemoryTree, AtomicUsize);
@@ -30,5 +30,5 @@ fn the_header_has_the_names_of_an_opened_branch_after_one_scan() {
     let changes = on_workers(|| rocready_scan::port(&tree, &options(None, None), Style::Portable)).changes;
     let header = changes.iter().find(|change| change.path == "rocready_hip.h").unwrap();
     assert!(str::from_utf8(&header.after).unwrap().contains("#define cudaHostRegister hipHostRegister\n"));
-    assert_eq!(tree.1.into_inner(), 2, "one scan to write the port, and one to judge it");
+    assert_eq!(tree.1.into_inner(), 2 * 2, "one scan to write the port, and one to judge it");
 }

@@ -1,6 +1,6 @@
 //! PTX in `asm` statements.
 
-use rocready_core::Verdict;
+use rocready_core::{Verdict, lists};
 use rocready_syntax::cpp::{Code, Kind, Tokens};
 use rustc_hash::FxHashMap;
 
@@ -12,6 +12,12 @@ use crate::rule::rule;
 
 static RULE: Rule = rule!("inline-ptx");
 pub const CHECK: Check = Check { rules: &[&RULE], words: Words::Listed(&["asm __asm __asm__"]), run: Run::Once(check) };
+
+/// PTX's instructions that take a type, beyond those of a family of their own and the video instructions.
+const ARITHMETIC: &str = "abs activemask add addc alloca and applypriority bfe bfi bfind bmsk clmad clz cnot copysign cvt div dp2a dp4a \
+                          fma fns getctarank ld ldu lop3 mad mad24 madc match max min mov mul mul24 neg not or prmt red rem sad selp \
+                          set setp shf shl shr slct sqrt st stackrestore stacksave sub subc suld suq sured sust szext testp tex tld4 \
+                          txq xor";
 
 /// What an instruction is for, from the easiest to port to the hardest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -177,7 +183,8 @@ fn family(instruction: &str) -> Option<Family> {
         }
         // ARM spells types alike, but only on instructions that start with `v`.
         _ if root.starts_with('v') && !root.ends_with(['2', '4']) && suffixes.clone().count() < 3 => None,
-        "" => None,
+        // Other processors' assembly has types for suffixes too, as in `fcvt.ps.f16`.
+        _ if !root.starts_with('v') && !lists(ARITHMETIC, root) => None,
         _ => suffixes.any(is_ptx_type).then_some(Family::Other),
     }
 }
