@@ -97,6 +97,7 @@ struct Scanned {
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     arguments.output.warn_unless_named_for(arguments.format);
+    arguments.output.spare(&arguments.baseline)?;
     let client = arguments.advice.client()?;
     let keep_sources = client.is_some() || arguments.format == Format::Sarif;
     let mut scanned = match arguments.selection.url() {
@@ -132,6 +133,7 @@ impl Arguments {
                 (project, earlier)
             }
         };
+        self.output.spare_project(project.top())?;
         let (scan, sources) = project.read(|folder| {
             let scan = project.scan(folder);
             self.examine(scan, folder, project.script(), &project.options, earlier.as_ref(), keep_sources)

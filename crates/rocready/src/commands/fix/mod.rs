@@ -54,6 +54,7 @@ enum Style {
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     arguments.output.warn_unless_named_for(arguments.format);
     let project = arguments.selection.open("fix", &arguments.ignore)?;
+    arguments.output.spare_project(&project.path)?;
     let style = match arguments.style {
         Style::Portable => rocready_scan::Style::Portable,
         Style::Hip => rocready_scan::Style::Hip,
