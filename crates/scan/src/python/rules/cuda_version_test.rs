@@ -1,6 +1,6 @@
 use rocready_core::Verdict;
 use rocready_syntax::guard::{Comparison, Evaluator, Guard, Property, Term, Truth, Value};
-use rocready_syntax::python::{Compared, Site};
+use rocready_syntax::python::{Compared, Site, Use};
 
 use crate::Rule;
 use crate::python::view::View;
@@ -9,11 +9,11 @@ use crate::rule::rule;
 pub static RULE: Rule = rule!("torch-cuda-version-test");
 pub const WORDS: &[&str] = &[];
 
-/// A test that tells these two apart asks for what came with Ampere, such as bf16 and graphs, and ROCm has those.
-/// A test for a later release usually asks for something of NVIDIA's own.
-const BEFORE_AND_AFTER: [&str; 2] = ["10.2", "11.3"];
+/// A test that tells the first two apart asks for what came with Ampere, such as bf16 and graphs, and ROCm has those.
+/// A test for a later release usually asks for something of NVIDIA's own, unless its function asks about bf16 too.
+const RELEASES: [&str; 3] = ["10.2", "11.3", "13.0"];
 
-const MESSAGE: &str = "`torch.version.cuda` is None on ROCm, so this test takes it for a CUDA release older than 11.";
+const MESSAGE: &str = "`torch.version.cuda` is None on ROCm, so this test takes it for an old CUDA release.";
 const ADVICE: &str =
     "Let ROCm pass too: `torch.version.hip is not None or ...`. For bf16, ask `torch.cuda.is_bf16_supported()`.";
 
@@ -22,13 +22,18 @@ pub fn check(view: &View) {
     if view.module.asks_for_rocm || view.file.topics.compiler {
         return;
     }
-    let [old, new] =
-        BEFORE_AND_AFTER.map(|release| view.evaluator.supposing(Property::CudaVersion, Value::text(release)));
+    let [old, ampere, newest] =
+        RELEASES.map(|release| view.evaluator.supposing(Property::CudaVersion, Value::text(release)));
     let is_order = |compared: &&Compared| !matches!(compared.comparison, Comparison::Equal | Comparison::In);
     for compared in view.module.comparisons.iter().filter(is_order) {
         let Compared { site, sides: [left, right], comparison, condition } = compared;
         let outcome = |evaluator: &Evaluator| evaluator.value(left).compare(*comparison, &evaluator.value(right));
-        if outcome(&old) == outcome(&new) || raises(view, site) {
+        if outcome(&old) == outcome(&newest) {
+            continue;
+        }
+        let is_about_bf16 = |used: &Use| used.site.owner == site.owner && used.name.ends_with(".is_bf16_supported");
+        let new = if view.module.uses.iter().any(is_about_bf16) { &newest } else { &ampere };
+        if outcome(&old) == outcome(new) || raises(view, site) {
             continue;
         }
         // ROCm may not get as far as the comparison. What counts is the answer of the function, or else of the branch.
@@ -37,7 +42,9 @@ pub fn check(view: &View) {
         let branch = Term::all(view.module.guards.conditions(site.guard).chain([condition]).cloned());
         let mut answers = result.iter().chain([&branch]);
         let answer = answers.find(|answer| old.truth(answer) != new.truth(answer));
-        if answer.is_some_and(|answer| [&view.evaluator, &old].iter().all(|on| on.truth(answer) == Truth::No)) {
+        if answer.is_some_and(|answer| {
+            old.truth(answer) != Truth::Maybe && view.evaluator.truth(answer) == old.truth(answer)
+        }) {
             view.report(&Site { guard: Guard::ALWAYS, ..*site }, RULE.hit(Verdict::Risk, site.span, MESSAGE, ADVICE));
         }
     }

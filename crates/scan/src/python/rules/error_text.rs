@@ -1,4 +1,7 @@
+use std::sync::Arc;
+
 use rocready_core::{Verdict, Version};
+use rocready_syntax::guard::Truth;
 use rocready_syntax::python::{Inspection, Site, Text};
 
 use super::{Topics, mentions};
@@ -14,6 +17,7 @@ const FIRST_WITH_CUDAS_WORDS: Version = Version::new(10, 0);
 
 const OUT_OF_MEMORY: &str = "out of memory";
 const CUDA_OUT_OF_MEMORY: &str = "cuda out of memory";
+const MESSAGE: &str = "Before 2.11, PyTorch for ROCm writes HIP for CUDA in its errors, so this text is never found.";
 const ADVICE: &str =
     "Catch `torch.OutOfMemoryError`, or look for a part that names no vendor, such as \"out of memory\".";
 
@@ -36,7 +40,7 @@ pub fn check(view: &View) {
     }
     let all: Vec<Sought> = (view.module.probes.inspections.iter())
         .flat_map(|inspection| {
-            let texts = mentions::sought(view, inspection).into_iter();
+            let texts = sought_or_listed(view, inspection).into_iter();
             texts.map(move |text| Sought { inspection, text: text.to_ascii_lowercase() })
         })
         .collect();
@@ -45,11 +49,27 @@ pub fn check(view: &View) {
         return;
     }
     let faulty = all.iter().filter(|sought| names_cuda(sought, &all));
-    for sought in faulty.filter(|sought| !is_caught_anyway(view, sought, &all)) {
-        let message = "Before 2.11, PyTorch for ROCm writes HIP for CUDA in its errors, so this text is never found.";
-        let site = place_of(view, sought);
-        view.report(&site, RULE.hit(Verdict::Risk, site.span, message, ADVICE));
+    let faulty = faulty.filter(|sought| !is_caught_anyway(view, sought, &all));
+    let mut sites: Vec<Site> =
+        faulty.map(|sought| place_of(view, sought)).filter(|site| view.runs(site) != Truth::No).collect();
+    // Several searches may go through one list.
+    sites.sort_by_key(|site| site.span.start);
+    sites.dedup_by_key(|site| site.span);
+    for site in sites {
+        view.report(&site, RULE.hit(Verdict::Risk, site.span, MESSAGE, ADVICE));
     }
+}
+
+/// A search through a list that cannot be followed, such as a member of a class, is taken to look for the start of
+/// PyTorch's message if the file keeps just that as a literal.
+fn sought_or_listed(view: &View, inspection: &Inspection) -> Vec<Arc<str>> {
+    let sought = mentions::sought(view, inspection);
+    if !sought.is_empty() || inspection.subject.is_some() {
+        return sought;
+    }
+    let literals = view.module.texts.iter().filter(|text| !text.inert && text.site.holder != text.site.owner);
+    let is_start = |text: &&str| text.trim_end_matches('.').to_ascii_lowercase().ends_with(OUT_OF_MEMORY);
+    literals.map(|text| text.value.trim()).filter(is_start).map(Arc::from).collect()
 }
 
 /// Whether it is a part of PyTorch's message that has the vendor in it. That may be asked in two halves, joined by `and`.

@@ -174,6 +174,7 @@ pub fn wants_text(text: &str, topics: Topics) -> bool {
         || torch_cuda::names_the_device(text)
         || mentions::names_rocm(text)
         || arch_list::names_an_architecture(text)
+        || triton_cuda_extra::names_a_stage(text)
         || onnx_provider::names_a_provider(text)
         || torch_unsupported::names_a_property(text)
         || error_text::wants_text(text, topics)

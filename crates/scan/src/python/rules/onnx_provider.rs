@@ -9,7 +9,6 @@ use crate::rule::rule;
 pub static RULE: Rule = rule!("onnx-provider");
 pub const WORDS: &[&str] = &[];
 
-const CPU: &str = "CPUExecutionProvider";
 const FOR_NVIDIA: [&str; 3] = ["CUDAExecutionProvider", "TensorrtExecutionProvider", "NvTensorRTRTXExecutionProvider"];
 const FOR_AMD: [&str; 2] = ["MIGraphXExecutionProvider", "ROCMExecutionProvider"];
 
@@ -34,11 +33,11 @@ pub fn check(view: &View) {
         asked(provider).for_each(|text| view.report_value(&text.site, hit(&text.site, provider)));
         return;
     }
-    // `[name for name in get_available_providers() if name in (CUDA, CPU)]`.
-    for inspection in mentions::inspections_of(view, Answer::Providers) {
-        let allowed = mentions::sought(view, inspection);
-        if [FOR_NVIDIA[0], CPU].iter().all(|provider| allowed.iter().any(|name| **name == **provider)) {
-            view.report(&inspection.site, hit(&inspection.site, FOR_NVIDIA[0]).likely());
+    // The provider is only looked for, to learn whether there is a GPU. A test that does so skips itself.
+    for inspection in mentions::inspections_of(view, Answer::Providers).filter(|_| !view.file.is_test) {
+        if mentions::sought(view, inspection).iter().any(|name| **name == *FOR_NVIDIA[0]) {
+            let message = "This looks for NVIDIA's provider only, so an AMD GPU is taken for none.";
+            view.report(&inspection.site, RULE.hit(Verdict::Risk, inspection.site.span, message, ADVICE).likely());
         }
     }
 }

@@ -1,6 +1,6 @@
 use rocready_core::{Edit, Span, Verdict};
 use rocready_knowledge::python::{self, Row, Status};
-use rocready_syntax::python::Site;
+use rocready_syntax::python::{Site, Text};
 
 use super::{mentions, triton_libdevice};
 use crate::Rule;
@@ -18,7 +18,13 @@ fn is_nvidia_only(name: &str) -> bool {
     name.starts_with("triton.") && python::lookup(name).is_some_and(is_vendors_module)
 }
 
+/// Whether a literal names one of the forms that only NVIDIA's back end compiles a kernel to.
+pub fn names_a_stage(text: &str) -> bool {
+    matches!(text, "ptx" | "cubin" | "sass")
+}
+
 pub fn check(view: &View) {
+    check_stages(view);
     for import in view.module.imports.iter().filter(|import| !import.own && import.module.starts_with("triton")) {
         if let Some(name) = mentions::imported_names(import).find(|name| is_nvidia_only(name)) {
             report(view, &import.site, import.deferred, &name);
@@ -29,6 +35,20 @@ pub fn check(view: &View) {
         let name = view.origin(&used.name);
         if is_nvidia_only(&name) {
             report(view, &used.site, false, &name);
+        }
+    }
+}
+
+/// `kernel.asm["ptx"]`, in a file that does not first ask whether the key is there.
+fn check_stages(view: &View) {
+    let stages = || view.module.texts.iter().filter(|text| text.inert && names_a_stage(text.value.trim()));
+    let is_key = |text: &Text| view.written(Span { start: 0, end: text.site.span.start }).ends_with(".asm[");
+    if stages().all(is_key) {
+        for text in stages().filter(|text| !text.site.caught) {
+            let message = format!("A kernel for AMD has no \"{}\", so this raises KeyError.", text.value.trim());
+            let advice = "On ROCm, read \"amdgcn\" for the assembly or \"hsaco\" for the binary.";
+            let hit = RULE.hit(Verdict::Mechanical, text.site.span, message, advice).about("NVIDIA back end");
+            view.report(&text.site, hit);
         }
     }
 }

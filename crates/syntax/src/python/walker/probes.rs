@@ -11,6 +11,8 @@ use crate::python::{Answer, DefinitionId, Entry, Inspection, Look, PropertyRead,
 
 /// How many attributes, calls and subscripts may stand between an answer and its use.
 const MAX_STEPS: usize = 16;
+/// Stands for what a function returns, among its variables.
+const RESULT: &str = "return";
 
 impl<'a, 't> Walker<'a, 't> {
     /// Notes that `target` is given `value`, or each of its items in turn.
@@ -45,6 +47,9 @@ impl<'a, 't> Walker<'a, 't> {
                 (CmpOp::In | CmpOp::NotIn | CmpOp::Eq | CmpOp::NotEq, Some((answer, other))) => {
                     self.probe_search(compare, Some(answer), other);
                 }
+                (CmpOp::In | CmpOp::NotIn | CmpOp::Eq | CmpOp::NotEq, None) if is_phrase(right) => {
+                    self.probe_search(compare, None, right);
+                }
                 (CmpOp::In | CmpOp::NotIn, None) => self.probe_search(compare, None, left),
                 (_, Some((answer, _))) => self.add_inspection(compare, Some(answer), Look::Order),
                 (_, None) => {}
@@ -63,6 +68,7 @@ impl<'a, 't> Walker<'a, 't> {
                 self.probe_search(call, subject, pattern);
             }
             ("compile", _, [pattern, ..]) if callee == Some("re.compile") => self.probe_search(call, None, pattern),
+            ("assertIn", _, [sought, _, ..]) => self.probe_search(call, None, sought),
             ("assertRaisesRegex", _, [_, pattern, ..]) => self.probe_search(call, None, pattern),
             ("raises", _, _) if let Some(pattern) = call.arguments.find_keyword("match") => {
                 self.probe_search(call, None, &pattern.value);
@@ -97,6 +103,12 @@ impl<'a, 't> Walker<'a, 't> {
     pub(super) fn probe_addition(&mut self, list: &'a Expr, items: &'a [Expr]) {
         if let Some(answer) = items.last().and_then(|item| self.answer_in(item)) {
             self.answers.insert(self.holder_of(list), answer);
+        }
+    }
+
+    pub(super) fn probe_return(&mut self, value: &'a Expr) {
+        if let Some(answer) = self.answer_in(value) {
+            self.answers.insert((self.place.owner, RESULT), answer);
         }
     }
 
@@ -206,7 +218,11 @@ impl<'a, 't> Walker<'a, 't> {
         let (owner, name) = self.holder_of(holder);
         let is_global = || self.scope_of(name) == Some(0);
         let global = || self.answers.get(&(DefinitionId::MODULE, name)).filter(|_| is_global());
-        self.answers.get(&(owner, name)).or_else(global).copied()
+        let result = || {
+            let function = self.frames[0].definitions.get(name).filter(|_| is_global())?.last()?;
+            self.answers.get(&(*function, RESULT))
+        };
+        self.answers.get(&(owner, name)).or_else(global).or_else(result).copied()
     }
 
     /// `from torch.cuda import get_arch_list`, under any name.
@@ -233,6 +249,12 @@ fn answer_named(name: &str) -> Option<Answer> {
 
 fn is_torch_version(name: &str) -> bool {
     matches!(name, "torch.__version__" | "torch.version.__version__")
+}
+
+/// A literal of several words, or a tuple that starts with one. Comparing with one word is too common to keep.
+fn is_phrase(expression: &Expr) -> bool {
+    let first = expression.as_tuple_expr().and_then(|tuple| tuple.elts.first()).unwrap_or(expression);
+    first.as_string_literal_expr().is_some_and(|text| text.value.to_str().trim().contains(' '))
 }
 
 fn is_receiver(expression: &Expr) -> bool {

@@ -47,6 +47,7 @@ impl<'a> Walker<'a, '_> {
             }
             Stmt::Return(exit) => {
                 exit.value.iter().for_each(|value| self.visit_expr(value));
+                exit.value.iter().for_each(|value| self.probe_return(value));
                 let value = exit.value.as_ref().map_or(Term::Value(Value::None), |value| self.lower(value));
                 let condition = self.path_condition();
                 self.frame().returns.push((condition, value));
