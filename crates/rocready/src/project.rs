@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use ignore::gitignore::Gitignore;
 use rocready_core::Version;
 use rocready_history::url::redacted;
-use rocready_knowledge::{NEWEST_ROCM, OLDEST_ROCM, gpus};
+use rocready_knowledge::{NEWEST_ROCM, OLDEST_ROCM, gpus, releases};
 use rocready_report::scan::Invocation;
 use rocready_scan::{Options, Scan, Target, Tree};
 
@@ -111,6 +111,10 @@ impl Selection {
 }
 
 impl Platforms {
+    pub fn names_release(&self, settings: &Settings) -> bool {
+        self.rocm.is_some() || settings.rocm.is_some()
+    }
+
     pub fn options(&self, settings: &Settings, ignore: &[String]) -> Result<Options> {
         // A bad value that no flag gave must be looked for in the settings file.
         let blame = |from_flag: bool, error: anyhow::Error| match &settings.file {
@@ -181,6 +185,11 @@ impl Project {
 fn rocm_release(text: &str) -> Result<Version> {
     let version = Version::parse(text.trim())
         .with_context(|| format!("`{text}` is no ROCm release; give one such as {NEWEST_ROCM}"))?;
+    let with_this_hip = releases::rocm_with(version);
+    if with_this_hip.major != version.major {
+        note(format_args!("warning: {version} is the number of HIP in ROCm {with_this_hip}, so that release is taken"));
+        return Ok(with_this_hip);
+    }
     if !(OLDEST_ROCM..=NEWEST_ROCM).contains(&Version::new(version.major, version.minor)) {
         note(format_args!(
             "warning: rocready knows ROCm {OLDEST_ROCM} to {NEWEST_ROCM}; what differs in {version} is unknown to it"

@@ -24,6 +24,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
+use rocready_core::Version;
 use rocready_knowledge::gpus::Gpu;
 use rocready_process::Scratch;
 
@@ -62,6 +63,12 @@ pub struct Options {
     pub time_limit: Duration,
     /// How many compilers run at once; 0 is one for each core.
     pub jobs: usize,
+}
+
+/// The version of HIP that the compiler has. `None` if there is no compiler that works, for which [`verify`] says why.
+pub fn hip_version(options: &Options) -> Option<Version> {
+    let compiler = Compiler::find(options, Scratch::new("verify").ok()?.path()).ok()?;
+    Version::parse(&compiler.version.hip)
 }
 
 /// `progress` hears how many units are done, of how many, and the last one.

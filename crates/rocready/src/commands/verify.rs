@@ -68,7 +68,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     arguments.output.warn_unless_named_for(arguments.format);
-    let project = arguments.selection.open("verify", &arguments.ignore)?;
+    let mut project = arguments.selection.open("verify", &arguments.ignore)?;
     let options = options(&arguments, &project)?;
     arguments.output.spare_project(&project.path)?;
     arguments.output.spare(options.flags.include_folders.iter().chain(&options.compile_commands))?;
@@ -76,6 +76,9 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     arguments
         .output
         .spare(options.compiler.iter().flat_map(|command| command.split_whitespace()).filter_map(locate))?;
+    if let Some(installed) = rocready_verify::hip_version(&options).map(releases::rocm_with) {
+        take_release(&mut project, &arguments, installed);
+    }
     let sources = project.read(|folder| {
         let port = rocready_scan::port(folder, &project.options, Style::Portable);
         let changes = port.changes.into_iter().map(|change| (change.path, change.after)).collect();
@@ -92,6 +95,17 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         return Ok(Outcome::GateFailed);
     }
     Ok(if result.has_failure() { Outcome::GateFailed } else { Outcome::Done })
+}
+
+/// Ports for the compiler's release, unless the user has asked for another.
+fn take_release(project: &mut Project, arguments: &Arguments, installed: Version) {
+    let targets = &mut project.options.targets;
+    let asked = Version::new(targets[0].rocm.major, targets[0].rocm.minor);
+    if !arguments.selection.platforms.names_release(&project.settings) {
+        *targets = targets.iter().map(|target| Target::new(target.gpu, installed)).collect();
+    } else if asked != installed {
+        note(format_args!("warning: the port is for ROCm {asked}, but the compiler is that of ROCm {installed}"));
+    }
 }
 
 fn options(arguments: &Arguments, project: &Project) -> Result<Options> {

@@ -6,4 +6,5 @@ mod edits;
 mod ported;
 #[path = "../common/toolchain.rs"]
 mod toolchain;
+mod releases;
 mod warps;

@@ -60,3 +60,13 @@ fn what_fix_would_ignore_is_not_mended() {
     let out = project.run("verify --ignore torch-cuda-none").out;
     assert!(out.contains("would not change") && out.contains("`rocready scan --ignore torch-cuda-none`"), "{out}");
 }
+
+#[test]
+fn ports_for_the_release_of_its_compiler() {
+    let older = "#include <hip/hip_runtime.h>\n#if HIP_VERSION < 71300000\nvoid f() { cudaFree(0); }\n#endif\n";
+    let project = Project::with(&[("a.hip", older)]);
+    let run = project.run("verify");
+    assert_eq!(run.code, 0, "{}", run.out);
+    let run = project.run("verify --rocm 10.2");
+    assert!(run.code == 1 && run.err.contains("the port is for ROCm 10.2, but the compiler"), "{}", run.err);
+}

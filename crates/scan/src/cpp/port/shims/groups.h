@@ -4,12 +4,14 @@
 //! include hip/hip_cooperative_groups.h
 //@ ROCREADY_GROUPS
 namespace cooperative_groups {
+#if HIP_VERSION < 71300000 || defined(HIP_DISABLE_WARP_SYNC_BUILTINS)  // later releases define these
 template <class T> struct plus { __device__ T operator()(T a, T b) const { return a + b; } };
 template <class T> struct less { __device__ T operator()(T a, T b) const { return b < a ? b : a; } };
 template <class T> struct greater { __device__ T operator()(T a, T b) const { return a < b ? b : a; } };
 template <class T> struct bit_and { __device__ T operator()(T a, T b) const { return a & b; } };
 template <class T> struct bit_or { __device__ T operator()(T a, T b) const { return a | b; } };
 template <class T> struct bit_xor { __device__ T operator()(T a, T b) const { return a ^ b; } };
+#endif
 
 template <class Group, class T> __device__ T rocready_group_read(const Group& group, T value, unsigned rank) {
   int words[(sizeof(T) + 3) / 4] = {};
@@ -29,8 +31,9 @@ template <class Group, class Label> __device__ coalesced_group labeled_partition
   return Made(lanes);
 }
 
-template <class Group, class T, class Operation = plus<T>>
-__device__ auto inclusive_scan(const Group& group, T value, Operation operation = {})
+// Later releases have these in headers of their own. The empty pack lets HIP's win where a file includes those too.
+template <class Group, class T, class Operation = plus<T>, class... None>
+__device__ auto inclusive_scan(const Group& group, T value, Operation operation = {}, None...)
     -> typename std::decay<decltype(operation(value, value))>::type {
   typename std::decay<decltype(operation(value, value))>::type result = value;
   unsigned rank = group.thread_rank();
@@ -41,16 +44,17 @@ __device__ auto inclusive_scan(const Group& group, T value, Operation operation 
   return result;
 }
 
-template <class Group, class T, class Operation = plus<T>>
-__device__ auto exclusive_scan(const Group& group, T value, Operation operation = {})
+template <class Group, class T, class Operation = plus<T>, class... None>
+__device__ auto exclusive_scan(const Group& group, T value, Operation operation = {}, None...)
     -> decltype(inclusive_scan(group, value, operation)) {
   unsigned rank = group.thread_rank();
   auto before = rocready_group_read(group, inclusive_scan(group, value, operation), rank ? rank - 1 : 0);
   return rank ? before : decltype(before){};
 }
 
-template <class Group, class T, class Operation>
-__device__ auto reduce(const Group& group, T value, Operation operation) -> decltype(inclusive_scan(group, value, operation)) {
+template <class Group, class T, class Operation, class... None>
+__device__ auto reduce(const Group& group, T value, Operation operation, None...)
+    -> decltype(inclusive_scan(group, value, operation)) {
   return rocready_group_read(group, inclusive_scan(group, value, operation), group.size() - 1);
 }
 }  // namespace cooperative_groups

@@ -57,6 +57,17 @@ template <class T> hipError_t hipStreamAttachMemAsync(hipStream_t stream, T* mem
   return hipStreamAttachMemAsync(stream, static_cast<void*>(memory), 0, hipMemAttachSingle);
 }
 #endif
+//@ cudaMemAdvise hipMemAdvise
+#if defined(__cplusplus) && HIP_VERSION >= 70200000
+// CUDA 12 takes a device and CUDA 13 a location. Which of them HIP takes depends on its release.
+template <int = 0> hipError_t hipMemAdvise(const void* memory, size_t bytes, hipMemoryAdvise advice, hipMemLocation place) {
+  return hipMemAdvise_v2(memory, bytes, advice, place);
+}
+template <int = 0> hipError_t hipMemAdvise(const void* memory, size_t bytes, hipMemoryAdvise advice, int device) {
+  hipMemLocation place = {device == hipCpuDeviceId ? hipMemLocationTypeHost : hipMemLocationTypeDevice, device};
+  return hipMemAdvise_v2(memory, bytes, advice, place);
+}
+#endif
 //@ cudaGraphExecUpdateResultInfo
 typedef struct {
   hipGraphExecUpdateResult result;
