@@ -1,6 +1,7 @@
 //! The rules for Python and notebooks.
 
 mod extensions;
+mod flow;
 mod graph;
 mod layout;
 mod product;
@@ -38,10 +39,14 @@ pub fn check(context: &Context) -> NativeCode {
     let reached: Vec<Reached> =
         context.targets().iter().map(|target| Reached::new(&project, &graph, target, scopes)).collect();
 
+    let read_flow = |index| project.read_flow(context, index);
+    let flows = flow::Flows::new(&project, &read_flow);
+
     let check_file = |(index, file): (usize, &project::File)| {
         let source = OnceCell::new();
         let read = || source.get_or_init(|| context.read(file.path)).as_ref();
-        let views: Vec<View> = reached.iter().map(|reached| View::new(&project, reached, index, &read)).collect();
+        let views: Vec<View> =
+            reached.iter().map(|reached| View::new(&project, &flows, reached, index, &read)).collect();
         let hits: Vec<Vec<Hit>> = views.iter().map(rules::check).collect();
         let reach = reached.iter().filter_map(|reached| Some(reached.route(index)?.reach)).max().unwrap_or(Reach::Test);
         if !file.topics.setup && hits.iter().flatten().any(|hit| hit.reach == Reach::Optional) {

@@ -42,6 +42,7 @@ struct Reading<'a> {
     path: &'a str,
     name: &'a str,
     topics: Topics,
+    wants_flow: bool,
 }
 
 impl<'a> Project<'a> {
@@ -62,6 +63,20 @@ impl<'a> Project<'a> {
         let names = Names::new(files.iter_mut().map(|file| (file.name.as_str(), &mut file.module)));
         let by_name = files.iter().enumerate().map(|(index, file)| (file.name.clone(), index)).collect();
         Self { layout, files, names, starts, by_name }
+    }
+
+    /// Reads a file again, for its value-flow graph.
+    pub fn read_flow(&self, context: &Context, index: usize) -> Option<python::flow::Flow> {
+        let file = &self.files[index];
+        let reading =
+            Reading { layout: &self.layout, path: file.path, name: &file.name, topics: file.topics, wants_flow: true };
+        let read = || match &file.notebook {
+            Some(notebook) => Some(python::read_notebook(notebook, &reading)),
+            None => Some(python::read(context.read(file.path)?.text(), &reading)),
+        };
+        // The graph refers to the guards and definitions of the first reading, and the file may have changed since.
+        let sizes = |module: &Module| (module.guards.count(), module.definitions.len());
+        context.contained(file.path, read).flatten().filter(|again| sizes(again) == sizes(&file.module))?.flow
     }
 
     pub fn file_named(&self, module: &str) -> Option<usize> {
@@ -95,7 +110,7 @@ impl<'a> File<'a> {
             }
         }
         file.topics = Topics::of(path, file.notebook.as_ref().map_or(source.text(), Notebook::code));
-        let reading = Reading { layout, path, name: &file.name, topics: file.topics };
+        let reading = Reading { layout, path, name: &file.name, topics: file.topics, wants_flow: false };
         if let Some(notebook) = &file.notebook {
             context.set_cells(path, notebook.cell_starts.clone());
         }
@@ -147,5 +162,9 @@ impl Surroundings for Reading<'_> {
 
     fn wants_text(&self, text: &str) -> bool {
         rules::wants_text(text, self.topics)
+    }
+
+    fn wants_flow(&self) -> bool {
+        self.wants_flow
     }
 }

@@ -4,9 +4,10 @@ use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use rocready_core::{Reach, Source, Verdict};
-use rocready_syntax::guard::{Decisions, Evaluator, Platform, Term, Truth, Value};
-use rocready_syntax::python::{Call, Module, Site, last_part};
+use rocready_syntax::guard::{Decisions, Evaluator, Platform, Property, Term, Truth, Value};
+use rocready_syntax::python::{Argument, Call, Module, Setting, Site, last_part};
 
+use super::flow::{Flows, constants};
 use super::project::{File, Project};
 use super::reach::Reached;
 use crate::Target;
@@ -18,8 +19,10 @@ pub struct View<'a> {
     pub module: &'a Module,
     pub target: &'a Target,
     pub evaluator: Evaluator<'a>,
+    pub flows: &'a Flows<'a>,
+    /// The file's index in the project.
+    pub index: usize,
     reached: &'a Reached<'a>,
-    index: usize,
     source: &'a dyn Fn() -> Option<&'a Source>,
     on_cuda: OnceCell<Decisions>,
     chain: OnceCell<Option<Arc<[String]>>>,
@@ -29,6 +32,7 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     pub fn new(
         project: &'a Project,
+        flows: &'a Flows,
         reached: &'a Reached,
         index: usize,
         source: &'a dyn Fn() -> Option<&'a Source>,
@@ -40,6 +44,7 @@ impl<'a> View<'a> {
             module: &file.module,
             target: reached.target,
             evaluator: reached.evaluator(index),
+            flows,
             reached,
             index,
             source,
@@ -58,6 +63,18 @@ impl<'a> View<'a> {
         self.evaluator.value(term)
     }
 
+    /// The values that an argument may have, followed through helpers and attributes where its term does not tell.
+    pub fn argument(&self, call: &Call, argument: &Argument) -> Value {
+        let value = self.value(&argument.value);
+        let is_open = |value: &Value| matches!(value, Value::Unknown | Value::Reference(_));
+        if !value.alternatives().iter().any(is_open) || self.runs(&call.site) == Truth::No {
+            return value;
+        }
+        let mut values = constants(self, argument.value_span);
+        values.extend(value.alternatives().iter().filter(|value| !is_open(value)).cloned());
+        Value::one_of(values)
+    }
+
     /// The name under which something was defined, if the project merely passes it on.
     pub fn origin(&self, name: &str) -> String {
         self.project.names.origin(name)
@@ -72,8 +89,14 @@ impl<'a> View<'a> {
 
     /// Whether ROCm runs the code at `site`.
     pub fn runs(&self, site: &Site) -> Truth {
-        let loads = self.reached.route(self.index).map_or(Truth::No, |route| route.truth);
-        loads.and(self.reached.truth(self.index, site.guard, site.owner))
+        self.runs_in(self.index, site)
+    }
+
+    /// Whether ROCm runs the code at a site of any file.
+    pub fn runs_in(&self, file: usize, site: &Site) -> Truth {
+        let is_for_others = self.project.files[file].module.for_others.iter().any(|code| code.contains(site.span));
+        let loads = self.reached.route(file).filter(|_| !is_for_others).map_or(Truth::No, |route| route.truth);
+        loads.and(self.reached.truth(file, site.guard, site.owner))
     }
 
     /// Whether ROCm runs the code at `site` and goes on to use its value.
@@ -84,6 +107,16 @@ impl<'a> View<'a> {
     /// Whether CUDA passes the guards around `site`. Code that it does not pass was written with AMD in mind.
     pub fn on_cuda(&self, site: &Site) -> Truth {
         self.on_cuda.get_or_init(|| self.module.guards.decide(&self.evaluator.on(&Platform::Cuda)))[site.guard]
+    }
+
+    /// Whether a vendor test keeps ROCm from `site`, unless a user overrides it through the environment or a switch.
+    pub fn is_for_nvidia(&self, site: &Site) -> bool {
+        let by_default = self.project.names.scope(Setting::Default);
+        let [rocm, cuda] =
+            [&self.target.platform, &Platform::Cuda].map(|platform| Evaluator::new(platform, &by_default));
+        // The capability is no vendor test, and neither is a condition that CUDA does not pass.
+        let rocm = rocm.supposing(Property::Capability, Platform::Cuda.property(Property::Capability));
+        self.module.guards.conditions(site.guard).any(|it| rocm.truth(it) == Truth::No && cuda.truth(it) != Truth::No)
     }
 
     /// `deferred` is for a place that can fail without stopping its module.

@@ -4,6 +4,7 @@ mod build_repairs;
 mod case;
 mod cases;
 mod pages;
+mod python_flow;
 mod python_repairs;
 mod python_works;
 mod rounds;

@@ -52,6 +52,18 @@ fn a_toolkit_gate_opens_only_where_nothing_else_needs_the_toolkit() {
 }
 
 #[test]
+fn a_toolkit_gate_is_not_called_fixed_while_the_rest_of_it_may_shut_rocm_out() {
+    for rest in ["torch.version.cuda", "looks_like_nvidia(torch.__version__)"] {
+        let gate = format!(
+            "import torch\nfrom torch.utils.cpp_extension import CUDA_HOME, CUDAExtension\nif {rest} and CUDA_HOME is not None:\n    CUDAExtension('a', ['a.cu'])\n"
+        );
+        let port = port(&[("setup.py", gate.as_str())].into_iter().collect());
+        assert_eq!(port.changes, []);
+        assert!(port.after.faults().any(|finding| (finding.rule.id, finding.line) == ("cuda-home-gate", 3)), "{rest}");
+    }
+}
+
+#[test]
 fn a_missing_cuda_version_reads_as_the_oldest() {
     let before =
         "import torch\r\nRECENT = torch.version.cuda >= '12' and int(torch.version.cuda.split('.')[1]) > 3\r\n";

@@ -34,6 +34,10 @@ impl Guards {
         self.within(outer, !left.surely())
     }
 
+    pub fn count(&self) -> usize {
+        self.conditions.len()
+    }
+
     /// The conditions that make up `guard`, innermost first.
     pub fn conditions(&self, guard: Guard) -> impl Iterator<Item = &Term> {
         let entry = |guard: Guard| self.conditions.get((guard.0 as usize).checked_sub(1)?);

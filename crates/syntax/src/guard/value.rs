@@ -193,6 +193,9 @@ impl Value {
                 let orders = (0..a.len().max(b.len())).map(|index| part(a, index).cmp(&part(b, index)));
                 Some(orders.fold(Ordering::Equal, Ordering::then))
             }
+            // A version of which only some parts are known.
+            (Self::List(_), Self::Version(parts)) => self.order(&Self::list(parts.iter().copied().map(Self::Int))),
+            (Self::Version(_), Self::List(_)) => other.order(self).map(Ordering::reverse),
             (Self::Version(_), Self::Text(text)) => self.order(&Self::version(text)),
             (Self::Text(text), Self::Version(_)) => Self::version(text).order(other),
             (Self::Int(a), Self::Int(b)) => Some(a.cmp(b)),

@@ -34,6 +34,11 @@ pub struct Module {
     pub refusals: Vec<Site>,
     /// Shell text: `!` lines and `%%bash` cells, and commands given to `subprocess` and `os`.
     pub scripts: Vec<Text>,
+    pub read_backs: Vec<ReadBack>,
+    /// The code that follows an import of another accelerator's runtime.
+    pub for_others: Vec<Span>,
+    pub words: super::Words,
+    pub flow: Option<super::flow::Flow>,
     /// Whether it has an `if __name__ == "__main__"` block.
     pub has_main: bool,
     /// Whether it has a call as a statement at the top level.
@@ -185,6 +190,14 @@ pub struct Demand {
     pub site: Site,
     pub operand: Term,
     pub operand_span: Span,
+}
+
+/// A load in a Triton kernel of what other threads of the same program may not have stored yet.
+#[derive(Debug)]
+pub struct ReadBack {
+    pub site: Site,
+    /// The kernel's parameter that both go through.
+    pub pointer: Box<str>,
 }
 
 impl Module {

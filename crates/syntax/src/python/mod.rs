@@ -1,6 +1,8 @@
 //! Python and notebooks, read into facts whose names are resolved through imports and aliases.
 
+pub mod accelerators;
 mod facts;
+pub mod flow;
 mod logical_lines;
 mod magics;
 mod meaning;
@@ -9,6 +11,7 @@ mod notebook;
 mod probes;
 mod suite;
 mod walker;
+mod words;
 
 use rocready_core::{Flaw, Span};
 use ruff_python_ast::PySourceType;
@@ -20,6 +23,8 @@ pub use meaning::{Helpers, Names, Setting};
 pub use notebook::Notebook;
 pub use probes::{Answer, Entry, Inspection, Look, Probes, PropertyRead};
 pub use suite::{Exports, Function, Suite, read_suite};
+pub use walker::is_for_people;
+pub use words::Words;
 
 use walker::Walker;
 
@@ -41,6 +46,11 @@ pub trait Surroundings {
 
     /// Whether to keep a string literal with this value.
     fn wants_text(&self, text: &str) -> bool;
+
+    /// Whether to make [`Module::flow`].
+    fn wants_flow(&self) -> bool {
+        false
+    }
 }
 
 pub fn read(text: &str, surroundings: &dyn Surroundings) -> Module {
@@ -62,7 +72,7 @@ pub fn read_notebook(notebook: &Notebook, surroundings: &dyn Surroundings) -> Mo
 }
 
 /// Parses each part by itself, so that an error in one cell spares the others.
-fn read_parts(text: &str, parts: &[Span], walker: Walker<'_, '_>) -> Module {
+fn read_parts(text: &str, parts: &[Span], walker: Walker) -> Module {
     let (text, mut flaws) = nesting::without_deep_statements(text, parts);
     let parsed = match parts {
         [] | [_] => ruff_python_parser::parse_unchecked_source(&text, PySourceType::Python),

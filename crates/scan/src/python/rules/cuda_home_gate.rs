@@ -1,6 +1,6 @@
 use rocready_core::{Edit, Span, Verdict};
-use rocready_syntax::guard::{Property, Term, Truth, Value};
-use rocready_syntax::python::Site;
+use rocready_syntax::guard::{Evaluator, Platform, Property, Term, Truth, Value};
+use rocready_syntax::python::{Setting, Site};
 
 use crate::Rule;
 use crate::python::extensions::torch_builds;
@@ -13,8 +13,10 @@ pub const WORDS: &[&str] = &["CUDA_HOME"];
 
 const MESSAGE: &str =
     "This test looks for CUDA's toolkit, which ROCm lacks, so the GPU build is skipped or left half set up.";
+const STOPS: &str = "This test looks for CUDA's toolkit, which ROCm lacks, so the build stops with an error.";
 const ADVICE: &str = "Accept ROCm's toolkit too: `CUDA_HOME is not None or ROCM_HOME is not None`, both from \
     torch.utils.cpp_extension. Keep what runs nvcc under the CUDA half.";
+const AND_THE_REST: &str = "That alone may not be enough: see that the rest of this condition holds on ROCm too.";
 
 pub fn check(view: &View) {
     let builds: Vec<Truth> = torch_builds(view).map(|call| view.runs(&call.site)).collect();
@@ -27,12 +29,44 @@ pub fn check(view: &View) {
     }
     let rocm = view.evaluator.on(&view.target.platform);
     let with_toolkit = rocm.supposing(Property::CudaToolkit, Value::Present);
-    let gates: Vec<&(Site, Term)> =
-        view.module.tests.iter().filter(|(_, test)| rocm.truth(test) != with_toolkit.truth(test)).collect();
+    let cuda = view.evaluator.on(&Platform::Cuda);
+    let without_toolkit = cuda.supposing(Property::CudaToolkit, Value::None);
+    // A test may shut ROCm out twice, as `torch.version.cuda and CUDA_HOME` does.
+    let is_gate = |test: &Term| {
+        rocm.truth(test) != with_toolkit.truth(test)
+            || (built == Truth::No
+                && cuda.truth(test) != without_toolkit.truth(test)
+                && rocm.truth(test) != cuda.truth(test))
+    };
+    let gates: Vec<&(Site, Term)> = view.module.tests.iter().filter(|(_, test)| is_gate(test)).collect();
+    let all_open = gates.iter().all(|(_, test)| opens(view, test));
     for (site, test) in &gates {
-        let hit = RULE.hit(Verdict::Risk, site.span, MESSAGE, ADVICE).fixed_if(repair(view, &gates));
+        // The `elif` of a gate is part of that gate.
+        let conditions = |site: &Site| view.module.guards.conditions(site.guard);
+        if conditions(site).any(|outer| gates.iter().any(|(_, gate)| *outer == !gate.clone())) {
+            continue;
+        }
+        let is_its_own = |condition: &Term| {
+            (condition == test || *condition == !test.clone()) && rocm.truth(condition) == Truth::Yes
+        };
+        let stops = view
+            .module
+            .refusals
+            .iter()
+            .any(|refusal| !refusal.caught && conditions(refusal).next().is_some_and(is_its_own));
+        let (verdict, message) = if stops { (Verdict::Mechanical, STOPS) } else { (Verdict::Risk, MESSAGE) };
+        let advice = if opens(view, test) { ADVICE.to_owned() } else { format!("{ADVICE} {AND_THE_REST}") };
+        let hit = RULE.hit(verdict, site.span, message, advice).fixed_if(repair(view, &gates).filter(|_| all_open));
         view.report(site, if rocm.truth(test) == Truth::Maybe { hit.likely() } else { hit });
     }
+}
+
+/// Whether, once any toolkit will do, a plain install on ROCm surely goes the way that one on CUDA does.
+fn opens(view: &View, test: &Term) -> bool {
+    let by_default = view.project.names.scope(Setting::Default);
+    let on_rocm =
+        Evaluator::new(&view.target.platform, &by_default).supposing(Property::CudaToolkit, Value::Present).truth(test);
+    on_rocm != Truth::Maybe && on_rocm == Evaluator::new(&Platform::Cuda, &by_default).truth(test)
 }
 
 /// Opens every gate to ROCm, but only in a script that does nothing with `CUDA_HOME` except test it.

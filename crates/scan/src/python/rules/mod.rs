@@ -2,6 +2,7 @@
 
 mod arch_list;
 mod capability_check;
+mod capability_flow;
 mod cuda_home_gate;
 mod cuda_version_test;
 mod dependencies;
@@ -10,6 +11,7 @@ mod flag_guard;
 mod flax_fp8;
 mod fp16_denormals;
 mod fp8_dtype;
+mod fp8_flow;
 mod host_register;
 mod hub_kernel;
 mod jax_backend_name;
@@ -30,6 +32,7 @@ mod triton_inline_ptx;
 mod triton_kernel;
 mod triton_launch_option;
 mod triton_libdevice;
+mod triton_read_back;
 mod triton_shared_memory;
 mod version_tag;
 mod visible_devices;
@@ -85,6 +88,7 @@ const CHECKS: &[Check] = checks![
     triton_kernel,
     triton_launch_option,
     triton_libdevice,
+    triton_read_back,
     triton_shared_memory,
     version_tag,
     visible_devices,

@@ -19,7 +19,8 @@ const ADVICE: &str = "Allow `SDPBackend.MATH` too. From RDNA 3 on, TORCH_ROCM_AO
 
 pub fn check(view: &View) {
     let gfx = view.target.gfx();
-    for (call, backends) in forced(view) {
+    // An error that is caught is this code's way of falling back.
+    for (call, backends) in forced(view).filter(|(call, _)| !call.site.caught) {
         if backends == ["CUDNN_ATTENTION"] {
             let message = "Attention is forced onto cuDNN, which PyTorch for ROCm lacks, so it raises an error.";
             let advice = "Allow `SDPBackend.FLASH_ATTENTION`, `EFFICIENT_ATTENTION` or `MATH` too.";

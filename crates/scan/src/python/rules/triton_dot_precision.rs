@@ -13,7 +13,7 @@ pub fn check(view: &View) {
     let is_refused = |precision: &&str| *precision == "tf32x3" || (*precision == "tf32" && !view.target.gpu.tf32);
     for call in view.calls_of("triton", "dot") {
         let Some(argument) = call.argument(3, "input_precision") else { continue };
-        let value = view.value(&argument.value);
+        let value = view.argument(call, argument);
         if let Some(precision) = value.alternatives().iter().filter_map(|value| value.as_text()).find(is_refused) {
             let message = format!("Triton refuses the precision \"{precision}\" for {}.", view.target.gfx());
             let hit = RULE.hit(Verdict::Mechanical, argument.span, message, ADVICE);

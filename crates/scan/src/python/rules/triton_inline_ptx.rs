@@ -38,7 +38,7 @@ def _is_hip_backend(_semantic=None, _builder=None):
 
 pub fn check(view: &View) {
     for call in view.calls_of("triton", "inline_asm_elementwise") {
-        let assembly = call.argument(0, "asm").map(|argument| view.value(&argument.value));
+        let assembly = call.argument(0, "asm").map(|argument| view.argument(call, argument));
         let texts = assembly.iter().flat_map(|value| value.alternatives()).map(|value| value.as_text());
         let hits: Vec<Option<Hit>> = texts.map(|text| judge(view, call, text)).collect();
         for hit in hits.iter().flatten().cloned() {

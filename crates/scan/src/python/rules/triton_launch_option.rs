@@ -1,8 +1,10 @@
 use rocready_core::{Edit, Reach, Verdict};
 use rocready_syntax::guard::{Truth, Value};
+use rocready_syntax::python::flow::{Flow, Node, Passed, Step};
 use rocready_syntax::python::{Argument, Call, Callee, last_part};
 
 use crate::Rule;
+use crate::python::flow::{Called, End, Fate, Policy, follow};
 use crate::python::repairs::ON_ROCM;
 use crate::python::view::View;
 use crate::rule::rule;
@@ -41,12 +43,14 @@ pub fn route(view: &View, call: &Call) -> Option<Route> {
 
 pub fn check(view: &View) {
     for call in &view.module.calls {
-        let Some(route) = route(view, call) else { continue };
+        let is_dictionary = call.callee == Callee::Dictionary;
+        let Some(route) = route(view, call).or(is_dictionary.then_some(Route::Dictionary)) else { continue };
         for argument in &call.arguments {
             let Some(option) = WORDS.iter().copied().find(|word| argument.keyword.as_deref() == Some(word)) else {
                 continue;
             };
-            let value = view.value(&argument.value);
+            let is_number = matches!(option, "num_warps" | "num_ctas") && route != Route::Dictionary;
+            let value = if is_number { view.argument(call, argument) } else { view.value(&argument.value) };
             let refused = match option {
                 // The autotuner leaves out a `None`; a launch refuses the keyword itself.
                 "maxnreg" if route == Route::Dictionary && value == Value::Unknown => Truth::No,
@@ -58,6 +62,9 @@ pub fn check(view: &View) {
                 _ if route == Route::Config && autotuner_has_a_fit(view, call) => Truth::No,
                 _ => exceeds(&value, most_warps(view)),
             };
+            if refused == Truth::No || (is_dictionary && !may_be_launched(view, call, argument)) {
+                continue;
+            }
             report(
                 view,
                 call,
@@ -66,6 +73,33 @@ pub fn check(view: &View) {
                 refused.and(if route == Route::Dictionary { Truth::Maybe } else { Truth::Yes }),
             );
         }
+    }
+}
+
+/// Whether an entry of a dictionary is in a file of Triton code, or is seen to reach a launch in another.
+fn may_be_launched(view: &View, dictionary: &Call, entry: &Argument) -> bool {
+    route(view, dictionary).is_some() || follow(view, entry.value_span, (), &ToLaunch(view)).is_some()
+}
+
+struct ToLaunch<'v, 'a>(&'v View<'a>);
+
+impl Policy for ToLaunch<'_, '_> {
+    type Form = ();
+
+    fn gets_to(&self, file: usize, _: &Flow, node: &Node) -> bool {
+        self.0.runs_in(file, &node.site) != Truth::No
+    }
+
+    fn step(&self, (): (), _: &Step, _: &Node) -> Option<()> {
+        None
+    }
+
+    fn call(&self, (): (), called: &Called, _: &Passed) -> Option<Fate<()>> {
+        called.call.is_launch.then_some(Fate::Harmful)
+    }
+
+    fn minds(&self, (): (), end: &End, _: bool) -> bool {
+        matches!(end, End::Call(_))
     }
 }
 
@@ -141,7 +175,8 @@ fn autotuner_has_a_fit(view: &View, config: &Call) -> bool {
         .iter()
         .filter(|call| call.site.owner == config.site.owner && route(view, call) == Some(Route::Config));
     let fits = |call: &Call| {
-        call.keyword("num_warps").is_none_or(|warps| exceeds(&view.value(&warps.value), most_warps(view)) != Truth::Yes)
+        call.keyword("num_warps")
+            .is_none_or(|warps| exceeds(&view.argument(call, warps), most_warps(view)) != Truth::Yes)
     };
     std::iter::once(config).chain(siblings).any(fits)
 }

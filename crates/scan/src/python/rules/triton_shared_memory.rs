@@ -21,7 +21,7 @@ pub fn check(view: &View) {
     let limit = i64::from(view.target.gpu.lds_kib);
     for call in view.module.calls.iter().filter(|call| is_fixed(view, call)) {
         let Some(argument) = call.keyword("num_stages") else { continue };
-        let Some(stages) = view.value(&argument.value).as_int().filter(|&stages| stages >= 3) else { continue };
+        let Some(stages) = view.argument(call, argument).as_int().filter(|&stages| stages >= 3) else { continue };
         let (Some(rows), Some(columns)) = (tile(view, call, "m"), tile(view, call, "n")) else { continue };
         let depth = tile(view, call, "k").unwrap_or(USUAL_DEPTH);
         let kib =
@@ -57,5 +57,5 @@ fn tile(view: &View, call: &Call, axis: &str) -> Option<i64> {
     let inside = view.module.calls.iter().filter(|inner| call.site.span.contains(inner.site.span));
     let argument =
         inside.flat_map(|call| &call.arguments).find(|argument| argument.keyword.as_deref().is_some_and(names_it))?;
-    view.value(&argument.value).as_int()
+    view.argument(call, argument).as_int()
 }

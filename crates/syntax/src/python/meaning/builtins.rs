@@ -112,6 +112,7 @@ fn text_of(value: &Value) -> Option<String> {
     match value {
         Value::Text(text) => Some(text.to_string()),
         Value::Int(number) => Some(number.to_string()),
+        Value::None => Some("None".to_owned()),
         _ => None,
     }
 }

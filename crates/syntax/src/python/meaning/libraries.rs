@@ -5,7 +5,7 @@ use rocready_core::is_one_of;
 pub use super::builtins::{EACH, FORMAT, ITEM, SLICE, TEXT_METHODS, parses_version};
 use super::{Setting, builtins};
 use crate::guard::{Comparison, Property, Term, Value, vendor_flag, words};
-use crate::python::{Name, last_part};
+use crate::python::{Name, accelerators, last_part};
 
 /// Stands for "the imports of this `try` block succeed".
 pub const INSTALLED: &str = "$installed";
@@ -15,6 +15,8 @@ pub const NEVER: &str = "$never";
 /// What `get_device_properties()` and Triton's `get_current_target()` return.
 const DEVICE: &str = "$device";
 const TRITON_TARGET: &str = "$target";
+/// The first part of PyTorch's version, which is the same for every release that ROCm has wheels of.
+const TORCH_MAJOR: &str = "$torch_major";
 
 /// The value of a well-known name.
 pub fn value(name: &str, setting: Setting) -> Option<Term> {
@@ -35,6 +37,7 @@ pub fn value(name: &str, setting: Setting) -> Option<Term> {
         "$device.warp_size" | "$target.warp_size" => Term::Platform(Property::WaveSize),
         "$target.backend" => on_rocm(Term::text("hip"), Term::text("cuda")),
         "$target.arch" => on_rocm(Term::Platform(Property::Architecture), Term::UNKNOWN),
+        TORCH_MAJOR => Term::text("2"),
         ALWAYS => Term::TRUE,
         NEVER => Term::FALSE,
         INSTALLED => by_default(setting, Term::FALSE),
@@ -49,6 +52,7 @@ pub fn call(name: &str, arguments: &[Value], setting: Setting) -> Option<Term> {
         ("torch.cuda.is_available" | "torch.backends.cuda.is_built" | "torch.accelerator.is_available", _) => {
             Term::TRUE
         }
+        (_, "is_available" | "is_built") if accelerators::is_in_their_library(name) => Term::FALSE,
         ("torch.cuda.get_device_capability", _) => Term::Platform(Property::Capability),
         ("torch.cuda.get_device_properties", _) => reference(DEVICE),
         (_, "get_current_target") if name.starts_with("triton.") => reference(TRITON_TARGET),
@@ -84,6 +88,9 @@ pub fn flag(name: &str) -> Option<Term> {
         ["is", "use", "using", "with", "has", "have", "on", "enable", "enabled", "build", "available", "support"];
     if name == "gcnArchName" {
         return Some(Term::Platform(Property::Architecture));
+    }
+    if accelerators::is_flag(name) {
+        return Some(Term::Name(NEVER.into()));
     }
     // `left_hip` is a joint, and `torch.backends.rocm` a module.
     let asks = || words(name).any(|word| ASKS.iter().any(|asks| asks.eq_ignore_ascii_case(word)));
@@ -130,6 +137,11 @@ pub fn item(of: Term, index: usize) -> Term {
         Term::List(items) => items.get(index).cloned().unwrap_or(Term::UNKNOWN),
         _ => operation(ITEM, [of, Term::int(index as i64)]),
     }
+}
+
+/// The parts of PyTorch's version, of which only the first is known. `convert` is applied to its text.
+pub fn torch_release(convert: impl FnOnce(Term) -> Term) -> Term {
+    Term::List([convert(Term::Name(TORCH_MAJOR.into())), Term::UNKNOWN, Term::UNKNOWN].into())
 }
 
 pub fn reference(name: &str) -> Term {

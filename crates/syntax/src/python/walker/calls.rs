@@ -59,6 +59,10 @@ pub(super) enum Purpose {
     Demands,
     RunsShell,
     Imports,
+    /// `pytest.param`, whose marks may skip it.
+    TestCase,
+    TritonLoad,
+    TritonStore,
     Other,
 }
 
@@ -69,12 +73,35 @@ impl Purpose {
             _ if DEMANDING.contains(&callee) || libraries::parses_version(callee) => Self::Demands,
             _ if SHELL_RUNNERS.contains(&callee) => Self::RunsShell,
             _ if IMPORTERS.contains(&callee) => Self::Imports,
+            "pytest.param" => Self::TestCase,
+            // Projects often pass `tl` on through a module of their own.
+            _ if callee == "triton.language.load" || callee.ends_with(".tl.load") => Self::TritonLoad,
+            _ if callee == "triton.language.store" || callee.ends_with(".tl.store") => Self::TritonStore,
             _ => Self::Other,
         }
     }
 }
 
-impl<'a> Walker<'a, '_> {
+/// Whether a function with this name only prints, logs or warns.
+pub fn is_for_people(function: &str) -> bool {
+    let level = function.trim_end_matches("_once");
+    matches!(
+        level,
+        "print"
+            | "pprint"
+            | "echo"
+            | "log"
+            | "debug"
+            | "info"
+            | "warn"
+            | "warning"
+            | "error"
+            | "exception"
+            | "critical"
+    )
+}
+
+impl<'a> Walker<'a> {
     /// A statement that is just an expression; returns the condition under which it does not come back.
     pub(super) fn expression_statement(&mut self, expression: &'a Expr) -> Term {
         let Expr::Call(call) = expression else {
@@ -136,8 +163,16 @@ impl<'a> Walker<'a, '_> {
             (None, Some(method)) => (SPEAKERS.contains(&method), self.surroundings.wants_word(method)),
             (None, None) => (false, false),
         };
+        let outer = self.place.guard;
+        if symbol.as_ref().is_some_and(|symbol| symbol.purpose == Purpose::TestCase)
+            && let Some(marks) = call.arguments.find_keyword("marks")
+        {
+            let skipped = self.any_skip_condition(&marks.value);
+            self.place.guard = self.module.guards.after_exit(outer, skipped);
+        }
         self.arguments(call, speaks);
         self.probe_call(call, symbol.as_ref().map(|symbol| &*symbol.name));
+        self.place.guard = outer;
         if is_wanted || self.has_wanted_keyword(call) {
             let callee = match (&symbol, method) {
                 (Some(symbol), _) if &*symbol.name == "dict" => Callee::Dictionary,
@@ -163,6 +198,11 @@ impl<'a> Walker<'a, '_> {
         match callee.purpose {
             Purpose::Demands => self.demand(first, call),
             Purpose::RunsShell => self.command(first),
+            Purpose::TritonStore => _ = self.loads_after_store.get_or_insert_default(),
+            Purpose::TritonLoad if self.loads_after_store.is_some() => {
+                let site = self.plain_site(call);
+                self.loads_after_store.get_or_insert_default().push(site);
+            }
             Purpose::Imports if let Term::Value(Value::Text(written)) = self.lower(first) => {
                 let module = written.trim_start_matches('.');
                 let level = (written.len() - module.len()) as u32;

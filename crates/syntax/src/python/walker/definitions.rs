@@ -40,7 +40,7 @@ const WRAPPERS: [&str; 16] = [
     "script",
 ];
 
-impl<'a, 't> Walker<'a, 't> {
+impl<'a> Walker<'a> {
     pub(super) fn function(&mut self, function: &'a ast::StmtFunctionDef) {
         let name = self.spelling(&function.name);
         let class = self.frame().name.clone().filter(|_| self.frame().is_class);
@@ -73,7 +73,7 @@ impl<'a, 't> Walker<'a, 't> {
     }
 
     /// Starts a function or class, and returns the place of its body and its qualified name.
-    fn define(&mut self, name: &'t str, decorators: &'a [ast::Decorator], is_entry: bool) -> (Place, Option<Name>) {
+    fn define(&mut self, name: &'a str, decorators: &'a [ast::Decorator], is_entry: bool) -> (Place, Option<Name>) {
         let qualified: Option<Name> = self.frame().name.as_ref().map(|scope| [scope, ".", name].concat().into());
         let registers = |decorator: &ast::Decorator| !WRAPPERS.contains(&self.decorator_name(decorator));
         let is_entry = is_entry || decorators.iter().any(registers);
@@ -91,27 +91,12 @@ impl<'a, 't> Walker<'a, 't> {
         (std::mem::replace(&mut self.place, outer), qualified)
     }
 
-    fn decorator_name(&self, decorator: &ast::Decorator) -> &'t str {
+    fn decorator_name(&self, decorator: &ast::Decorator) -> &'a str {
         let expression = &decorator.expression;
         last_part(&self.text[expression.as_call_expr().map_or(expression.range(), |call| call.func.range())])
     }
 
-    /// When a decorator or mark skips its test.
-    fn skip_condition(&mut self, mark: &'a Expr) -> Option<Term> {
-        let call = mark.as_call_expr();
-        let name = last_part(&self.text[call.map_or(mark.range(), |call| call.func.range())]);
-        name.trim_start_matches('_').strip_prefix(['s', 'S', 'x', 'X'])?;
-        let plain = name.replace('_', "").to_ascii_lowercase();
-        let condition = call.and_then(|call| call.arguments.find_argument_value("condition", 0));
-        match (plain.as_str(), condition) {
-            ("skipif" | "skipcudaif" | "xfail", Some(condition)) => Some(self.lower_condition(condition)),
-            ("skipunless", Some(condition)) => Some(!self.lower_condition(condition)),
-            ("skipifrocm" | "skipcudaifrocm" | "skipifrocmmultiprocess" | "skipifhip", _) => Some(Term::IS_ROCM),
-            _ => None,
-        }
-    }
-
-    fn add_definition(&mut self, name: &'t str, qualified: Option<Name>, is_entry: bool) -> DefinitionId {
+    fn add_definition(&mut self, name: &'a str, qualified: Option<Name>, is_entry: bool) -> DefinitionId {
         let id = DefinitionId(self.module.definitions.len() as u32);
         self.module.definitions.push(Definition {
             name: qualified,
@@ -139,7 +124,16 @@ impl<'a, 't> Walker<'a, 't> {
         let outer = (std::mem::replace(&mut self.place, waiting.place), std::mem::take(&mut self.path));
         self.frames.push(self.spare_frames.pop().unwrap_or_default());
         self.bind_parameters(waiting, body.len());
+        self.loads_after_store = None;
         self.block(body);
+        if let Some(loads) = self.loads_after_store.take().filter(|loads| !loads.is_empty() && self.too_deep.is_none())
+        {
+            self.find_read_backs(
+                waiting.function.parameters.iter().map(|it| self.spelling(it.name())).collect(),
+                body,
+                loads,
+            );
+        }
         self.nested(waiting.function, Self::waiting_functions);
         self.waiting.clear();
         if let Some(mut frame) = self.frames.pop() {
@@ -219,8 +213,7 @@ impl<'a, 't> Walker<'a, 't> {
     pub(super) fn assign(&mut self, targets: &'a [Expr], value: &'a Expr) {
         let variable = if let [Expr::Name(name)] = targets { Some(self.spelling(name)) } else { None };
         if variable == Some("pytestmark") {
-            let marks = value.as_list_expr().map_or(std::slice::from_ref(value), |list| &list.elts);
-            let skipped = Term::any(marks.iter().filter_map(|mark| self.skip_condition(mark)).collect::<Vec<_>>());
+            let skipped = self.any_skip_condition(value);
             self.place.guard = self.module.guards.after_exit(self.place.guard, skipped);
         }
         let first_new = self.module.definitions.len();
@@ -240,7 +233,9 @@ impl<'a, 't> Walker<'a, 't> {
     }
 
     fn assign_attribute(&mut self, target: &'a Expr, attribute: &'a ast::ExprAttribute, value: Term) {
+        self.module.words.add(&attribute.attr);
         let Some((symbol, imported)) = self.resolve(target) else { return self.visit_expr(&attribute.value) };
+        self.note_name(target, &symbol);
         if attribute.value.as_name_expr().is_some_and(|of| matches!(of.id.as_str(), "self" | "cls")) {
             self.set_member(&symbol.name[..imported], &attribute.attr, value);
         } else if symbol.wanted {
@@ -274,7 +269,7 @@ impl<'a, 't> Walker<'a, 't> {
         }
     }
 
-    fn storing(&mut self, variable: Option<&'t str>, walk: impl FnOnce(&mut Self)) {
+    fn storing(&mut self, variable: Option<&'a str>, walk: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.store, variable.map(|name| (name, None)));
         walk(self);
         self.store = outer;
@@ -305,7 +300,7 @@ impl<'a, 't> Walker<'a, 't> {
     }
 
     /// Notes that a variable is read here, and returns what it holds.
-    pub(super) fn read_variable(&mut self, name: &'t str) -> Option<&Term> {
+    pub(super) fn read_variable(&mut self, name: &'a str) -> Option<&Term> {
         let (term, definitions, read) = self
             .frames
             .iter_mut()

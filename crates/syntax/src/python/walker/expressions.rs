@@ -11,13 +11,17 @@ use crate::guard::{Comparison, Term};
 use crate::python::meaning::libraries::{self, TEXT_METHODS};
 use crate::python::{Compared, Demand, Use, last_part, span_of};
 
-impl<'a> Visitor<'a> for Walker<'a, '_> {
+impl<'a> Visitor<'a> for Walker<'a> {
     fn visit_expr(&mut self, expression: &'a Expr) {
         match expression {
             // Leaves, which are most expressions, need no role and no depth.
             Expr::Name(_) => return drop(self.mention(expression)),
             Expr::NoneLiteral(_) | Expr::BooleanLiteral(_) => return,
-            Expr::NumberLiteral(number) if number.value.is_int() && self.escapes.is_empty() => return,
+            Expr::NumberLiteral(number) if number.value.is_int() && self.escapes.is_empty() => {
+                return self.note_site(expression);
+            }
+            Expr::StringLiteral(_) => self.note_site(expression),
+            Expr::BoolOp(_) | Expr::BinOp(_) => self.note_term(expression),
             _ => {}
         }
         let is_logic = matches!(
@@ -31,7 +35,7 @@ impl<'a> Visitor<'a> for Walker<'a, '_> {
     }
 }
 
-impl<'a> Walker<'a, '_> {
+impl<'a> Walker<'a> {
     fn expression(&mut self, expression: &'a Expr) {
         match expression {
             Expr::Name(_) | Expr::Attribute(_) => drop(self.mention(expression)),
@@ -99,8 +103,10 @@ impl<'a> Walker<'a, '_> {
 
     /// A name or a chain of attributes; returns what it stands for.
     pub(super) fn mention(&mut self, expression: &'a Expr) -> Option<Rc<Symbol>> {
+        self.note_site(expression);
         let mut base = expression;
         while let Expr::Attribute(attribute) = base {
+            self.module.words.add(&attribute.attr);
             if TEXT_METHODS.contains(&attribute.attr.as_str()) {
                 self.demand(&attribute.value, base);
             }
@@ -115,6 +121,7 @@ impl<'a> Walker<'a, '_> {
             return None;
         }
         let (symbol, imported) = self.resolve(expression)?;
+        self.note_name(expression, &symbol);
         if symbol.own {
             self.refer_to_symbol(&symbol);
         }

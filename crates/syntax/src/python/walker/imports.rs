@@ -7,7 +7,7 @@ use super::{Walker, root_of};
 use crate::guard::Term;
 use crate::python::{Import, Reference, Referent};
 
-impl<'a> Walker<'a, '_> {
+impl<'a> Walker<'a> {
     pub(super) fn import(&mut self, import: &'a ast::StmtImport) {
         for alias in &import.names {
             let range = if import.names.len() == 1 { import.range() } else { alias.range() };

@@ -18,7 +18,7 @@ const MAX_ATTRIBUTES: usize = 10;
 /// A function with more arguments computes, and does not ask about the platform.
 const MAX_ARGUMENTS: usize = 3;
 
-impl<'a> Walker<'a, '_> {
+impl<'a> Walker<'a> {
     pub(super) fn lower(&mut self, expression: &'a Expr) -> Term {
         self.lower_within(expression, MAX_LOWERED_DEPTH)
     }
@@ -126,6 +126,8 @@ impl<'a> Walker<'a, '_> {
                 Term::Value(Value::Function(self.lower_within(&lambda.body, depth).into()))
             }
             Expr::FString(string) => self.lower_format(string, depth),
+            Expr::ListComp(each) => self.lower_conversion(&each.elt, &each.generators, depth),
+            Expr::Generator(each) => self.lower_conversion(&each.elt, &each.generators, depth),
             _ => Term::Value(literal(expression).unwrap_or(Value::Unknown)),
         }
     }
@@ -179,6 +181,17 @@ impl<'a> Walker<'a, '_> {
                     split_at_last(name, b'.').filter(|(_, method)| TEXT_METHODS.contains(method)) =>
             {
                 Term::Attribute(Term::Name(of.into()).into(), method.into())
+            }
+            (Some(symbol), [Expr::StringLiteral(at)])
+                if &*symbol.name == "torch.__version__.split" && at.value == *"." =>
+            {
+                return libraries::torch_release(|major| major);
+            }
+            (Some(symbol), [version])
+                if libraries::parses_version(&symbol.name)
+                    && self.resolve(version).is_some_and(|(version, _)| &*version.name == "torch.__version__") =>
+            {
+                return libraries::torch_release(|major| operation("int", [major]));
             }
             (Some(symbol), [of, Expr::StringLiteral(name), ..]) if &*symbol.name == "getattr" => {
                 let of = self.lower_within(of, depth);
@@ -240,6 +253,22 @@ impl<'a> Walker<'a, '_> {
         };
         let terms: Vec<Term> = items.iter().map(lower_for).collect();
         if quantifier == "any" { Term::any(terms) } else { Term::all(terms) }
+    }
+
+    /// `int(part) for part in parts`, which is `map(int, parts)`.
+    fn lower_conversion(&mut self, result: &'a Expr, clauses: &'a [ast::Comprehension], depth: usize) -> Term {
+        let (Expr::Call(call), [ast::Comprehension { target: Expr::Name(part), iter, ifs, .. }]) = (result, clauses)
+        else {
+            return Term::UNKNOWN;
+        };
+        match (&*call.func, &*call.arguments.args) {
+            (Expr::Name(function), [Expr::Name(given)])
+                if function.id == "int" && given.id == part.id && ifs.is_empty() =>
+            {
+                operation("map", [libraries::reference("int"), self.lower_within(iter, depth)])
+            }
+            _ => Term::UNKNOWN,
+        }
     }
 
     fn lower_subscript(&mut self, subscript: &'a ast::ExprSubscript, depth: usize) -> Term {
@@ -327,7 +356,7 @@ fn push_attributes(expression: &Expr, name: &mut String) {
     }
 }
 
-fn literal(expression: &Expr) -> Option<Value> {
+pub fn literal(expression: &Expr) -> Option<Value> {
     Some(match expression {
         Expr::NoneLiteral(_) => Value::None,
         Expr::BooleanLiteral(literal) => Value::Bool(literal.value),

@@ -5,10 +5,13 @@ mod definitions;
 mod expressions;
 mod imports;
 mod lowering;
+mod marks;
+mod notes;
 mod probes;
 mod statements;
 mod strings;
 pub(super) mod suite;
+mod triton_memory;
 mod variables;
 
 use std::collections::VecDeque;
@@ -19,10 +22,13 @@ use ruff_python_ast::{Stmt, StmtFunctionDef};
 use ruff_text_size::Ranged;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::flow::{self, Notes};
 use super::meaning::libraries;
 use super::nesting::MAX_DEPTH;
 use super::{Definition, DefinitionId, Module, Name, Site, Surroundings, span_of};
 use crate::guard::{Guard, Property, Term, Value};
+pub use calls::is_for_people;
+pub(super) use lowering::literal;
 use variables::Frame;
 
 /// The most parts that a variable's term may have before it counts as unknown.
@@ -32,22 +38,22 @@ const MAX_TERM_SIZE: usize = 150;
 const BYTES_PER_SYMBOL: usize = 200;
 
 /// `'a` is the lifetime of a syntax tree, and `'t` that of the text.
-pub struct Walker<'a, 't> {
-    text: &'t str,
+pub struct Walker<'a> {
+    text: &'a str,
     /// Where a notebook's `!` and `%` lines are, in order.
-    escapes: &'t [Span],
-    surroundings: &'t dyn Surroundings,
+    escapes: &'a [Span],
+    surroundings: &'a dyn Surroundings,
     module: Module,
     /// The scopes from the module inward.
-    frames: Vec<Frame<'t>>,
+    frames: Vec<Frame<'a>>,
     /// The frames of functions that have ended, whose tables the next ones reuse.
-    spare_frames: Vec<Frame<'t>>,
+    spare_frames: Vec<Frame<'a>>,
     place: Place,
     /// The conditions since the start of the current function, those on mere data too.
     path: Vec<Term>,
     role: Role<'a>,
     /// The variable being assigned to, which becomes a definition once a fact needs a holder.
-    store: Option<(&'t str, Option<DefinitionId>)>,
+    store: Option<(&'a str, Option<DefinitionId>)>,
     /// Functions whose bodies wait for the end of their scope, when the names that they see are bound.
     waiting: VecDeque<Waiting<'a>>,
     /// The first parts of qualified names that are the project's own.
@@ -60,11 +66,15 @@ pub struct Walker<'a, 't> {
     /// What class members come to, by qualified name; unknown where two assignments differ.
     members: FxHashMap<Name, Term>,
     /// The variables that hold a library's answer, each by its function and its name.
-    answers: FxHashMap<(DefinitionId, &'t str), super::Answer>,
+    answers: FxHashMap<(DefinitionId, &'a str), super::Answer>,
     depth: usize,
     too_deep: Option<Span>,
     /// Where a test suite is read, how many parameters the current function has.
     suite_parameters: Option<usize>,
+    /// Kept only where a value-flow graph is wanted.
+    notes: Option<Box<Notes>>,
+    /// The Triton loads of the current function that come after a store.
+    loads_after_store: Option<Vec<Site>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -107,8 +117,8 @@ struct Symbol {
     purpose: calls::Purpose,
 }
 
-impl<'a, 't> Walker<'a, 't> {
-    pub fn new(text: &'t str, escapes: &'t [Span], surroundings: &'t dyn Surroundings) -> Self {
+impl<'a> Walker<'a> {
+    pub fn new(text: &'a str, escapes: &'a [Span], surroundings: &'a dyn Surroundings) -> Self {
         let body = Definition {
             name: None,
             parent: DefinitionId::MODULE,
@@ -137,6 +147,8 @@ impl<'a, 't> Walker<'a, 't> {
             depth: 0,
             too_deep: None,
             suite_parameters: None,
+            notes: surroundings.wants_flow().then(Box::default),
+            loads_after_store: None,
         }
     }
 
@@ -144,13 +156,15 @@ impl<'a, 't> Walker<'a, 't> {
     pub fn module(mut self, body: &'a [Stmt]) -> (Module, Option<Span>) {
         self.block(body);
         self.waiting_functions();
+        let notes = self.notes.take().filter(|_| self.too_deep.is_none());
+        self.module.flow = notes.map(|notes| flow::lower(self.text, body, &notes, self.surroundings));
         self.export_bindings();
         self.module.references.shrink_to_fit();
         (self.module, self.too_deep)
     }
 
     /// A name as the text has it, which outlives the tree.
-    fn spelling(&self, name: &impl Ranged) -> &'t str {
+    fn spelling(&self, name: &impl Ranged) -> &'a str {
         self.text.get(span_of(name.range()).range()).unwrap_or("")
     }
 
@@ -206,6 +220,9 @@ impl<'a, 't> Walker<'a, 't> {
 
     fn new_symbol(&mut self, name: Name) -> Rc<Symbol> {
         let own = self.own_roots.contains(root_of(&name));
+        if own {
+            self.module.words.add(super::last_part(&name));
+        }
         let by_name = libraries::flag(super::last_part(&name));
         let known = super::prefixes(&name).find_map(|prefix| libraries::value(prefix, super::Setting::Any));
         self.module.asks_for_rocm |= by_name.iter().chain(&known).any(asks_for_rocm);

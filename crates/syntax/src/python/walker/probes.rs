@@ -14,7 +14,7 @@ const MAX_STEPS: usize = 16;
 /// Stands for what a function returns, among its variables.
 const RESULT: &str = "return";
 
-impl<'a, 't> Walker<'a, 't> {
+impl<'a> Walker<'a> {
     /// Notes that `target` is given `value`, or each of its items in turn.
     pub(super) fn probe_binding(&mut self, target: &'a Expr, value: &'a Expr) {
         match target {
@@ -207,7 +207,7 @@ impl<'a, 't> Walker<'a, 't> {
     }
 
     /// A member of `self` is shared by the methods of a file, and a variable belongs to its function.
-    fn holder_of(&self, target: &Expr) -> (DefinitionId, &'t str) {
+    fn holder_of(&self, target: &Expr) -> (DefinitionId, &'a str) {
         (if target.is_name_expr() { self.place.owner } else { DefinitionId::MODULE }, self.spelling(target))
     }
 

@@ -8,6 +8,7 @@ use super::variables::Changes;
 use super::{MAX_TERM_SIZE, Place, Role, Walker, is_about_platform, is_guard};
 use crate::guard::{Comparison, Guard, Term, Value};
 use crate::python::meaning::libraries::{self, INSTALLED, NEVER};
+use crate::python::{accelerators, span_of};
 
 /// The condition under which a statement does not go on to the next.
 type Leaves = Term;
@@ -15,11 +16,16 @@ type Leaves = Term;
 const STAYS: Leaves = Term::FALSE;
 const LEAVES: Leaves = Term::TRUE;
 
-impl<'a> Walker<'a, '_> {
+impl<'a> Walker<'a> {
     pub(super) fn block(&mut self, body: &'a [Stmt]) -> Leaves {
         let outer = self.place.guard;
         let mut exits = Vec::new();
         for statement in body {
+            self.note_site(statement);
+            if imports_another_accelerator(statement) {
+                let rest = body.last().map_or(statement.range(), |last| statement.range().cover(last.range()));
+                self.module.for_others.push(span_of(rest));
+            }
             let leaves =
                 self.nested(statement, |walker| walker.statement(statement)).unwrap_or(STAYS).within(MAX_TERM_SIZE);
             if leaves != STAYS {
@@ -94,7 +100,7 @@ impl<'a> Walker<'a, '_> {
     fn if_chain(&mut self, chain: &'a ast::StmtIf) -> Leaves {
         let first = (Some(&*chain.test), chain.body.as_slice());
         let others = chain.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), clause.body.as_slice()));
-        self.alternatives(std::iter::once(first).chain(others), |walker, test| {
+        self.alternatives(chain, std::iter::once(first).chain(others), |walker, test| {
             test.map_or(Term::TRUE, |test| walker.test(test))
         })
     }
@@ -102,7 +108,7 @@ impl<'a> Walker<'a, '_> {
     fn match_cases(&mut self, branch: &'a ast::StmtMatch) -> Leaves {
         self.visit_expr(&branch.subject);
         let subject = self.lower(&branch.subject);
-        self.alternatives(branch.cases.iter().map(|case| (case, case.body.as_slice())), |walker, case| {
+        self.alternatives(branch, branch.cases.iter().map(|case| (case, case.body.as_slice())), |walker, case| {
             let matches = walker.matches(&subject, &case.pattern);
             Term::all([matches, case.guard.as_ref().map_or(Term::TRUE, |guard| walker.test(guard))])
         })
@@ -127,6 +133,7 @@ impl<'a> Walker<'a, '_> {
     /// Bodies of which the first whose test holds runs.
     fn alternatives<T>(
         &mut self,
+        statement: &impl Ranged,
         bodies: impl Iterator<Item = (T, &'a [Stmt])>,
         test: impl Fn(&mut Self, T) -> Term,
     ) -> Leaves {
@@ -142,6 +149,7 @@ impl<'a> Walker<'a, '_> {
             self.path.push(otherwise);
             branches.push((condition, leaves, changes));
         }
+        self.note_untaken(statement);
         self.place.guard = outer;
         self.path.truncate(path_length);
         if branches.last().is_none_or(|last| last.0 != Term::TRUE) {
@@ -264,5 +272,13 @@ impl<'a> Walker<'a, '_> {
 
     pub(super) fn visit_inert(&mut self, expression: &'a Expr) {
         self.in_role(Role { inert: true, ..self.role }, |walker| walker.visit_expr(expression));
+    }
+}
+
+fn imports_another_accelerator(statement: &Stmt) -> bool {
+    match statement {
+        Stmt::Import(import) => import.names.iter().any(|alias| accelerators::is_runtime(&alias.name)),
+        Stmt::ImportFrom(import) => import.level == 0 && import.module.as_deref().is_some_and(accelerators::is_runtime),
+        _ => false,
     }
 }

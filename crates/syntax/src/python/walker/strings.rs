@@ -11,7 +11,7 @@ use crate::python::{Sequence, Site, Text, span_of};
 /// Fills the place of an interpolation or a variable.
 const UNKNOWN_PART: char = '_';
 
-impl<'a> Walker<'a, '_> {
+impl<'a> Walker<'a> {
     pub(super) fn string(&mut self, literal: &'a Expr) {
         let wants = |text: &str| self.surroundings.wants_text(text);
         let is_wanted = match literal {

@@ -47,8 +47,8 @@ impl Frame<'_> {
     }
 }
 
-impl<'a, 't> Walker<'a, 't> {
-    pub(super) fn frame(&mut self) -> &mut Frame<'t> {
+impl<'a> Walker<'a> {
+    pub(super) fn frame(&mut self) -> &mut Frame<'a> {
         let last = self.frames.len() - 1;
         &mut self.frames[last]
     }
@@ -58,7 +58,7 @@ impl<'a, 't> Walker<'a, 't> {
         self.frames.iter().rposition(|frame| frame.variables.contains_key(name))
     }
 
-    pub(super) fn bind(&mut self, name: &'t str, term: Term) {
+    pub(super) fn bind(&mut self, name: &'a str, term: Term) {
         let term = match term.within(MAX_TERM_SIZE) {
             unknown if unknown.is_unknown() => libraries::flag(name).unwrap_or(unknown),
             term => term,
@@ -94,14 +94,14 @@ impl<'a, 't> Walker<'a, 't> {
     }
 
     /// Runs `walk`, and then takes back its assignments and returns them.
-    pub(super) fn undone<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> (T, Changes<'t>) {
+    pub(super) fn undone<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> (T, Changes<'a>) {
         let mark = self.frame().replaced.len();
         let result = walk(self);
         (result, self.take_back(mark))
     }
 
     /// Takes back all but the first `mark` assignments of this scope, and returns them.
-    pub(super) fn take_back(&mut self, mark: usize) -> Changes<'t> {
+    pub(super) fn take_back(&mut self, mark: usize) -> Changes<'a> {
         let Frame { variables, replaced, .. } = self.frame();
         if replaced.len() == mark {
             return Changes::new();
@@ -118,12 +118,12 @@ impl<'a, 't> Walker<'a, 't> {
     }
 
     /// Joins branches, of which the first whose condition holds is taken, and the last where none does.
-    pub(super) fn join(&mut self, branches: Vec<(Term, Changes<'t>)>) {
+    pub(super) fn join(&mut self, branches: Vec<(Term, Changes<'a>)>) {
         if branches.len() > MAX_TERM_SIZE {
             return branches.iter().flat_map(|branch| &branch.1).for_each(|(name, _)| self.bind(name, Term::UNKNOWN));
         }
         let numbered = branches.iter().enumerate();
-        let mut changes: Vec<(&'t str, usize, &Term)> = numbered
+        let mut changes: Vec<(&'a str, usize, &Term)> = numbered
             .flat_map(|(index, branch)| branch.1.iter().map(move |(name, term)| (*name, index, term)))
             .collect();
         if changes.first().map(|first| first.1) != changes.last().map(|last| last.1) {
@@ -151,7 +151,7 @@ impl<'a, 't> Walker<'a, 't> {
 }
 
 /// Only [`Walker::forget_assigned`] walks statements this way.
-impl<'a> StatementVisitor<'a> for Walker<'a, '_> {
+impl<'a> StatementVisitor<'a> for Walker<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         let targets = match statement {
             Stmt::Assign(assign) => assign.targets.as_slice(),

@@ -12,7 +12,7 @@ use crate::python::walker::Walker;
 const MAX_ARGUMENTS: usize = 8;
 const ARGUMENT_DEPTH: usize = 12;
 
-impl<'a> Walker<'a, '_> {
+impl<'a> Walker<'a> {
     /// `None` where the usual lowering does. `parameters` is how many the current function has.
     pub(in crate::python::walker) fn lower_for_suite(
         &mut self,

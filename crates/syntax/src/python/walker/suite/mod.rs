@@ -28,7 +28,7 @@ use functions::{Effects, Waiting};
 const MAX_STEPS: usize = 48;
 
 pub struct Reader<'a> {
-    walker: Walker<'a, 'a>,
+    walker: Walker<'a>,
     is_test_code: bool,
     /// Whether the file's path says that all of it is for ROCm.
     is_for_rocm: bool,
@@ -72,7 +72,7 @@ struct Fork<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(mut walker: Walker<'a, 'a>, is_test_code: bool, is_for_rocm: bool) -> Self {
+    pub fn new(mut walker: Walker<'a>, is_test_code: bool, is_for_rocm: bool) -> Self {
         walker.suite_parameters = Some(0);
         let end = walker.text.len() as u32;
         Self {
