@@ -32,17 +32,17 @@ pub fn conditions(input: &[u8]) {
 
 pub fn build_file(language: Language, input: &[u8]) {
     let Ok(source) = Source::decode(input.to_vec()) else { return };
-    // A script that never mentions a GPU is not read.
-    let text = format!("# cuda\n{}", source.text());
-    for fact in build::read(language, &text).facts {
+    let text = source.text();
+    for fact in build::read(language, text).facts {
         match fact.kind {
-            Fact::Requirement(requirement) | Fact::BuildRequirement(requirement) => lies_in(&text, requirement.span),
-            Fact::Index(word) | Fact::Image(word) | Fact::Demand(word) => lies_in(&text, word.span),
+            Fact::Requirement(requirement) | Fact::BuildRequirement(requirement) => lies_in(text, requirement.span),
+            Fact::Index(word) | Fact::Image(word) | Fact::Demand(word) => lies_in(text, word.span),
             Fact::Command { words, .. } | Fact::Call { arguments: words, .. } => {
-                words.iter().for_each(|word| lies_in(&text, word.span));
+                words.iter().for_each(|word| lies_in(text, word.span));
             }
-            Fact::Assignment { name, value } => [name, value].iter().for_each(|word| lies_in(&text, word.span)),
-            Fact::Options { span, .. } | Fact::GpuRequest { span, .. } => lies_in(&text, span),
+            Fact::Assignment { name, value } => [name, value].iter().for_each(|word| lies_in(text, word.span)),
+            Fact::Options { span, .. } | Fact::GpuRequest { span, .. } => lies_in(text, span),
+            Fact::Lock(packages) => packages.iter().for_each(|package| lies_in(text, package.pin.span)),
             Fact::Source(_) | Fact::Link(_) => {}
         }
     }

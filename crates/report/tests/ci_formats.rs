@@ -52,7 +52,7 @@ fn assert_valid(log: &Value) {
 #[test]
 fn sarif_is_valid_and_has_every_fault_and_nothing_else() {
     let (mut scan, tree) = mixed_project();
-    scan.compare(&Earlier::default(), tree.paths(), |_| true);
+    scan.compare(&Earlier::default(), |_| false, |_| true);
     let log = sarif_of(&scan, &tree);
     assert_valid(&log);
     assert_valid(&sarif_of(&scanned(&[]).0, &tree));

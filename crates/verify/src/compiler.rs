@@ -111,10 +111,10 @@ impl Compiler {
 fn candidates() -> Vec<PathBuf> {
     let asked_for = ["ROCM_PATH", "ROCM_HOME", "HIP_PATH", "ROCREADY_TOOLCHAIN"].into_iter().filter_map(env::var_os);
     let in_opt = ["/opt", "/opt/rocm"].into_iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
-    let release = |path: &str| rocready_core::Version::parse(path.strip_prefix("/opt/rocm-").or(path.strip_prefix("/opt/rocm/core-"))?);
-    let mut releases: Vec<_> = in_opt
-        .filter_map(|path| Some((release(path.to_str()?)?, path)))
-        .collect();
+    let release = |path: &str| {
+        rocready_core::Version::parse(path.strip_prefix("/opt/rocm-").or(path.strip_prefix("/opt/rocm/core-"))?)
+    };
+    let mut releases: Vec<_> = in_opt.filter_map(|path| Some((release(path.to_str()?)?, path))).collect();
     releases.sort();
     let usual = [PathBuf::from("/opt/rocm")]
         .into_iter()

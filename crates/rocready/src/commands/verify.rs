@@ -3,9 +3,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rocready_core::Version;
+use rocready_knowledge::releases;
 use rocready_process::locate;
 use rocready_report::verify as report;
-use rocready_scan::{Style, Tree};
+use rocready_scan::{Style, Target, Tree};
 use rocready_verify::{Flags, Macro, Options, Sources, Unit};
 
 use super::Format;

@@ -4,7 +4,7 @@ mod builds;
 mod cmake;
 mod edits;
 mod ported;
+mod releases;
 #[path = "../common/toolchain.rs"]
 mod toolchain;
-mod releases;
 mod warps;

@@ -26,8 +26,6 @@ pub struct Visit {
     pub reach: Reach,
     /// The visit that needs this one, as an index into the walk; `None` at a start.
     pub from: Option<usize>,
-    /// The start that leads here.
-    pub start: usize,
     /// The first visit on the way here that ROCm replaces, and with it all that it needs.
     pub behind: Option<usize>,
 }
@@ -62,8 +60,8 @@ impl<'a> Graph<'a> {
     /// visit that `is_replaced`.
     pub fn walk(&self, starts: &[Start], is_replaced: impl Fn(&Visit) -> bool) -> Vec<Visit> {
         let mut pending = Pending::default();
-        for (start, Start { package, extras, reach }) in starts.iter().enumerate() {
-            let visit = Visit { package: *package, extra: None, reach: *reach, from: None, start, behind: None };
+        for Start { package, extras, reach } in starts {
+            let visit = Visit { package: *package, extra: None, reach: *reach, from: None, behind: None };
             pending.push(self, visit, extras);
         }
         let (mut visits, mut seen) = (Vec::new(), FxHashSet::default());

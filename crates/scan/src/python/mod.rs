@@ -57,7 +57,7 @@ pub fn check(context: &Context) -> NativeCode {
         extensions::embedded_kernels(&views)
     };
     let embedded = project.files.par_iter().enumerate().flat_map_iter(check_file).collect();
-    let mut native = NativeCode { claims: sources::claims(context, &project, &graph, &reached), embedded };
+    let mut native = NativeCode { claims: sources::claims(context, &project, &flows, &graph, &reached), embedded };
     native.claims.extend(script::unseen_build(context, &project, &native));
     native
 }

@@ -8,6 +8,7 @@ use rocready_syntax::guard::Truth;
 use rocready_syntax::python::{DefinitionId, Site, Text, last_part};
 
 use super::extensions::{is_source_path, torch_builds};
+use super::flow::Flows;
 use super::graph::{Graph, Node};
 use super::project::{File, Project};
 use super::reach::Reached;
@@ -25,13 +26,20 @@ struct Build {
 
 struct Builds<'a> {
     project: &'a Project<'a>,
+    flows: &'a Flows<'a>,
     graph: &'a Graph,
     reached: &'a [Reached<'a>],
     all: Vec<Build>,
 }
 
-pub fn claims(context: &Context, project: &Project, graph: &Graph, reached: &[Reached]) -> Vec<SourceClaim> {
-    let mut builds = Builds { project, graph, reached, all: Vec::new() };
+pub fn claims(
+    context: &Context,
+    project: &Project,
+    flows: &Flows,
+    graph: &Graph,
+    reached: &[Reached],
+) -> Vec<SourceClaim> {
+    let mut builds = Builds { project, flows, graph, reached, all: Vec::new() };
     let files = || project.files.iter().enumerate();
     builds.all =
         files().filter(|(_, file)| file.topics.extension).flat_map(|(index, _)| builds.in_file(index)).collect();
@@ -88,7 +96,7 @@ fn source_paths<'a>(file: &'a File) -> impl Iterator<Item = &'a Text> {
 
 impl<'a> Builds<'a> {
     fn view(&self, file: usize, target: usize) -> View<'a> {
-        View::new(self.project, &self.reached[target], file, &|| None)
+        View::new(self.project, self.flows, &self.reached[target], file, &|| None)
     }
 
     fn in_file(&self, file: usize) -> Vec<Build> {
