@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rocready_core::{Edit, EditSet, Span};
 use rocready_knowledge::{NEWEST_ROCM, gpus};
 use rocready_report::scan::{github, markdown, sarif};
-use rocready_scan::{Earlier, Fix, MemoryTree, Options, Scan, Target, Tree};
+use rocready_scan::{Earlier, Fix, MemoryTree, Options, Scan, Target};
 use serde_json::{Value, json};
 
 const ODD_PATH: &str = "<b>a&b, 100%: é\n::error::|`@team.py";
@@ -126,8 +126,11 @@ fn the_verdict_says_how_much_of_the_redesign_fix_writes() {
                   __device__ int sum(cg::thread_block_tile<32> warp, int v) { return cg::reduce(warp, v, cg::plus<int>()); }\n";
     let verdict = |files: &[(&str, &str)]| text_of(|out| github::write(&scanned(files).0, "", out).unwrap());
     let by_hand = ("a.py", "import tensorrt\n");
-    assert!(verdict(&[by_hand]).contains("needs redesign for 1 root cause. "));
-    assert!(verdict(&[by_hand, ("k.cu", kernel)]).contains("for 2 root causes; rocready fix writes it for 1. "));
+    assert!(verdict(&[by_hand]).contains("blocked by 1 root cause, which needs another library. "));
+    assert!(
+        verdict(&[by_hand, ("k.cu", kernel)])
+            .contains("2 root causes: 1 needs another library and 1 is done by rocready fix.")
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rocready_core::{Reach, Verdict, path};
-use rocready_syntax::distribution::extra_at;
+use rocready_syntax::distribution;
 
 use crate::Finding;
 use crate::context::Context;
@@ -41,7 +41,12 @@ pub(crate) fn assign(context: &Context, findings: &mut [Finding]) {
     let known = context.remark(|remarks| std::mem::take(&mut remarks.features));
     for of_file in findings.chunk_by_mut(|a, b| a.path == b.path) {
         let file = of_file[0].path.clone();
-        let pyproject = (path::file_name(&file) == "pyproject.toml").then(|| context.tree.read(&file).ok()).flatten();
+        let extra_at: Option<fn(&str, usize) -> Option<String>> = match path::file_name(&file) {
+            "pyproject.toml" => Some(distribution::extra_at),
+            "setup.py" => Some(distribution::extra_of_setup_at),
+            _ => None,
+        };
+        let extras = extra_at.and_then(|extra_at| Some((extra_at, context.tree.read(&file).ok()?)));
         let whole = std::cell::LazyCell::new(|| {
             let name = path::file_name(&file);
             let lists_packages =
@@ -50,7 +55,8 @@ pub(crate) fn assign(context: &Context, findings: &mut [Finding]) {
             known.get(&*file).cloned().unwrap_or_else(|| Feature { kind, name: file.to_string() }).into()
         });
         for finding in of_file.iter_mut().filter(|finding| finding.is_fault() && finding.reach == Reach::Optional) {
-            let extra = pyproject.as_ref().and_then(|source| extra_at(source.text(), finding.span.start as usize));
+            let extra = extras.as_ref().filter(|_| finding.rule.id == "cuda-package");
+            let extra = extra.and_then(|(extra_at, source)| extra_at(source.text(), finding.span.start as usize));
             let extra = extra.map(|name| Feature { kind: FeatureKind::Extra, name: format!("[{name}]") }.into());
             finding.feature = Some(extra.unwrap_or_else(|| std::sync::Arc::clone(&whole)));
         }

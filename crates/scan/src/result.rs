@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::context::{Context, File, Remarks};
-use crate::{Cause, Comparison, Finding, Gap, Problem, Skipped, Status, Target, Unavailable, features, gaps, plan};
+use crate::{
+    Cause, Comparison, Finding, Gap, Problem, Skipped, Status, Target, Unavailable, features, gaps, installed, plan,
+};
 
 /// All that a scan found.
 #[derive(Clone, Debug)]
@@ -59,7 +61,11 @@ impl Scan {
         let (mut findings, mut problems) = context.take_results();
         let gaps = gaps::find(&context, &mut findings, &problems);
         problems.iter_mut().for_each(|problem| problem.path = context.shown(&problem.path).into_owned());
-        crate::installed::clear_imports(&mut findings);
+        installed::clear_imports(&mut findings);
+        installed::ease_requirements(&mut findings);
+        if context.shape.is_packaged() && context.remark(|remarks| !remarks.rocm_builds.is_empty()) {
+            installed::set_cuda_environments_aside(&mut findings);
+        }
         findings.par_sort_unstable_by(|a, b| a.order().cmp(&b.order()));
         tell_twins_apart(&mut findings);
         features::assign(&context, &mut findings);

@@ -102,7 +102,10 @@ impl<'a> Shape<'a> {
 
 /// Whether nearly all code is in folders of examples, with no library beside them for the examples to show.
 fn is_collection(files: &[File]) -> bool {
-    let code = files.iter().filter(|it| matches!(it.language, Language::Python | Language::Notebook | Language::Cpp));
+    let is_code = |it: &&File| {
+        matches!(it.language, Language::Python | Language::Notebook | Language::Cpp | Language::Unsupported(_))
+    };
+    let code = files.iter().filter(is_code);
     let (examples, others): (Vec<&File>, Vec<&File>) = code.partition(|file| below_examples(file.path).is_some());
     let others: Vec<&str> =
         others.iter().map(|file| file.path).filter(|file| reach_limit(file) != Reach::Test).collect();

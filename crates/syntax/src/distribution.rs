@@ -73,9 +73,32 @@ pub fn extra_at(text: &str, offset: usize) -> Option<String> {
     extras.find(|(_, list)| list.span().contains(&offset)).map(|(name, _)| name.to_owned())
 }
 
+/// The same for a `setup.py`: the key in front of the list or call that `offset` lies in, as in `"gpu": [...]` and
+/// `extras["gpu"] = [...]`.
+pub fn extra_of_setup_at(text: &str, offset: usize) -> Option<String> {
+    let mut depth = 0;
+    let opens = |&(_, byte): &(usize, u8)| {
+        depth += i32::from(b")]".contains(&byte)) - i32::from(b"([".contains(&byte));
+        depth < 0
+    };
+    let (start, _) = text.get(..offset)?.bytes().enumerate().rev().find(opens)?;
+    let before = text[..start].trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').trim_end();
+    let key = before.strip_suffix(':').or(before.trim_end_matches(['=', '+', ' ']).strip_suffix(']'))?;
+    let quotes = ['"', '\''];
+    Some(key.strip_suffix(quotes)?.rsplit_once(quotes)?.1.to_owned())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_extra_of_setup_py_is_the_key_before_its_list() {
+        let extra = |text: &str| extra_of_setup_at(text, text.find("cupy").unwrap());
+        assert_eq!(extra("setup(extras_require={'a': ['x'], 'gpu': ['y[z]', 'cupy']})").as_deref(), Some("gpu"));
+        assert_eq!(extra("extras[\"gpu\"] += pick('x', 'cupy')").as_deref(), Some("gpu"));
+        assert_eq!(extra("pins = ['cupy']"), None);
+    }
 
     #[test]
     fn each_format_gives_the_name_and_the_modules_of_commands() {

@@ -141,7 +141,7 @@ fn a_leaderboard_sorts_and_leads_to_reports_and_back() {
     assert!(fits_a_phone(&browser));
     assert_eq!(browser.errors(), NO_ERRORS);
     browser.open(&workspace.url("site/badges/clean.svg"));
-    assert_eq!(browser.texts("text"), ["ROCm readiness", "100/100"]);
+    assert_eq!(browser.texts("text"), ["ROCm readiness", "ready 100/100"]);
 }
 
 #[test]

@@ -56,7 +56,9 @@ fn a_project_keeps_its_files() {
         "app.py tests/__init__.py requirements.txt README.md LICENSE rocready.toml package.json k.txx linked.md";
     shell.must("cd history && touch tests/__init__.py && ln -s ../twice.c linked.md && echo '{}' > package.json");
     shell.must("cd history && for file in requirements.txt README.md LICENSE rocready.toml k.txx; do echo '# ours' > $file; done");
-    for command in ["skips history", "skips history/tests/test_app.py", "verify history", DRIFT] {
+    for command in
+        ["scan history", "fix history", "skips history", "skips history/tests/test_app.py", "verify history", DRIFT]
+    {
         files.split(' ').for_each(|file| assert_refused(&shell, &format!("{command} -o history/{file}")));
     }
     assert_refused(&shell, "drift history --upstream project -o project/app.py");

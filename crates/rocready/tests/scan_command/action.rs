@@ -44,7 +44,7 @@ fn a_pull_request_in_a_shallow_checkout_fails_on_its_own_faults_only() {
 
 #[test]
 fn a_push_is_compared_with_what_it_replaced_and_other_events_with_nothing() {
-    let project = Project::committed(&[("old.py", BLOCKED)]);
+    let project = Project::committed(&[("old.py", BLOCKED), ("plain.py", "import os\n")]);
     let before = project.git("rev-parse HEAD");
     project.commit();
     for (base, expected) in [(before.as_str(), 0), (&"0".repeat(40), 0), ("", 1)] {

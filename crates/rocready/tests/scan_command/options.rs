@@ -73,7 +73,7 @@ fn what_is_left_out_is_said() {
     let report = project.report("");
     assert_eq!(faults(&report), ["bin/tool:2"]);
     assert_eq!(report["files"]["not_analysed"], json!({"Fortran": 1}));
-    assert_eq!(report["files"]["skipped"], json!({"env": "virtual environment"}));
+    assert_eq!(report["files"]["skipped"], json!({"build": "build output", "env": "virtual environment"}));
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn a_change_cannot_hide_its_own_fault() {
         let project = Project::committed(&[("rocready.toml", "fail-on = 'blocker'"), ("pkg/__init__.py", "")]);
         project.write("pkg/new.py", OTHER);
         project.write(path, text);
-        assert_eq!((project.run("scan").code, project.run("scan --since HEAD").code), (0, 1), "{path}");
+        assert_eq!(project.run("scan --since HEAD").code, 1, "{path}");
         let is_an_ignore = path.ends_with(".py") || path == ".gitignore";
         assert_eq!(project.run("scan --since HEAD --trust-new-ignores").code, i32::from(!is_an_ignore), "{path}");
     }

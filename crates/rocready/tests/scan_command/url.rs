@@ -29,7 +29,7 @@ fn a_cloned_tree_does_not_grade_itself() {
     project.write(".gitattributes", "* export-ignore\n");
     project.write("node_modules/d.py", BLOCKED);
     let commit = project.commit();
-    assert_eq!(faults(&project.report("")), [""; 0]);
+    assert_eq!(faults(&project.report("")), ["c.py:1"]);
 
     let report = project.report(&project.url());
     assert_eq!(faults(&report), ["a.py:1", "b.py:1", "c.py:1"]);

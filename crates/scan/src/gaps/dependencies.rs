@@ -37,7 +37,7 @@ pub fn import(module: &str, span: Span) -> Option<Hit> {
 
 /// A string that is built at run time has `_` for each part that is not known.
 fn is_name(text: &str) -> bool {
-    text.len() > 1 && text.starts_with(|c: char| c.is_ascii_alphanumeric()) && !text.contains("__")
+    text.len() > 1 && text.starts_with(|c: char| c.is_ascii_alphabetic()) && !text.contains("__")
 }
 
 pub(super) fn take(context: &Context, findings: &mut Vec<Finding>) -> Vec<Gap> {

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rocready_core::{Reach, path};
 use rocready_syntax::guard::Guard;
-use rocready_syntax::python::{DefinitionId, Import, Referent, prefixes};
+use rocready_syntax::python::{DefinitionId, Import, Manner, Referent, prefixes};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::is_package_file;
@@ -21,6 +21,7 @@ pub struct Edge {
     pub guard: Guard,
     /// Whether the code at its start mentions what it leads to, as opposed to importing or containing that.
     pub is_mention: bool,
+    pub manner: Manner,
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +39,8 @@ pub struct Graph {
     pub imports: Vec<Vec<ImportEdge>>,
     /// The files that a user runs or imports first, with the reach that this gives.
     pub roots: Vec<(usize, Reach)>,
+    /// For each file, whether it has a `__main__` block that is only a side script: a demo or a check of the module.
+    pub has_side_main: Vec<bool>,
 }
 
 impl Graph {
@@ -49,7 +52,7 @@ impl Graph {
         let edges = vec![Vec::new(); starts[project.files.len()] as usize];
         let extensions = Extensions::of(project);
         let imports = project.files.par_iter().map(|file| imported_files(project, &extensions, file)).collect();
-        let mut graph = Self { starts, edges, imports, roots: Vec::new() };
+        let mut graph = Self { starts, edges, imports, roots: Vec::new(), has_side_main: Vec::new() };
         graph.link_imports(project);
         graph.link_references(project);
         graph.choose_roots(project, shape);
@@ -99,7 +102,7 @@ impl Graph {
     }
 
     fn link(&mut self, from: Node, to: Node, guard: Guard) {
-        self.edges[from as usize].push(Edge { to, guard, is_mention: false });
+        self.edges[from as usize].push(Edge { to, guard, is_mention: false, manner: Manner::Plain });
     }
 
     fn link_imports(&mut self, project: &Project) {
@@ -123,8 +126,9 @@ impl Graph {
             let mut links = Vec::new();
             for reference in &file.module.references {
                 let from = self.node(index, reference.from);
+                let edge = |to, is_mention| Edge { to, guard: reference.guard, is_mention, manner: reference.manner };
                 match &reference.to {
-                    Referent::Local(id) => links.push((from, self.node(index, *id), reference.guard, true)),
+                    Referent::Local(id) => links.push((from, edge(self.node(index, *id), true))),
                     Referent::Named(name) | Referent::Exported(name) => {
                         let nodes = found.entry(name).or_insert_with(|| {
                             let origin = project.names.origin(name);
@@ -133,7 +137,7 @@ impl Graph {
                             nodes.filter(|&node| !file.is_test || project.files[self.file_of(node)].is_test).collect()
                         });
                         let is_mention = matches!(reference.to, Referent::Named(_));
-                        links.extend(nodes.iter().map(|&to| (from, to, reference.guard, is_mention)));
+                        links.extend(nodes.iter().map(|&to| (from, edge(to, is_mention))));
                     }
                 }
             }
@@ -141,9 +145,9 @@ impl Graph {
         };
         let links: Vec<_> = project.files.par_iter().enumerate().flat_map_iter(links).collect();
         let mut referred = vec![false; self.edges.len()];
-        for (from, to, guard, is_mention) in links.into_iter().filter(|(from, to, ..)| from != to) {
-            referred[to as usize] = true;
-            self.edges[from as usize].push(Edge { to, guard, is_mention });
+        for (from, edge) in links.into_iter().filter(|(from, edge)| *from != edge.to) {
+            referred[edge.to as usize] = true;
+            self.edges[from as usize].push(edge);
         }
         // What nothing refers to is there for the project's users.
         self.anchor(project, |node, is_entry| is_entry || !referred[node as usize]);
@@ -164,9 +168,14 @@ impl Graph {
     fn choose_roots(&mut self, project: &Project, shape: &Shape) {
         let files = &project.files;
         if let Some(starts) = &project.starts {
+            self.has_side_main = (0..files.len()).map(|file| !starts.files.contains(&file)).collect();
             return self.roots.extend(starts.files.iter().map(|&file| (file, Reach::Required)));
         }
         let product = Product::of(project, shape);
+        self.has_side_main = files
+            .iter()
+            .map(|file| file.module.main.is_some() && product.reach_of_root(file) != Reach::Required)
+            .collect();
         let mut imported = vec![false; files.len()];
         for (importer, edges) in files.iter().zip(&self.imports) {
             // `setup.py` stands by itself, whoever needs what it builds.

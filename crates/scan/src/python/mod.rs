@@ -1,5 +1,6 @@
 //! The rules for Python and notebooks.
 
+mod callers;
 mod extensions;
 mod flow;
 mod graph;
@@ -36,11 +37,14 @@ pub fn check(context: &Context) -> NativeCode {
     let graph = Graph::new(&project, &context.shape);
     let scopes = [Setting::Any, Setting::Default].map(|setting| project.names.scope(setting));
     let scopes = [&scopes[0] as _, &scopes[1] as _];
-    let reached: Vec<Reached> =
-        context.targets().iter().map(|target| Reached::new(&project, &graph, target, scopes)).collect();
+    let callers = callers::Callers::of(&graph);
+    let mut reached: Vec<Reached> =
+        context.targets().iter().map(|target| Reached::new(&project, &graph, &callers, target, scopes)).collect();
 
     let read_flow = |index| project.read_flow(context, index);
     let flows = flow::Flows::new(&project, &read_flow);
+    let sources = sources::find(context, &project, &flows, &graph, &reached);
+    reached.iter_mut().for_each(|reached| reached.set_on_request(&sources.optional_builders));
 
     let check_file = |(index, file): (usize, &project::File)| {
         let source = OnceCell::new();
@@ -57,7 +61,7 @@ pub fn check(context: &Context) -> NativeCode {
         extensions::embedded_kernels(&views)
     };
     let embedded = project.files.par_iter().enumerate().flat_map_iter(check_file).collect();
-    let mut native = NativeCode { claims: sources::claims(context, &project, &flows, &graph, &reached), embedded };
+    let mut native = NativeCode { claims: sources.claims, embedded };
     native.claims.extend(script::unseen_build(context, &project, &native));
     native
 }

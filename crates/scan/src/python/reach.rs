@@ -8,7 +8,8 @@ use rocready_core::Reach;
 use rocready_syntax::guard::{Decisions, Evaluator, Guard, Property, Scope, Truth, Value};
 use rocready_syntax::python::{DefinitionId, Site};
 
-use super::graph::Graph;
+use super::callers::Callers;
+use super::graph::{Graph, Node};
 use super::project::{File, Project};
 use crate::Target;
 
@@ -21,6 +22,9 @@ pub struct Reached<'a> {
     pub target: &'a Target,
     project: &'a Project<'a>,
     graph: &'a Graph,
+    callers: &'a Callers,
+    /// For each definition, whether it is used only on request.
+    is_on_request: Vec<bool>,
     /// The project's names under any setting, and under the default one.
     scopes: [SharedScope<'a>; 2],
     decisions: Vec<Decisions>,
@@ -39,15 +43,31 @@ pub struct Route {
 }
 
 impl<'a> Reached<'a> {
-    pub fn new(project: &'a Project, graph: &'a Graph, target: &'a Target, scopes: [SharedScope<'a>; 2]) -> Self {
+    pub fn new(
+        project: &'a Project,
+        graph: &'a Graph,
+        callers: &'a Callers,
+        target: &'a Target,
+        scopes: [SharedScope<'a>; 2],
+    ) -> Self {
         let decisions = project
             .files
             .par_iter()
             .map(|file| file.module.guards.decide(&evaluator(file, target, scopes[0])))
             .collect();
         let by_default = project.files.iter().map(|_| OnceLock::new()).collect();
-        let mut reached =
-            Self { target, project, graph, scopes, decisions, by_default, live: Vec::new(), routes: Vec::new() };
+        let mut reached = Self {
+            target,
+            project,
+            graph,
+            callers,
+            is_on_request: callers.serves_side_script.clone(),
+            scopes,
+            decisions,
+            by_default,
+            live: Vec::new(),
+            routes: Vec::new(),
+        };
         reached.live = reached.find_live();
         reached.routes = reached.find_routes();
         reached
@@ -77,7 +97,19 @@ impl<'a> Reached<'a> {
             self.decisions[file][site.guard] == Truth::Maybe
                 && self.by_default[file].get_or_init(decide)[site.guard] == Truth::No
         };
-        if deferred || is_opt_in() { Reach::Optional } else { Reach::Required }
+        let is_in_side_main =
+            self.graph.has_side_main[file] && source.module.main.is_some_and(|it| it.contains(site.span));
+        let is_on_request = is_in_side_main || self.is_on_request[self.graph.node(file, site.owner) as usize];
+        if deferred || is_on_request || is_opt_in() { Reach::Optional } else { Reach::Required }
+    }
+
+    pub fn set_on_request(&mut self, definitions: &[Node]) {
+        definitions.iter().for_each(|&node| self.is_on_request[node as usize] = true);
+    }
+
+    /// Whether an error at a place is caught there, or by each caller of its function.
+    pub fn is_caught(&self, file: usize, site: &Site) -> bool {
+        site.caught || self.callers.is_always_caught[self.graph.node(file, site.owner) as usize]
     }
 
     /// The imports that lead from an entry point to `file`.

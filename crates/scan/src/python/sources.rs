@@ -32,19 +32,20 @@ struct Builds<'a> {
     all: Vec<Build>,
 }
 
-pub fn claims(
-    context: &Context,
-    project: &Project,
-    flows: &Flows,
-    graph: &Graph,
-    reached: &[Reached],
-) -> Vec<SourceClaim> {
+#[derive(Default)]
+pub struct Sources {
+    pub claims: Vec<SourceClaim>,
+    /// The members of the classes that build only on request.
+    pub optional_builders: Vec<Node>,
+}
+
+pub fn find(context: &Context, project: &Project, flows: &Flows, graph: &Graph, reached: &[Reached]) -> Sources {
     let mut builds = Builds { project, flows, graph, reached, all: Vec::new() };
     let files = || project.files.iter().enumerate();
     builds.all =
         files().filter(|(_, file)| file.topics.extension).flat_map(|(index, _)| builds.in_file(index)).collect();
     if builds.all.is_empty() {
-        return Vec::new();
+        return Sources::default();
     }
     let classes = Classes::new(&builds);
     let mut claims = Vec::new();
@@ -85,7 +86,14 @@ pub fn claims(
             claims.push(builds.claim(holder, text, reach.min(limit)));
         }
     }
-    claims
+    let is_optional_builder = |&(file, holder): &(usize, DefinitionId)| {
+        classes.around(&builds, file, &Site { holder, ..Site::default() }).is_some_and(|it| it.reach == Reach::Optional)
+    };
+    let of_file = |(index, file): (usize, &File)| {
+        (0..file.module.definitions.len() as u32).map(move |id| (index, DefinitionId(id)))
+    };
+    let members = files().filter(|(_, file)| file.topics.compiler).flat_map(of_file).filter(is_optional_builder);
+    Sources { claims, optional_builders: members.map(|(file, id)| graph.node(file, id)).collect() }
 }
 
 fn source_paths<'a>(file: &'a File) -> impl Iterator<Item = &'a Text> {

@@ -135,6 +135,11 @@ impl<'a> View<'a> {
         self.add(hit.reached(self.uses(site), self.reach(site, false)));
     }
 
+    /// Reports a fault of running another program at `site`. Projects probe for a GPU in that way, and expect it to fail.
+    pub fn report_command(&self, site: &Site, hit: Hit) {
+        self.add(hit.reached(self.uses(site), self.reach(site, self.reached.is_caught(self.index, site))));
+    }
+
     pub fn report_import(&self, site: &Site, deferred: bool, hit: Hit) {
         self.add(hit.reached(self.runs(site), self.reach(site, deferred)));
     }

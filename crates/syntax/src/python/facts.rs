@@ -41,6 +41,8 @@ pub struct Module {
     pub flow: Option<super::flow::Flow>,
     /// Whether it has an `if __name__ == "__main__"` block.
     pub has_main: bool,
+    /// The body of the last such block.
+    pub main: Option<Span>,
     /// Whether it has a call as a statement at the top level.
     pub runs: bool,
     /// Whether any condition or value asks whether it is on ROCm.
@@ -74,7 +76,17 @@ pub struct Definition {
 pub struct Reference {
     pub from: DefinitionId,
     pub guard: Guard,
+    pub manner: Manner,
     pub to: Referent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Manner {
+    Plain,
+    /// Under a `try` that survives an error.
+    Caught,
+    /// In the module's `if __name__ == "__main__"` block.
+    InMain,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -66,7 +66,9 @@ fn opens(view: &View, test: &Term) -> bool {
     let by_default = view.project.names.scope(Setting::Default);
     let on_rocm =
         Evaluator::new(&view.target.platform, &by_default).supposing(Property::CudaToolkit, Value::Present).truth(test);
-    on_rocm != Truth::Maybe && on_rocm == Evaluator::new(&Platform::Cuda, &by_default).truth(test)
+    let cuda = Evaluator::new(&Platform::Cuda, &by_default);
+    let when_closed = cuda.supposing(Property::CudaToolkit, Value::None).truth(test);
+    on_rocm != Truth::Maybe && (on_rocm == cuda.truth(test) || when_closed == !on_rocm)
 }
 
 /// Opens every gate to ROCm, but only in a script that does nothing with `CUDA_HOME` except test it.

@@ -40,7 +40,9 @@ pub fn check(view: &View) {
         let function = view.module.definitions[site.owner.0 as usize].name.clone();
         let result = function.map(|name| Term::Call([Term::Name(name)].into()));
         let branch = Term::all(view.module.guards.conditions(site.guard).chain([condition]).cloned());
-        let mut answers = result.iter().chain([&branch]);
+        // In `version is None or ...`, the guard of the comparison is part of the condition.
+        let branch = if matches!(condition, Term::Any(_)) { condition } else { &branch };
+        let mut answers = result.iter().chain([branch]);
         let answer = answers.find(|answer| old.truth(answer) != new.truth(answer));
         if answer.is_some_and(|answer| {
             old.truth(answer) != Truth::Maybe && view.evaluator.truth(answer) == old.truth(answer)

@@ -2,9 +2,9 @@
 
 use rocready_core::{Reach, Span, Verdict};
 use rocready_knowledge::packages::{self, Package};
-use rocready_syntax::guard::words;
-use rocready_syntax::python::{DefinitionId, Text, last_part};
+use rocready_syntax::python::Text;
 
+use super::setup_requirements::SetupRequirements;
 use super::{Topics, flag_guard};
 use crate::build;
 use crate::hit::Hit;
@@ -24,9 +24,15 @@ pub fn check(view: &View) {
         || view.module.scripts.iter().any(|script| AMD_TOOLS.iter().any(|tool| script.value.contains(tool)));
     // Trying each vendor's tool in turn is how a script asks which it has.
     for script in view.module.scripts.iter().filter(|script| !(script.site.caught && knows_amd_tools())) {
-        placed(view, script, build::check_script(&script.value, view.target))
-            .for_each(|hit| view.report(&script.site, hit));
+        placed(view, script, build::check_script(&script.value, view.target)).for_each(|hit| {
+            if hit.rule.id == "nvidia-tool" {
+                view.report_command(&script.site, hit)
+            } else {
+                view.report(&script.site, hit)
+            }
+        });
     }
+    let requirements = SetupRequirements::of(view);
     for text in &view.module.texts {
         if text.value.trim() == VISIBLE_DEVICES {
             let hit = build::VISIBLE_DEVICES.hit(
@@ -37,7 +43,7 @@ pub fn check(view: &View) {
             );
             view.report(&text.site, hit);
         } else if !text.inert && !view.module.scripts.iter().any(|script| script.site.span.contains(text.site.span)) {
-            check_text(view, text);
+            check_text(view, text, requirements.reach(text));
         }
     }
 }
@@ -76,9 +82,9 @@ fn is_own(view: &View, package: &Package) -> bool {
     package.imports.iter().any(|import| view.project.layout.provides(import.split('.').next().unwrap_or(import)))
 }
 
-fn check_text(view: &View, text: &Text) {
+fn check_text(view: &View, text: &Text, as_requirement: Option<Reach>) {
     let value = text.value.trim();
-    let hits = if let Some(reach) = requirement_reach(view, text) {
+    let hits = if let Some(reach) = as_requirement {
         let offset = Span::of_slice(&text.value, value).start;
         let hits = build::check_requirement(value, view.target).into_iter();
         hits.map(|hit| Hit { span: hit.span.shifted(offset), reach: hit.reach.min(reach), ..hit }).collect()
@@ -90,6 +96,10 @@ fn check_text(view: &View, text: &Text) {
         Vec::new()
     };
     for hit in placed(view, text, hits) {
+        if is_smi_command(value) {
+            view.report_command(&text.site, hit);
+            continue;
+        }
         let is_nvcc_flag = hit.rule.id == "nvcc-flag";
         view.report_value(&text.site, hit.fixed_if(is_nvcc_flag.then(|| flag_guard::repair(view, text)).flatten()));
     }
@@ -116,37 +126,4 @@ fn is_link_flag(text: &str) -> bool {
 fn is_smi_command(text: &str) -> bool {
     text.strip_prefix("nvidia-smi")
         .is_some_and(|rest| rest.is_empty() || [" -", " |", " topo"].iter().any(|next| rest.starts_with(next)))
-}
-
-/// The reach of a string of `setup.py`, if it is a requirement: by the keyword that it is passed under, or failing that
-/// by the name of the variable or function that holds it.
-fn requirement_reach(view: &View, text: &Text) -> Option<Reach> {
-    if !view.file.topics.setup {
-        return None;
-    }
-    let holders = [text.site.holder, text.site.owner].into_iter().filter(|&id| id != DefinitionId::MODULE);
-    let holders = holders.map(|id| &view.module.definitions[id.0 as usize]);
-    let keywords = text.keyword.iter().chain(holders.clone().flat_map(|holder| &holder.passed_as));
-    let by_keyword = keywords.filter_map(|keyword| match &**keyword {
-        "install_requires" | "setup_requires" => Some(Reach::Required),
-        "extras_require" => Some(Reach::Optional),
-        "tests_require" => Some(Reach::Test),
-        _ => None,
-    });
-    let by_name = |name: &str| {
-        let says = |known: &[&str]| {
-            words(last_part(name)).any(|word| known.iter().any(|known| known.eq_ignore_ascii_case(word)))
-        };
-        let reach = if says(&["install", "base", "core", "required"])
-            || words(last_part(name)).count() == 1 && !says(&["extras"])
-        {
-            Reach::Required
-        } else {
-            Reach::Optional
-        };
-        says(&["requires", "require", "requirements", "reqs", "deps", "dependencies", "extras"]).then_some(reach)
-    };
-    by_keyword
-        .max()
-        .or_else(|| holders.filter(|_| text.keyword.is_none()).find_map(|holder| by_name(holder.name.as_deref()?)))
 }

@@ -22,6 +22,7 @@ mod nvidia_library;
 mod onnx_provider;
 mod rocm_refused;
 mod sdpa_backend;
+mod setup_requirements;
 mod torch_cuda;
 mod torch_cuda_none;
 mod torch_half_flag;

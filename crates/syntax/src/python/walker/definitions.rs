@@ -308,10 +308,10 @@ impl<'a> Walker<'a> {
             .find_map(|frame| Some((frame.variables.get(name)?, frame.definitions.get(name), &mut frame.read)))?;
         let Some(definitions) = definitions else { return Some(term) };
         read.insert(name);
-        let Place { owner: from, guard, .. } = self.place;
+        let (Place { owner: from, guard, .. }, manner) = (self.place, self.place.manner());
         for &id in definitions {
-            if self.referred.insert((from, guard, id.0 as usize)) {
-                self.module.references.push(Reference { from, guard, to: Referent::Local(id) });
+            if self.referred.insert((from, guard, manner, id.0 as usize)) {
+                self.module.references.push(Reference { from, guard, manner, to: Referent::Local(id) });
             }
             let passed_as = &mut self.module.definitions[id.0 as usize].passed_as;
             if passed_as.is_none() {
@@ -322,9 +322,9 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn refer_to_symbol(&mut self, symbol: &Rc<Symbol>) {
-        let Place { owner: from, guard, .. } = self.place;
-        if self.referred.insert((from, guard, !Rc::as_ptr(symbol).addr())) {
-            self.module.references.push(Reference { from, guard, to: Referent::Named(symbol.name.clone()) });
+        let (Place { owner: from, guard, .. }, manner) = (self.place, self.place.manner());
+        if self.referred.insert((from, guard, manner, !Rc::as_ptr(symbol).addr())) {
+            self.module.references.push(Reference { from, guard, manner, to: Referent::Named(symbol.name.clone()) });
         }
     }
 }

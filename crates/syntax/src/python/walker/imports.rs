@@ -34,8 +34,13 @@ impl<'a> Walker<'a> {
             let symbol = self.symbol(&[&module, ".", &alias.name].concat());
             // What a package imports, it offers to its users.
             if symbol.own && self.frames.len() == 1 && self.surroundings.is_package() {
-                let (from, guard) = (self.place.owner, self.place.guard);
-                self.module.references.push(Reference { from, guard, to: Referent::Exported(symbol.name.clone()) });
+                let (from, guard, manner) = (self.place.owner, self.place.guard, self.place.manner());
+                self.module.references.push(Reference {
+                    from,
+                    guard,
+                    manner,
+                    to: Referent::Exported(symbol.name.clone()),
+                });
             }
             self.bind(
                 self.spelling(alias.asname.as_ref().unwrap_or(&alias.name)),

@@ -25,7 +25,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::flow::{self, Notes};
 use super::meaning::libraries;
 use super::nesting::MAX_DEPTH;
-use super::{Definition, DefinitionId, Module, Name, Site, Surroundings, span_of};
+use super::{Definition, DefinitionId, Manner, Module, Name, Site, Surroundings, span_of};
 use crate::guard::{Guard, Property, Term, Value};
 pub use calls::is_for_people;
 pub(super) use lowering::literal;
@@ -37,7 +37,6 @@ const MAX_TERM_SIZE: usize = 150;
 /// About how much code there is for each qualified name.
 const BYTES_PER_SYMBOL: usize = 200;
 
-/// `'a` is the lifetime of a syntax tree, and `'t` that of the text.
 pub struct Walker<'a> {
     text: &'a str,
     /// Where a notebook's `!` and `%` lines are, in order.
@@ -62,7 +61,7 @@ pub struct Walker<'a> {
     /// Where qualified names are put together, which happens for every name in the file.
     scratch: String,
     /// Each reference so far: from where, and to which definition or, by its address, which symbol.
-    referred: FxHashSet<(DefinitionId, Guard, usize)>,
+    referred: FxHashSet<(DefinitionId, Guard, Manner, usize)>,
     /// What class members come to, by qualified name; unknown where two assignments differ.
     members: FxHashMap<Name, Term>,
     /// The variables that hold a library's answer, each by its function and its name.
@@ -84,6 +83,17 @@ struct Place {
     caught: bool,
     /// Whether an import here is in a function, or can fail without stopping the module.
     import_deferred: bool,
+    in_main: bool,
+}
+
+impl Place {
+    fn manner(self) -> Manner {
+        match self {
+            Self { in_main: true, .. } => Manner::InMain,
+            Self { caught: true, .. } => Manner::Caught,
+            _ => Manner::Plain,
+        }
+    }
 }
 
 /// What the expression being walked is for.
@@ -163,7 +173,6 @@ impl<'a> Walker<'a> {
         (self.module, self.too_deep)
     }
 
-    /// A name as the text has it, which outlives the tree.
     fn spelling(&self, name: &impl Ranged) -> &'a str {
         self.text.get(span_of(name.range()).range()).unwrap_or("")
     }

@@ -22,6 +22,7 @@ impl<'a> Walker<'a> {
         let mut exits = Vec::new();
         for statement in body {
             self.note_site(statement);
+            self.place.in_main = self.module.main.is_some_and(|main| main.contains(span_of(statement.range())));
             if imports_another_accelerator(statement) {
                 let rest = body.last().map_or(statement.range(), |last| statement.range().cover(last.range()));
                 self.module.for_others.push(span_of(rest));
@@ -98,6 +99,10 @@ impl<'a> Walker<'a> {
     }
 
     fn if_chain(&mut self, chain: &'a ast::StmtIf) -> Leaves {
+        if self.frames.len() == 1 && is_main_test(&chain.test) {
+            let ends = chain.body.first().zip(chain.body.last());
+            self.module.main = ends.map(|(first, last)| span_of(first.range().cover(last.range())));
+        }
         let first = (Some(&*chain.test), chain.body.as_slice());
         let others = chain.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), clause.body.as_slice()));
         self.alternatives(chain, std::iter::once(first).chain(others), |walker, test| {
@@ -281,4 +286,11 @@ fn imports_another_accelerator(statement: &Stmt) -> bool {
         Stmt::ImportFrom(import) => import.level == 0 && import.module.as_deref().is_some_and(accelerators::is_runtime),
         _ => false,
     }
+}
+
+/// `__name__ == "__main__"`, either way round.
+fn is_main_test(test: &Expr) -> bool {
+    let Expr::Compare(ast::ExprCompare { left, ops, comparators, .. }) = test else { return false };
+    let is_main = |side: &Expr| side.as_string_literal_expr().is_some_and(|text| text.value.to_str() == "__main__");
+    ops[..] == [ast::CmpOp::Eq] && (is_main(left) || comparators.iter().any(is_main))
 }
