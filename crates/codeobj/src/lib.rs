@@ -6,6 +6,7 @@
 
 mod bundle;
 mod compressed;
+mod contents;
 mod elf;
 mod kernel;
 mod offload_binary;
@@ -13,6 +14,7 @@ mod survey;
 mod target;
 
 pub use bundle::{Image, images};
+pub use contents::{Contents, HEAD_BYTES, is_binary};
 pub use elf::CodeObject;
 pub use kernel::{Argument, Kernel, demangled};
 pub use survey::{Survey, survey};

@@ -2,6 +2,7 @@
 
 mod advise;
 mod baseline;
+mod built;
 mod commands;
 mod folder;
 mod gate;

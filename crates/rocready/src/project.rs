@@ -10,8 +10,9 @@ use rocready_core::Version;
 use rocready_history::url::redacted;
 use rocready_knowledge::{NEWEST_ROCM, OLDEST_ROCM, gpus, releases};
 use rocready_report::scan::Invocation;
-use rocready_scan::{Options, Scan, Target, Tree};
+use rocready_scan::{Environment, Evidence, Options, Scan, Target, Tree};
 
+use crate::built::{Packages, is_wheel};
 use crate::commands::rule_named;
 use crate::folder::{Folder, is_excluded, patterns};
 use crate::output::note;
@@ -54,6 +55,8 @@ pub struct Project {
     pub options: Options,
     /// With `--since`, this stands in for the `.gitignore` files on disk.
     pub tracking: Option<Arc<Tracking>>,
+    /// With `--python`, what is installed.
+    packages: Option<Packages>,
     excludes: Vec<Gitignore>,
     /// Where one file is scanned with all that it imports.
     script: Option<Script>,
@@ -71,13 +74,14 @@ impl Selection {
         let options = self.platforms.options(&settings, ignore)?;
         let settings_folder = settings.file.as_deref().and_then(Path::parent).unwrap_or(&root);
         let excludes = vec![self.excluded(&root)?, patterns(settings_folder, &settings.exclude)?];
-        Ok(Project { path, root, settings, options, tracking: None, excludes, script: None })
+        Ok(Project { path, root, settings, options, tracking: None, packages: None, excludes, script: None })
     }
 
     /// The canonical path, and the folder that paths in results are relative to.
     pub fn locate(&self, verb: &str) -> Result<(PathBuf, PathBuf)> {
         let cannot = || format!("cannot {verb} {}", redacted(&self.path.to_string_lossy()));
         ensure!(self.url().is_none(), "{}: clone it, and give the folder", cannot());
+        ensure!(self.wheel().is_none(), "{}: a wheel is already built; give the folder of its source", cannot());
         let path = self.path.canonicalize().with_context(cannot)?;
         let root = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) }.to_owned();
         root.read_dir().with_context(cannot)?;
@@ -87,6 +91,11 @@ impl Selection {
     /// The git URL that was given in place of a path.
     pub fn url(&self) -> Option<&str> {
         self.path.to_str().filter(|text| is_url(text) && !self.path.exists())
+    }
+
+    /// The wheel that was given in place of a project.
+    pub fn wheel(&self) -> Option<&Path> {
+        is_wheel(&self.path).then_some(&self.path)
     }
 
     /// What a later command needs to read the same project in the same way.
@@ -164,6 +173,11 @@ impl Project {
         Self { script: (!self.path.is_dir()).then(|| Script::at(&self.path)), ..self }
     }
 
+    /// Has scans judge the packages that are installed for an interpreter.
+    pub fn with_packages_of(self, python: Option<&Path>) -> Result<Self> {
+        Ok(Self { packages: python.map(|python| Packages::of(python, Some(self.top()))).transpose()?, ..self })
+    }
+
     pub fn script(&self) -> Option<&Script> {
         self.script.as_ref()
     }
@@ -175,10 +189,8 @@ impl Project {
 
     /// Scans the files of [`Project::top`], as they are now or as they were.
     pub fn scan(&self, tree: &dyn Tree) -> Scan {
-        match &self.script {
-            Some(script) => rocready_scan::scan_file(tree, &script.file, &self.options),
-            None => rocready_scan::scan(tree, &self.options),
-        }
+        let evidence = Evidence { wheel: None, environment: self.packages.as_ref().map(|it| it as &dyn Environment) };
+        rocready_scan::scan_with(tree, self.script.as_ref().map(|script| &*script.file), &self.options, evidence)
     }
 }
 

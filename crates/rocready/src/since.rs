@@ -18,7 +18,13 @@ use crate::workers::on_workers;
 
 /// The project under the settings of `revision`, and what a scan finds there. With `trusting`, the work tree's
 /// `.gitignore` files count in place of that revision's.
-pub fn open(selection: &Selection, ignore: &[String], revision: &str, trusting: bool) -> Result<(Project, Earlier)> {
+pub fn open(
+    selection: &Selection,
+    ignore: &[String],
+    revision: &str,
+    trusting: bool,
+    python: Option<&Path>,
+) -> Result<(Project, Earlier)> {
     let (_, root) = selection.locate("scan")?;
     let outside = || format!("--since needs a git repository, and {} is in none; use --baseline", root.display());
     ensure!(repository_root(&root).is_some(), outside());
@@ -34,7 +40,7 @@ pub fn open(selection: &Selection, ignore: &[String], revision: &str, trusting: 
     if !Settings::find(&root).is_ok_and(|current| current == settings) {
         note(format_args!("note: the settings have changed since {revision}; this scan uses the earlier ones"));
     }
-    let mut project = selection.open_under("scan", ignore, settings)?.with_imports();
+    let mut project = selection.open_under("scan", ignore, settings)?.with_imports().with_packages_of(python)?;
     let root = project.top().to_owned();
     project.tracking = Some(Tracking::new(&repository, &tree, &root, trusting)?.into());
 

@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use rocready_core::{Edit, Flaw, Lines, Reach, Source, path};
 use rocready_syntax::Language;
 
+use crate::binaries::Evidence;
+use crate::binaries::needs::Need;
 use crate::build::ParsedBuilds;
 use crate::hit::Hit;
 use crate::shape::Shape;
@@ -54,6 +56,8 @@ pub struct Remarks {
     pub rocm_builds: BTreeSet<String>,
     /// What could not be followed, and what was assumed of it.
     pub assumptions: BTreeSet<String>,
+    /// Every import, where there are binaries or installed packages to judge.
+    pub imports: Vec<Need>,
 }
 
 /// What every family of rules works with: the files, the targets, and the place to put what they find.
@@ -66,6 +70,7 @@ pub struct Context<'a> {
     pub entry: Option<&'a str>,
     pub shape: Shape<'a>,
     pub builds: &'a ParsedBuilds,
+    pub evidence: Evidence<'a>,
     results: Mutex<Results>,
     /// The style of the port being written. In a plain scan it is `None`, and hits carry their portable repairs.
     pub porting: Option<Style>,
@@ -87,6 +92,7 @@ impl<'a> Context<'a> {
             files,
             entry: None,
             builds,
+            evidence: Evidence::default(),
             results: results.into(),
             porting,
             drafts: Mutex::default(),
@@ -170,6 +176,11 @@ impl<'a> Context<'a> {
         if results.problems.range(first..).next().is_some_and(|problem| problem.path == path) {
             results.problem_reaches.insert(path.to_owned(), reach());
         }
+    }
+
+    /// The same for a problem that is found once the results are taken.
+    pub fn set_problem_reach(&self, path: &str, reach: Reach) {
+        lock(&self.results).problem_reaches.insert(path.to_owned(), reach);
     }
 
     pub fn reach_of_problem(&self, path: &str) -> Reach {

@@ -19,7 +19,7 @@ pub enum Effort {
 }
 
 /// The rules whose blockers are a library with no ROCm build.
-const LIBRARY_RULES: [&str; 3] = ["cuda-package", "nvidia-library-load", "other-language-cuda"];
+const LIBRARY_RULES: [&str; 4] = ["cuda-binary", "cuda-package", "nvidia-library-load", "other-language-cuda"];
 /// The rules whose blockers a person must decide on, but that need no new kernel.
 const LOCAL_RULES: [&str; 4] = ["rocm-refused", "triton-inline-ptx", "device-pointer-arithmetic", "vector-operator"];
 /// Packages in which kernels are written.

@@ -1,5 +1,6 @@
 //! Judges a tree of files: rules, reach and the score. Does no I/O of its own; a [`Tree`] hands it the files.
 
+mod binaries;
 mod build;
 mod compare;
 mod context;
@@ -27,6 +28,8 @@ mod status;
 mod target;
 mod tree;
 
+pub use binaries::wheel::metadata_file;
+pub use binaries::{Binary, Environment, Evidence, Installed, scan_with};
 pub use compare::{Comparison, Earlier, Fault, Grade};
 pub use cpp::predefined_on;
 pub use cpp::{HEADER_NAME, is_generated_header};

@@ -59,6 +59,7 @@ impl Scan {
         let (targets, files) = (context.targets().to_vec(), count_files(&context.languages()));
         let skipped = if context.entry.is_some() { Vec::new() } else { context.tree.left_out().0.to_vec() };
         let (mut findings, mut problems) = context.take_results();
+        crate::binaries::judge(&context, &mut findings, &mut problems);
         let gaps = gaps::find(&context, &mut findings, &problems);
         problems.iter_mut().for_each(|problem| problem.path = context.shown(&problem.path).into_owned());
         installed::clear_imports(&mut findings);

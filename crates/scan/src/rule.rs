@@ -19,9 +19,8 @@ pub(crate) use rule;
 
 /// Every rule, by id.
 pub fn rules() -> Vec<&'static Rule> {
-    let mut rules =
-        [crate::python::rules(), crate::build::rules(), crate::cpp::rules(), vec![&crate::gaps::languages::RULE]]
-            .concat();
+    let others = vec![&crate::gaps::languages::RULE, &crate::binaries::CUDA, &crate::binaries::ARCH];
+    let mut rules = [crate::python::rules(), crate::build::rules(), crate::cpp::rules(), others].concat();
     rules.sort_by_key(|rule| rule.id);
     rules
 }

@@ -38,6 +38,7 @@ impl<'a> Shape<'a> {
                 known.entry_points.extend(found.entry_points);
             }
         }
+        shape.distributions.extend(crate::binaries::wheel::distribution(tree).map(|found| ("", found)));
         shape.main_folders = shape.find_main_folders(files);
         shape.is_collection = shape.main_folders.is_empty() && is_collection(files);
         shape

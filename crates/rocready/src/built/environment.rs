@@ -30,7 +30,8 @@ impl Packages {
             searched.extend(folder.canonicalize().ok().filter(|folder| !searched.contains(folder)));
         }
         let records: Vec<PathBuf> = searched.iter().flat_map(|it| entries(it, &["dist-info", "egg-info"])).collect();
-        let (installed, files): (Vec<_>, Vec<_>) = records.par_iter().filter_map(|it| record::read(it, project)).unzip();
+        let (installed, files): (Vec<_>, Vec<_>) =
+            records.par_iter().filter_map(|it| record::read(it, project)).unzip();
         if installed.is_empty() {
             note(format_args!("warning: no package is installed for {}", python.display()));
         }
@@ -41,7 +42,8 @@ impl Packages {
 /// What a folder holds with one of these extensions, sorted.
 fn entries(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
     let all = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut found: Vec<_> = all.filter(|it| it.extension().is_some_and(|own| extensions.iter().any(|it| own == *it))).collect();
+    let mut found: Vec<_> =
+        all.filter(|it| it.extension().is_some_and(|own| extensions.iter().any(|it| own == *it))).collect();
     found.sort();
     found
 }
@@ -49,8 +51,11 @@ fn entries(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
 /// The folders that `.pth` files name. Their lines of code are not run.
 fn added_by_pth_files(site: &Path) -> Vec<PathBuf> {
     let texts = entries(site, &["pth"]).into_iter().filter(|it| it.is_file()).filter_map(|it| input::text(&it).ok());
-    let is_folder = |line: &&str| !line.is_empty() && !["#", "import ", "import\t"].iter().any(|it| line.starts_with(it));
-    texts.flat_map(|text| text.lines().map(str::trim_end).filter(is_folder).map(|it| site.join(it)).collect::<Vec<_>>()).collect()
+    let is_folder =
+        |line: &&str| !line.is_empty() && !["#", "import ", "import\t"].iter().any(|it| line.starts_with(it));
+    texts
+        .flat_map(|text| text.lines().map(str::trim_end).filter(is_folder).map(|it| site.join(it)).collect::<Vec<_>>())
+        .collect()
 }
 
 fn binary(name: &str, file: &Path) -> Option<Binary> {
@@ -76,7 +81,11 @@ impl Environment for Packages {
         let is_linux = self.marker("sys_platform").is_some_and(|platform| platform == "linux");
         let is_wanted = |name: &str| sniff::may_be_binary(name) && !(is_linux && sniff::is_for_other_system(name));
         // One at a time, since each may need its size in memory.
-        self.files[package].iter().filter(|(name, _)| is_wanted(name)).filter_map(|(name, it)| binary(name, it)).collect()
+        self.files[package]
+            .iter()
+            .filter(|(name, _)| is_wanted(name))
+            .filter_map(|(name, it)| binary(name, it))
+            .collect()
     }
 
     fn marker(&self, name: &str) -> Option<String> {

@@ -64,7 +64,8 @@ fn origin(direct_url: &str) -> Option<(PathBuf, bool)> {
 
 /// The files at or under `top`, named from `root`. Those that git ignores count, since built libraries are among them.
 fn walk(top: &Path, root: &Path) -> impl Iterator<Item = (String, PathBuf)> {
-    let is_no_environment = |entry: &DirEntry| !["pyvenv.cfg", "conda-meta"].iter().any(|it| entry.path().join(it).exists());
+    let is_no_environment =
+        |entry: &DirEntry| !["pyvenv.cfg", "conda-meta"].iter().any(|it| entry.path().join(it).exists());
     let entries = WalkBuilder::new(top).standard_filters(false).hidden(true).filter_entry(is_no_environment).build();
     let files = entries.flatten().map(DirEntry::into_path).filter(|file| file.is_file());
     let named: Vec<_> = files.map(|file| (relative(root, &file), file)).collect();

@@ -29,7 +29,8 @@ pub fn may_be_binary(file: &str) -> bool {
 
 pub fn is_named_as_binary(file: &str) -> bool {
     let (name, extension) = (path::file_name(file), path::stem_and_extension(file).1);
-    let is_versioned = name.split_once(".so.").is_some_and(|(_, it)| it.chars().all(|c| c.is_ascii_digit() || c == '.'));
+    let is_versioned =
+        name.split_once(".so.").is_some_and(|(_, it)| it.chars().all(|c| c.is_ascii_digit() || c == '.'));
     is_versioned || extension == "so" || is_one_of(extension, GPU_CODE) || is_for_other_system(file)
 }
 

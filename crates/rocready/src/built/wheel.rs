@@ -48,7 +48,8 @@ impl Wheel {
         let paths: Vec<String> = entries.keys().cloned().collect();
         let metadata = metadata_file(&paths).context("it is no wheel, since it has no *.dist-info/METADATA")?;
 
-        let is_excluded = |file: &str| file != metadata && excludes.matched_path_or_any_parents(file, false).is_ignore();
+        let is_excluded =
+            |file: &str| file != metadata && excludes.matched_path_or_any_parents(file, false).is_ignore();
         let excluded = entries.extract_if(.., |file, _| is_excluded(file));
         let skipped = excluded.map(|(path, _)| Skipped { path, reason: "excluded" }).collect();
         let scratch = Scratch::new("wheel")?;
@@ -58,7 +59,8 @@ impl Wheel {
         }
         sniff::drop_other_systems(&mut binaries);
 
-        let wheel = Self { archive: archive.into(), paths: entries.keys().cloned().collect(), entries, skipped, binaries };
+        let wheel =
+            Self { archive: archive.into(), paths: entries.keys().cloned().collect(), entries, skipped, binaries };
         let text = wheel.read(metadata).map_err(|cause| anyhow!("its METADATA cannot be read: {cause}"))?;
         ensure!(Metadata::parse(text.text()).is_some(), "it is no wheel, since its METADATA names no package");
         Ok(wheel)
@@ -122,6 +124,9 @@ impl Tree for Wheel {
     }
 
     fn bytes(&self, path: &str) -> Result<Vec<u8>, String> {
+        if self.binaries.binary_search_by_key(&path, |binary| &binary.path).is_ok() {
+            return Err("it holds binary data, not text".to_owned());
+        }
         self.with_entry(path, |entry| read_bytes(entry, MAX_FILE_BYTES))
     }
 

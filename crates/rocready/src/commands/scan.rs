@@ -1,13 +1,14 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use rocready_history::url::project_name;
 use rocready_report::html;
 use rocready_report::scan::json::{Origin, Report};
 use rocready_report::scan::{self as report, Detail};
-use rocready_scan::{Earlier, Finding, MemoryTree, Options, Scan, Tree};
+use rocready_scan::{Earlier, Environment, Evidence, Finding, MemoryTree, Options, Scan, Tree};
 
+use crate::built::{Packages, Wheel};
 use crate::gate::{FailOn, Gate, GateReach};
 use crate::origin::origin_of;
 use crate::output::{Output, note, spinner};
@@ -15,22 +16,28 @@ use crate::project::Selection;
 use crate::remote::{self, Limits, Progress};
 use crate::script::Script;
 use crate::settings::{Settings, flag_or_setting};
+use crate::workers::on_workers;
 use crate::{Outcome, advise, baseline, since};
 
 const EXAMPLES: &str = "Examples:
   rocready scan
   rocready scan path/to/project --target MI300X,rx7900xtx
   rocready scan https://github.com/state-spaces/mamba
+  rocready scan dist/acme-1.0-cp312-cp312-linux_x86_64.whl
+  rocready scan --python .venv/bin/python
   rocready scan --since origin/main --fail-on risk
   rocready scan --fail-on risk --reach required --format json -o report.json";
 
 /// Report what stands between a project and AMD GPUs
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("path", |path| path.help("The project's folder, one file, or a git URL")))]
+#[command(mut_arg("path", |path| path.help("The project's folder, one file, a wheel, or a git URL")))]
 pub struct Arguments {
     #[command(flatten)]
     selection: Selection,
+    /// Judge the packages that the project needs as they are installed for this interpreter; imports none of them
+    #[arg(long, value_name = "EXE")]
+    python: Option<PathBuf>,
     /// Set aside the findings of these rules
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     ignore: Vec<String>,
@@ -100,9 +107,10 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     arguments.output.spare(&arguments.baseline)?;
     let client = arguments.advice.client()?;
     let keep_sources = client.is_some() || arguments.format == Format::Sarif;
-    let mut scanned = match arguments.selection.url() {
-        Some(url) => arguments.scan_url(url, keep_sources)?,
-        None => arguments.scan_path(keep_sources)?,
+    let mut scanned = match (arguments.selection.url(), arguments.selection.wheel()) {
+        (Some(url), _) => arguments.scan_url(url, keep_sources)?,
+        (None, Some(wheel)) => arguments.scan_wheel(wheel, keep_sources)?,
+        (None, None) => arguments.scan_path(keep_sources)?,
     };
     if let Some(client) = &client {
         advise::advise(&mut scanned.scan, &scanned.sources, client);
@@ -124,11 +132,12 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
 
 impl Arguments {
     fn scan_path(&self, keep_sources: bool) -> Result<Scanned> {
+        let python = self.python.as_deref();
         let (project, earlier) = match &self.since {
-            Some(revision) => since::open(&self.selection, &self.ignore, revision, self.trust_new_ignores)
+            Some(revision) => since::open(&self.selection, &self.ignore, revision, self.trust_new_ignores, python)
                 .map(|(project, earlier)| (project, Some(earlier)))?,
             None => {
-                let project = self.selection.open("scan", &self.ignore)?.with_imports();
+                let project = self.selection.open("scan", &self.ignore)?.with_imports().with_packages_of(python)?;
                 let earlier = self.read_baseline(&project.options)?;
                 (project, earlier)
             }
@@ -154,6 +163,8 @@ impl Arguments {
             Options { honour_ignore_comments: false, ..self.selection.platforms.options(&settings, &self.ignore)? };
         let (earlier, excludes) = (self.read_baseline(&options)?, self.selection.excluded("".as_ref())?);
         let limits = Limits { time: Duration::from_secs(self.clone_timeout), ..Limits::default() };
+        let packages = self.packages()?;
+        let evidence = Evidence { wheel: None, environment: packages.as_ref().map(|it| it as &dyn Environment) };
 
         let spinner = spinner();
         let show = |progress| match progress {
@@ -162,10 +173,35 @@ impl Arguments {
         };
         let ((scan, sources), origin) = remote::read(url, &limits, &show, |tree| {
             tree.leave_out(|path, is_folder| excludes.matched(path, is_folder).is_ignore().then_some("excluded"));
-            self.examine(rocready_scan::scan(tree, &options), tree, None, &options, earlier.as_ref(), keep_sources)
+            let scan = rocready_scan::scan_with(tree, None, &options, evidence);
+            self.examine(scan, tree, None, &options, earlier.as_ref(), keep_sources)
         })?;
         let (name, typed) = (project_name(url).to_owned(), self.selection.typed(&self.ignore));
         Ok(Scanned { scan, sources, name, origin: Some(origin), typed, settings })
+    }
+
+    fn scan_wheel(&self, path: &Path, keep_sources: bool) -> Result<Scanned> {
+        ensure!(self.since.is_none(), "a wheel has no history for --since; use --baseline");
+        self.output.spare([path])?;
+        let cannot = || format!("cannot scan {}", path.display());
+        let canonical = path.canonicalize().with_context(cannot)?;
+        let settings = Settings::find(canonical.parent().unwrap_or(&canonical))?;
+        let options = self.selection.platforms.options(&settings, &self.ignore)?;
+        let (earlier, packages) = (self.read_baseline(&options)?, self.packages()?);
+        let wheel = Wheel::open(path, &self.selection.excluded("".as_ref())?).with_context(cannot)?;
+        let environment = packages.as_ref().map(|it| it as &dyn Environment);
+        let (scan, sources) = on_workers(|| {
+            let evidence = Evidence { wheel: Some(&wheel.binaries), environment };
+            let scan = rocready_scan::scan_with(&wheel, None, &options, evidence);
+            self.examine(scan, &wheel, None, &options, earlier.as_ref(), keep_sources)
+        })?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Scanned { scan, sources, name, origin: None, typed: self.selection.typed(&self.ignore), settings })
+    }
+
+    /// For a tree that is not on the disk.
+    fn packages(&self) -> Result<Option<Packages>> {
+        self.python.as_deref().map(|python| Packages::of(python, None)).transpose()
     }
 
     fn read_baseline(&self, options: &Options) -> Result<Option<Earlier>> {

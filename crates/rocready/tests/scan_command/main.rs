@@ -4,6 +4,8 @@
 mod action;
 mod advise;
 mod bad_input;
+#[cfg(target_os = "linux")]
+mod binaries;
 mod fix;
 mod fix_parts;
 mod floods;

@@ -40,7 +40,8 @@ pub(super) fn judge(context: &Context, environment: &dyn Environment, needs: &[N
     let (index, packages) = (Index::new(environment), environment.packages());
     let cells: Vec<OnceCell<Judged>> = packages.iter().map(|_| OnceCell::new()).collect();
     let judged = |package: usize| cells[package].get_or_init(|| Judged::new(context, environment, &index, package));
-    let own: Vec<String> = context.shape.main_distributions().filter_map(|it| it.name.as_deref().map(normalize)).collect();
+    let own: Vec<String> =
+        context.shape.main_distributions().filter_map(|it| it.name.as_deref().map(normalize)).collect();
     let is_own = |it: usize| packages[it].is_project || own.contains(&normalize(&packages[it].metadata.name));
     let is_cuda_build = |package: usize| !is_own(package) && judged(package).is_cuda_build();
 
@@ -61,7 +62,8 @@ pub(super) fn judge(context: &Context, environment: &dyn Environment, needs: &[N
         }
     }
     let answered = roots.iter().filter(|((root, _), _)| is_own(*root) || judged(*root).doubt.is_none());
-    let answered: FxHashSet<Place> = answered.flat_map(|(_, asking)| asking).map(|&it| needs[it].place(context)).collect();
+    let answered: FxHashSet<Place> =
+        answered.flat_map(|(_, asking)| asking).map(|&it| needs[it].place(context)).collect();
     findings.retain(|it| !dependencies::is_note(it) || !answered.contains(&(it.path.clone(), it.span)));
     report.finish(findings);
 }
@@ -74,9 +76,12 @@ impl Judged {
         let packed = readable(&binaries).find(|(_, contents)| contents.has_kpack_code).map(|(file, _)| file);
         let on_target = |target: &Target| {
             let hits = readable(&binaries).filter_map(|(file, contents)| package.judge(file, contents, target, false));
-            let mut hits: Vec<Hit> = hits.filter(|hit| hit.rule.id != CUDA.id || hit.verdict != Verdict::Works).collect();
+            let mut hits: Vec<Hit> =
+                hits.filter(|hit| hit.rule.id != CUDA.id || hit.verdict != Verdict::Works).collect();
             hits.reverse();
-            let hit = hits.into_iter().max_by_key(|it| (it.verdict != Verdict::Works, it.reach, it.verdict, it.confidence))?;
+            let hit = hits
+                .into_iter()
+                .max_by_key(|it| (it.verdict != Verdict::Works, it.reach, it.verdict, it.confidence))?;
             let message = format!("In the installed {} {}, {}", metadata.name, metadata.version, hit.message);
             Some(Hit { message: message.into(), ..hit })
         };
@@ -167,9 +172,11 @@ impl Report<'_> {
 
         let mut by_file: BTreeMap<&str, Vec<Vec<Hit>>> = BTreeMap::new();
         for ((_, target), hits) in hits {
-            let is_news = |(_, hit): &(usize, Hit)| hit.rule.id != CUDA.id || !by_table.contains(&(&*hit.subject, hit.reach));
+            let is_news =
+                |(_, hit): &(usize, Hit)| hit.rule.id != CUDA.id || !by_table.contains(&(&*hit.subject, hit.reach));
             for (need, hit) in hits.into_iter().filter(is_news) {
-                let of_file = by_file.entry(&needs[need].path).or_insert_with(|| vec![Vec::new(); context.targets().len()]);
+                let of_file =
+                    by_file.entry(&needs[need].path).or_insert_with(|| vec![Vec::new(); context.targets().len()]);
                 of_file[target].push(hit);
             }
         }
@@ -196,7 +203,8 @@ fn evidence<'a>(finding: &Finding, direct: &'a FxHashMap<Place, Vec<Option<Hit>>
 /// The table's fault is gone where the installed build has code for the target, and stands where that is one for CUDA.
 fn confirm(finding: &mut Finding, direct: &FxHashMap<Place, Vec<Option<Hit>>>) {
     let hits = if finding.is_fault() { evidence(finding, direct) } else { &[] };
-    let is_covered = |hit: &Hit| (hit.rule.id, hit.verdict, hit.confidence) == (ARCH.id, Verdict::Works, Confidence::Certain);
+    let is_covered =
+        |hit: &Hit| (hit.rule.id, hit.verdict, hit.confidence) == (ARCH.id, Verdict::Works, Confidence::Certain);
     for (verdict, hit) in finding.verdicts.iter_mut().zip(hits) {
         if verdict.is_some() && hit.as_ref().is_some_and(is_covered) {
             *verdict = Some(Verdict::Works);

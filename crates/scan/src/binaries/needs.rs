@@ -14,9 +14,15 @@ pub static NOTE: Rule = Rule { id: "need", page: "" };
 
 #[derive(Clone)]
 pub enum Wanted {
-    Distribution { name: String, extras: Vec<String> },
+    Distribution {
+        name: String,
+        extras: Vec<String>,
+    },
     /// The modules that one import statement may load.
-    Modules { names: Vec<String>, is_own: bool },
+    Modules {
+        names: Vec<String>,
+        is_own: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -77,6 +83,7 @@ pub fn module_name(file: &str) -> Option<String> {
     // An installer moves what a wheel has in `*.data/platlib` to the top.
     let file = [".data/platlib/", ".data/purelib/"].iter().find_map(|it| file.split_once(it)).map_or(file, |it| it.1);
     let stem = path::file_name(file).split('.').next().filter(|_| is_module)?;
-    let parts: Vec<&str> = path::parent(file).split('/').chain([stem]).filter(|it| !["", "__init__"].contains(it)).collect();
+    let parts: Vec<&str> =
+        path::parent(file).split('/').chain([stem]).filter(|it| !["", "__init__"].contains(it)).collect();
     Some(parts.join("."))
 }

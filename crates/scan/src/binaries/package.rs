@@ -63,7 +63,8 @@ impl<'a> Package<'a> {
             rocm_builds.entry(group_of(file, contents)).or_default().push((file, contents));
         }
         let modules = files.iter().map(String::as_str).filter(|file| file.ends_with(".py"));
-        let folders: BTreeSet<&str> = modules.chain(for_rocm().map(|(file, _)| file)).flat_map(path::ancestors).collect();
+        let folders: BTreeSet<&str> =
+            modules.chain(for_rocm().map(|(file, _)| file)).flat_map(path::ancestors).collect();
         let row = packages::by_distribution(name, &[]);
         Self {
             name: row.map_or_else(|| normalize(name), |row| row.name.clone()),
@@ -143,7 +144,8 @@ impl<'a> Package<'a> {
             return None;
         }
         let built_for = some_of(contents.targets.iter().map(ToString::to_string).collect());
-        let message = format!("{name} has no code for {gpu}; it is built for {built_for}.", gpu = shown(&gpu, contents));
+        let message =
+            format!("{name} has no code for {gpu}; it is built for {built_for}.", gpu = shown(&gpu, contents));
         let advice = format!(
             "Install a build for {gfx}, or build it from source with `--offload-arch={gfx}`. For a PyTorch extension, \
              set PYTORCH_ROCM_ARCH={gfx}."

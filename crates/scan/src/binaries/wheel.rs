@@ -35,8 +35,12 @@ pub fn distribution(tree: &dyn Tree) -> Option<Distribution> {
     let (file, _, metadata) = metadata(tree)?;
     let listed = tree.read(&format!("{}/entry_points.txt", path::parent(file))).ok();
     let lines = listed.iter().flat_map(|source| source.text().lines());
-    let commands = lines.skip_while(|it| it.trim() != "[console_scripts]").skip(1).take_while(|it| !it.starts_with('['));
-    Some(Distribution { name: Some(metadata.name), entry_points: commands.filter_map(entry_point).map(Into::into).collect() })
+    let commands =
+        lines.skip_while(|it| it.trim() != "[console_scripts]").skip(1).take_while(|it| !it.starts_with('['));
+    Some(Distribution {
+        name: Some(metadata.name),
+        entry_points: commands.filter_map(entry_point).map(Into::into).collect(),
+    })
 }
 
 pub(super) fn scan(mut context: Context, binaries: &[Binary]) -> Scan {
@@ -174,7 +178,8 @@ fn loadings(context: &Context, binaries: &[Binary], needs: &[Need], target: usiz
             is_explained[index] |= context.reach_limit(&need.path) != Reach::Test;
             let before = need.chain.iter().flat_map(|chain| chain.iter().cloned());
             let chain = Some(before.chain([format!("{}:{}", need.path, need.line)]).collect());
-            pending.extend(need.reached[target].map(|(reach, confidence)| (index, Loading { reach, confidence, chain })));
+            pending
+                .extend(need.reached[target].map(|(reach, confidence)| (index, Loading { reach, confidence, chain })));
         }
     }
     // ctypes, `torch.ops.load_library` and other binaries load files out of sight, so the worse case is assumed.

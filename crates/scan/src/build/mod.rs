@@ -119,10 +119,13 @@ pub fn check_script(text: &str, target: &Target) -> Vec<Hit> {
 
 /// The hits in one PEP 508 requirement.
 pub fn check_requirement(text: &str, target: &Target) -> Vec<Hit> {
-    let Some(requirement) = Requirement::parse(text, 0) else { return Vec::new() };
+    Requirement::parse(text, 0).map_or_else(Vec::new, |requirement| check_parsed_requirement(&requirement, target))
+}
+
+pub fn check_parsed_requirement(requirement: &Requirement, target: &Target) -> Vec<Hit> {
     let applies = Evaluator::new(&target.platform, &NoNames).truth(&requirement.marker);
     let hits = rules::package::check(
-        &requirement,
+        requirement,
         Setting { target, for_rocm: false, is_generated: false, builds_in_place: false, own_names: &[] },
     );
     hits.into_iter().filter_map(|hit| hit.reached(applies, Reach::Required)).collect()

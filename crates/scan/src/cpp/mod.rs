@@ -19,6 +19,7 @@ mod values;
 mod vocabulary;
 mod world;
 
+pub use claims::read_claimed;
 pub use port::header::{NAME as HEADER_NAME, is_generated as is_generated_header};
 pub use predefined::predefined_on;
 use rayon::prelude::*;

@@ -40,8 +40,12 @@ fn is_name(text: &str) -> bool {
     text.len() > 1 && text.starts_with(|c: char| c.is_ascii_alphabetic()) && !text.contains("__")
 }
 
+pub fn is_note(finding: &Finding) -> bool {
+    [REQUIREMENT.id, IMPORT.id].contains(&finding.rule.id)
+}
+
 pub(super) fn take(context: &Context, findings: &mut Vec<Finding>) -> Vec<Gap> {
-    let notes = findings.extract_if(.., |finding| [REQUIREMENT.id, IMPORT.id].contains(&finding.rule.id));
+    let notes = findings.extract_if(.., |finding| is_note(finding));
     let mut notes: Vec<Finding> = notes.filter(|note| note.reach != Reach::Test).collect();
     notes.sort_by(|a, b| (b.reach, b.rule.id, a.order()).cmp(&(a.reach, a.rule.id, b.order())));
     let own = std::cell::LazyCell::new(|| own_modules(context));

@@ -4,6 +4,7 @@ mod callers;
 mod extensions;
 mod flow;
 mod graph;
+mod imports;
 mod layout;
 mod product;
 mod project;
@@ -51,6 +52,7 @@ pub fn check(context: &Context) -> NativeCode {
         let read = || source.get_or_init(|| context.read(file.path)).as_ref();
         let views: Vec<View> =
             reached.iter().map(|reached| View::new(&project, &flows, reached, index, &read)).collect();
+        imports::list(context, &views);
         let hits: Vec<Vec<Hit>> = views.iter().map(rules::check).collect();
         let reach = reached.iter().filter_map(|reached| Some(reached.route(index)?.reach)).max().unwrap_or(Reach::Test);
         if !file.topics.setup && hits.iter().flatten().any(|hit| hit.reach == Reach::Optional) {

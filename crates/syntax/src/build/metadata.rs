@@ -96,7 +96,8 @@ mod tests {
 
     #[test]
     fn only_the_header_is_read() {
-        let text = "Name: Acme\nVersion: 1.0\nRequires-Dist: jax[cuda12] (>=0.4) ; 'gpu' == extra\n\nRequires-Dist: x\n";
+        let text =
+            "Name: Acme\nVersion: 1.0\nRequires-Dist: jax[cuda12] (>=0.4) ; 'gpu' == extra\n\nRequires-Dist: x\n";
         let Metadata { name, version, requires } = Metadata::parse(text).unwrap();
         assert_eq!((name.as_str(), version.as_str(), requires.len()), ("Acme", "1.0", 1));
         assert_eq!(requires[0].requirement.span.text(text), "jax[cuda12] (>=0.4)");
@@ -116,7 +117,11 @@ mod tests {
             ("sys_platform not in 'linux darwin'", false),
             ("platform_release >= '5'", true),
         ] {
-            assert_eq!(RequiresDist::parse(&format!("a; {marker}"), 0).unwrap().applies(&value_of), applies, "{marker}");
+            assert_eq!(
+                RequiresDist::parse(&format!("a; {marker}"), 0).unwrap().applies(&value_of),
+                applies,
+                "{marker}"
+            );
         }
     }
 }

@@ -8,6 +8,7 @@ mod facts;
 mod lock;
 mod logic;
 mod make;
+mod metadata;
 mod package_toml;
 mod requirement;
 mod requirements_file;
@@ -25,6 +26,7 @@ pub use rocready_core::is_one_of;
 
 pub use cmake::{CMakeCommand, cmake_commands};
 pub use facts::{BuildFile, Fact, Kind, Link, Part, PartKind};
+pub use metadata::{Metadata, RequiresDist};
 pub use requirement::Requirement;
 pub use resolved::{Need, Resolved, Role};
 pub use shell::{is_nvidia_tool, program_name, wrapped_command};

@@ -34,6 +34,13 @@ pub fn check(requirement: &Requirement, setting: Setting) -> Vec<Hit> {
     if source.is_some_and(is_built_here) || setting.own_names.contains(&normalize(&requirement.name)) {
         return Vec::new();
     }
+    let mut hits = by_table(requirement, setting);
+    hits.push(crate::binaries::needs::requirement(requirement));
+    hits
+}
+
+fn by_table(requirement: &Requirement, setting: Setting) -> Vec<Hit> {
+    let source = requirement.source.as_deref();
     let named = || by_distribution(&requirement.name, &requirement.extras);
     if source.is_some_and(is_rocm_source) || is_rocm_source(&requirement.versions) {
         return named().map(|package| taken_for_rocm(package, requirement.span)).into_iter().collect();

@@ -1,0 +1,8 @@
+//! Wheels and installed packages. Needs the compilers of `scripts/install-toolchain`, `cc` and `python3`.
+
+mod damage;
+mod fixtures;
+mod installed;
+#[path = "../../common/toolchain.rs"]
+mod toolchain;
+mod wheels;
