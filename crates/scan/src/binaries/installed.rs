@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rocready_core::{Confidence, Reach, Span, Verdict};
+use rocready_core::{Confidence, Reach, Span, Verdict, path};
 use rocready_knowledge::packages::{self, normalize};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,6 +16,7 @@ use crate::build::package::{PORTABLE, RULE as CUDA_PACKAGE};
 use crate::context::Context;
 use crate::gaps::dependencies;
 use crate::hit::Hit;
+use crate::location::reach_limit;
 use crate::{Finding, Gap, GapKind, Target};
 
 /// GPU code that a package can only compile at run time.
@@ -75,7 +76,9 @@ impl Judged {
         let package = Package::new(&metadata.name, files, &binaries);
         let packed = readable(&binaries).find(|(_, contents)| contents.has_kpack_code).map(|(file, _)| file);
         let on_target = |target: &Target| {
-            let hits = readable(&binaries).filter_map(|(file, contents)| package.judge(file, contents, target, false));
+            let used = readable(&binaries)
+                .filter(|(file, _)| reach_limit(&format!("{}/_", path::parent(file))) != Reach::Test);
+            let hits = used.filter_map(|(file, contents)| package.judge(file, contents, target, false));
             let mut hits: Vec<Hit> =
                 hits.filter(|hit| hit.rule.id != CUDA.id || hit.verdict != Verdict::Works).collect();
             hits.reverse();

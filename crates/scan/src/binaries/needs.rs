@@ -22,6 +22,8 @@ pub enum Wanted {
     Modules {
         names: Vec<String>,
         is_own: bool,
+        /// Inside a function, or where a failure is caught.
+        is_deferred: bool,
     },
 }
 

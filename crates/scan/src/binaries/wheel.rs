@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use rocready_core::{Confidence, Reach, Source, path};
-use rocready_knowledge::packages::normalize;
+use rocready_knowledge::packages::{Status, normalize};
 use rocready_syntax::Language;
 use rocready_syntax::build::{Metadata, RequiresDist, cuda_variants, reach_of_name};
 use rocready_syntax::distribution::{Distribution, entry_point};
+use rocready_syntax::python::prefixes;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Binary;
 use super::needs::{Need, Wanted, module_name};
 use super::package::{self, Package};
+use super::{ARCH, Binary, CUDA};
 use crate::context::Context;
 use crate::gaps::dependencies;
 use crate::hit::Hit;
@@ -148,6 +149,21 @@ pub(super) fn judge(
         findings.extend(found.map(|finding| Finding { snippet: None, ..finding }));
         context.set_feature(file, Feature { kind: FeatureKind::Operator, name: path::file_name(file).to_owned() });
     }
+    keep_to_binaries_if_replaced(context, &package, findings);
+}
+
+/// The code of a CUDA build does not have to be ported where the table names another build to install.
+fn keep_to_binaries_if_replaced(context: &Context, package: &Package, findings: &mut Vec<Finding>) {
+    let has_other_build = package.row.is_some_and(|row| !matches!(row.status, Status::None | Status::Unknown));
+    let is_for_cuda = |it: &Finding| it.rule.id == CUDA.id && it.is_fault() && it.reach == Reach::Required;
+    if has_other_build && findings.iter().any(is_for_cuda) {
+        findings.retain(|finding| [CUDA.id, ARCH.id].contains(&finding.rule.id));
+        let sentence = format!(
+            "Another build of {} takes this one's place on ROCm, so only its binaries are reported.",
+            package.name
+        );
+        context.remark(|remarks| remarks.assumptions = [sentence].into());
+    }
 }
 
 fn unread(contents: &Result<rocready_codeobj::Contents, String>) -> Option<&str> {
@@ -172,14 +188,20 @@ fn loadings(context: &Context, binaries: &[Binary], needs: &[Need], target: usiz
 
     let mut pending: Vec<(usize, Loading)> = Vec::new();
     for need in needs {
-        let Wanted::Modules { names, .. } = &need.wanted else { continue };
-        for &index in names.iter().filter_map(|name| by_module.get(name)) {
+        let Wanted::Modules { names, is_deferred, .. } = &need.wanted else { continue };
+        let modules = names.iter().filter_map(|name| prefixes(name).find_map(|module| by_module.get(module)));
+        for &index in modules {
             // That a test imports it says nothing of how the product loads it.
             is_explained[index] |= context.reach_limit(&need.path) != Reach::Test;
+            let (reach, confidence) = match need.reached[target] {
+                // Users may start at any sub-package, and one that cannot load without the binary is what they came for.
+                Some((Reach::Optional, _)) if !is_deferred => (Reach::Required, Confidence::Likely),
+                Some(reached) => reached,
+                None => continue,
+            };
             let before = need.chain.iter().flat_map(|chain| chain.iter().cloned());
             let chain = Some(before.chain([format!("{}:{}", need.path, need.line)]).collect());
-            pending
-                .extend(need.reached[target].map(|(reach, confidence)| (index, Loading { reach, confidence, chain })));
+            pending.push((index, Loading { reach, confidence, chain }));
         }
     }
     // ctypes, `torch.ops.load_library` and other binaries load files out of sight, so the worse case is assumed.

@@ -23,7 +23,11 @@ pub fn list(context: &Context, views: &[View]) {
         let name = name.trim_start_matches(['/', '.']).trim_end_matches('.');
         let members = import.members.iter().map(|member| format!("{name}.{member}"));
         Need {
-            wanted: Wanted::Modules { names: members.chain([name.to_owned()]).collect(), is_own: import.own },
+            wanted: Wanted::Modules {
+                names: members.chain([name.to_owned()]).collect(),
+                is_own: import.own,
+                is_deferred: import.deferred,
+            },
             path: file.path.to_owned(),
             span: file.in_file(import.site.span),
             line,

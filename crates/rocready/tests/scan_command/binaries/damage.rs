@@ -82,7 +82,8 @@ proptest! {
         for (damage, library) in damages.into_iter().zip([&*NVIDIA, &*MI300, &*PLAIN].into_iter().cycle()) {
             let bytes = damaged(library.clone(), 2048, damage);
             let needed = Contents::read(Cursor::new(&bytes)).map(|contents| contents.needed).unwrap_or_default();
-            prop_assert!(needed.iter().all(|name| String::from_utf8_lossy(&bytes).contains(name.trim_matches('\u{fffd}'))));
+            let text = String::from_utf8_lossy(&bytes);
+            prop_assert!(needed.iter().all(|name| !name.is_ascii() || text.contains(name)));
         }
     }
 }

@@ -54,7 +54,8 @@ fn each_kind_of_nvidia_binary_is_found() {
         assert_eq!((graded(&report), gaps(&report)), (vec![format!("{name}:1 cuda-binary blocker required")], vec![]));
     }
     assert_eq!(with_library(&PLAIN).report("a.whl")["status"], "ready");
-    let known = wheel("xformers", &[], &[("xformers/_C.so", &NVIDIA)]).report("a.whl");
+    let known = wheel("xformers", &[], &[("xformers/_C.so", &NVIDIA), ("xformers/__init__.py", b"import tensorrt\n")])
+        .report("a.whl");
     assert_eq!(graded(&known), ["xformers/_C.so:1 cuda-binary mechanical required"]);
 }
 
@@ -71,6 +72,19 @@ fn a_binary_has_the_reach_of_what_loads_it() {
         let expected = expected.map(|reach| format!("acme.libs/libkernels.so:1 cuda-binary blocker {reach}"));
         assert_eq!(graded(&wheel("acme", &[], files).report("a.whl")), Vec::from_iter(expected), "{code}");
     }
+}
+
+#[test]
+fn a_sub_package_that_cannot_load_without_its_binary_requires_it() {
+    let files: Files = &[
+        ("acme/__init__.py", b"from . import version\n"),
+        ("acme/version.py", b""),
+        ("acme/torch/__init__.py", b"from acme.core.ops import run\n"),
+        ("acme/core.so", &NVIDIA),
+    ];
+    let report = wheel("acme", &[], files).report("a.whl");
+    assert_eq!(graded(&report), ["acme/core.so:1 cuda-binary blocker required"]);
+    assert_eq!(report["findings"][0]["confidence"], "likely");
 }
 
 #[test]
