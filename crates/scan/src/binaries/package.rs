@@ -83,13 +83,16 @@ impl<'a> Package<'a> {
         self.row.is_some() || self.is_listed
     }
 
+    /// Whether a file is in a folder for CUDA that has a counterpart for ROCm.
+    pub fn is_in_cuda_back_end(&self, file: &str) -> bool {
+        let mut cuda_folders = path::ancestors(file).filter(|folder| is_named_for(folder, Vendor::Cuda));
+        cuda_folders.any(|folder| self.rocm_folders.contains(&variant_key(folder)))
+    }
+
     /// A hit whose reach is the most that the binary's can be. `is_forced` says that ROCm surely loads this very file.
     pub fn judge(&self, file: &str, contents: &Contents, target: &Target, is_forced: bool) -> Option<Hit> {
-        let has_alternative = || {
-            let mut cuda_folders = path::ancestors(file).filter(|folder| is_named_for(folder, Vendor::Cuda));
-            self.rocm_builds.contains_key(&group_of(file, contents))
-                || cuda_folders.any(|folder| self.rocm_folders.contains(&variant_key(folder)))
-        };
+        let has_alternative =
+            || self.rocm_builds.contains_key(&group_of(file, contents)) || self.is_in_cuda_back_end(file);
         let name = path::file_name(file);
         let hit = match vendor(contents) {
             Some(Vendor::Rocm) => self.for_amd(file, contents, target, is_forced)?,

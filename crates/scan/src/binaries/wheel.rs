@@ -45,18 +45,23 @@ pub fn distribution(tree: &dyn Tree) -> Option<Distribution> {
 }
 
 pub(super) fn scan(mut context: Context, binaries: &[Binary]) -> Scan {
-    let is_built = package::readable(binaries).any(|(_, contents)| package::vendor(contents).is_some());
+    let listed = metadata(context.tree);
+    let package = Package::new(listed.as_ref().map_or("", |(.., metadata)| &metadata.name), context.paths(), binaries);
+    // Where the table says that a wheel works as it is installed, its sources are not for ROCm to build either.
+    let is_built = package::readable(binaries).any(|(_, contents)| package::vendor(contents).is_some())
+        || package.row.is_some_and(|row| row.status == Status::Works);
     let binary_paths: FxHashSet<&str> = binaries.iter().map(|binary| binary.path.as_str()).collect();
     context.files.retain(|file| !binary_paths.contains(file.path));
     let unused: Vec<&str> = context
         .files
-        .extract_if(.., |file| !may_run(file.path, file.language, is_built, !binaries.is_empty()))
+        .extract_if(.., |file| {
+            !may_run(file.path, file.language, is_built || package.is_in_cuda_back_end(file.path), !binaries.is_empty())
+        })
         .map(|file| file.path)
         .collect();
     let native = crate::check_python_and_builds(&context);
     cpp::read_claimed(&context, &native.claims);
     let kernels = cpp::check(&context, &native);
-    let listed = metadata(context.tree);
     if let Some((file, source, metadata)) = &listed {
         context.read_as(file, Language::Requirements);
         context.record(file, Some(source), context.targets().iter().map(|it| requirements(metadata, it)).collect());
@@ -74,12 +79,12 @@ pub(super) fn scan(mut context: Context, binaries: &[Binary]) -> Scan {
 }
 
 /// Sources beside the binaries that were built from them are not what runs, and nobody installs from a wheel's lists.
-fn may_run(file: &str, language: Language, has_gpu_binaries: bool, has_binaries: bool) -> bool {
+fn may_run(file: &str, language: Language, is_built: bool, has_binaries: bool) -> bool {
     match language {
-        Language::Python => !has_gpu_binaries || path::file_name(file) != "setup.py",
+        Language::Python => !is_built || path::file_name(file) != "setup.py",
         Language::Notebook | Language::Shell | Language::Unsupported("PTX") => true,
         Language::Unsupported("Cython") => !has_binaries,
-        Language::Cpp | Language::CMake | Language::Makefile | Language::Unsupported(_) => !has_gpu_binaries,
+        Language::Cpp | Language::CMake | Language::Makefile | Language::Unsupported(_) => !is_built,
         _ => false,
     }
 }

@@ -110,6 +110,7 @@ fn shipped_sources_count_only_where_they_are_built_at_run_time() {
     assert_eq!(status(&[IMPORTS, library, source]), "ready");
     assert_eq!(status(&[builds, library, source]), "not-ready");
     assert_eq!(status(&[("acme/__init__.py", b""), source]), "not-ready");
+    assert_eq!(status(&[("acme/nvidia/k.cu", source.1), ("acme/amd/driver.py", b"")]), "ready");
 }
 
 #[test]
