@@ -41,7 +41,7 @@ pub fn build_file(language: Language, input: &[u8]) {
                 words.iter().for_each(|word| lies_in(text, word.span));
             }
             Fact::Assignment { name, value } => [name, value].iter().for_each(|word| lies_in(text, word.span)),
-            Fact::Options { span, .. } | Fact::GpuRequest { span, .. } => lies_in(text, span),
+            Fact::Options { span, .. } | Fact::Definition(span) | Fact::GpuRequest { span, .. } => lies_in(text, span),
             Fact::Lock(packages) => packages.iter().for_each(|package| lies_in(text, package.pin.span)),
             Fact::Source(_) | Fact::Link(_) => {}
         }

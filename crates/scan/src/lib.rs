@@ -83,8 +83,9 @@ fn check(context: Context) -> Scan {
 }
 
 fn check_python_and_builds(context: &Context) -> NativeCode {
-    let (mut native, claims) = rayon::join(|| python::check(context), || build::check(context));
+    let (mut native, of_builds) = rayon::join(|| python::check(context), || build::check(context));
     gaps::languages::check(context);
-    native.claims.extend(claims);
+    native.claims.extend(of_builds.claims);
+    native.definitions.extend(of_builds.definitions);
     native
 }

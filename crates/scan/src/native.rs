@@ -7,6 +7,7 @@ use rocready_syntax::guard::Truth;
 pub(crate) struct NativeCode {
     pub claims: Vec<SourceClaim>,
     pub embedded: Vec<EmbeddedKernel>,
+    pub definitions: Vec<MacroDefinition>,
 }
 
 /// What compiles a piece of C++.
@@ -34,6 +35,32 @@ pub(crate) struct SourceClaim {
     /// Whether ROCm takes this part of the build, for each target.
     pub reached: Vec<Truth>,
     pub reach: Reach,
+}
+
+/// A build defines a macro for the compiler.
+#[derive(Clone, Debug)]
+pub(crate) struct MacroDefinition {
+    pub name: String,
+    /// Whether the build computes the rest of the name.
+    pub is_prefix: bool,
+    /// Whether ROCm takes this part of the build, on any target.
+    pub reached: Truth,
+    pub reach: Reach,
+}
+
+impl MacroDefinition {
+    /// From `NAME` or `NAME=value`. A part that is not known starts with `$`, or in Python's strings with `___`.
+    pub fn new(text: &str, reached: Truth, reach: Reach) -> Self {
+        let written = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
+        let name = written.split("___").next().unwrap_or_default();
+        let is_prefix = text[name.len()..].starts_with(['$', '_', '%', '{']);
+        Self { name: name.to_owned(), is_prefix, reached, reach }
+    }
+
+    /// The texts after each `-D` among compiler options.
+    pub fn in_options(options: &str) -> impl Iterator<Item = &str> {
+        options.split(|c: char| c.is_whitespace() || "\"';,".contains(c)).filter_map(|word| word.strip_prefix("-D"))
+    }
 }
 
 /// Kernel source held in a Python string.

@@ -3,13 +3,17 @@
 
 use std::collections::BTreeMap;
 
-use rocready_core::{Reach, path};
+use rocready_core::{Reach, is_one_of, path};
 use rocready_syntax::Language;
 use rocready_syntax::distribution::Distribution;
+use rocready_syntax::guard::words;
 
 use crate::Tree;
 use crate::context::File;
 use crate::location::{below_examples, reach_limit};
+
+/// The words that mark a script or an environment as the way to install a package.
+const INSTALLING: &str = "install setup build compile make env environment conda";
 
 #[derive(Default)]
 pub struct Shape<'a> {
@@ -35,6 +39,7 @@ impl<'a> Shape<'a> {
             if let Some(found) = found.filter(|_| reach_limit(file.path) != Reach::Test) {
                 let known = shape.distributions.entry(path::parent(file.path)).or_default();
                 known.name = known.name.take().or(found.name);
+                known.lists_dependencies |= found.lists_dependencies;
                 known.entry_points.extend(found.entry_points);
             }
         }
@@ -74,6 +79,11 @@ impl<'a> Shape<'a> {
         self.main_folders.iter().map(|folder| &self.distributions[folder])
     }
 
+    /// Whether the product lists its dependencies in its own metadata, so that no file of requirements is that list.
+    pub fn lists_dependencies(&self) -> bool {
+        self.main_distributions().any(|distribution| distribution.lists_dependencies)
+    }
+
     /// Whether a file belongs to another distribution than the product, or to none.
     pub fn is_outside_product(&self, file: &str) -> bool {
         let nearest = path::ancestors(file).find(|folder| self.distributions.contains_key(folder));
@@ -85,8 +95,8 @@ impl<'a> Shape<'a> {
         reach_limit(below_examples(file).filter(|_| self.is_collection).unwrap_or(file))
     }
 
-    /// The same for a build file. In a package's repository, the images, scripts and lists of requirements in folders of
-    /// their own serve some other purpose than installing it.
+    /// The same for a build file. In a package's repository, images, scripts and the files in folders of their own serve
+    /// some other purpose than installing it.
     pub fn reach_of_build(&self, file: &str, language: Language) -> Reach {
         let folder = path::parent(file);
         let is_at_top = |folder: &str| folder.is_empty() || self.is_main_folder(folder);
@@ -95,6 +105,10 @@ impl<'a> Shape<'a> {
                 path::ancestors(file).any(|it| self.distributions.contains_key(it)) && self.is_outside_product(file)
             }
             Language::Requirements if path::file_name(folder).starts_with("req") => !is_at_top(path::parent(folder)),
+            Language::Dockerfile => true,
+            Language::Shell | Language::Yaml if !words(path::file_name(file)).any(|it| is_one_of(it, INSTALLING)) => {
+                true
+            }
             _ => !is_at_top(folder),
         };
         self.reach_limit(file).min(if self.is_packaged() && is_aside { Reach::Optional } else { Reach::Required })

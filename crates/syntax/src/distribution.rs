@@ -8,6 +8,8 @@ pub struct Distribution {
     pub name: Option<String>,
     /// The modules behind its commands.
     pub entry_points: Vec<String>,
+    /// Whether its dependencies are written out in this file.
+    pub lists_dependencies: bool,
 }
 
 type Node<'a> = &'a Spanned<DeValue<'a>>;
@@ -43,6 +45,9 @@ impl Distribution {
         Some(Self {
             name: Some(name?.to_owned()),
             entry_points: modules.map(|module| module.trim().to_owned()).collect(),
+            lists_dependencies: ["project.dependencies", "tool.poetry.dependencies"]
+                .iter()
+                .any(|it| at(document, it).is_some()),
         })
     }
 
@@ -54,7 +59,7 @@ impl Distribution {
         let name =
             section("[metadata]").filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "name")?.1;
         let entry_points = section("[options.entry_points]").filter_map(entry_point).map(str::to_owned).collect();
-        Some(Self { name: Some(name.trim().to_owned()), entry_points })
+        Some(Self { name: Some(name.trim().to_owned()), entry_points, lists_dependencies: false })
     }
 }
 
@@ -102,7 +107,11 @@ mod tests {
 
     #[test]
     fn each_format_gives_the_name_and_the_modules_of_commands() {
-        let expected = Some(Distribution { name: Some("paint".into()), entry_points: vec!["paint.cli".into()] });
+        let expected = Some(Distribution {
+            name: Some("paint".into()),
+            entry_points: vec!["paint.cli".into()],
+            lists_dependencies: false,
+        });
         assert_eq!(Distribution::of_pyproject("[project]\nname = 'paint'\nscripts.go = 'paint.cli:main'\n"), expected);
         let cfg = "[metadata]\nname = paint\n[options.entry_points]\nconsole_scripts =\n  go = paint.cli:main\n";
         assert_eq!(Distribution::of_setup_cfg(cfg), expected);

@@ -40,6 +40,7 @@ pub fn distribution(tree: &dyn Tree) -> Option<Distribution> {
         lines.skip_while(|it| it.trim() != "[console_scripts]").skip(1).take_while(|it| !it.starts_with('['));
     Some(Distribution {
         name: Some(metadata.name),
+        lists_dependencies: true,
         entry_points: commands.filter_map(entry_point).map(Into::into).collect(),
     })
 }

@@ -93,7 +93,7 @@ impl<'a> Judge<'a> {
             Kind::GpuRequest { span, kubernetes } => vec![container_gpu::hit(*span, *kubernetes)],
             Kind::Demand(program) if program.text.ends_with("nvcc") => vec![cuda_toolchain::nvcc(program.span)],
             Kind::Demand(program) => vec![nvidia_tool::demanded(program)],
-            Kind::Index(_) | Kind::Source(_) | Kind::Link(_) | Kind::Lock(_) => Vec::new(),
+            Kind::Index(_) | Kind::Definition(_) | Kind::Source(_) | Kind::Link(_) | Kind::Lock(_) => Vec::new(),
         };
         hits.extend(self.indexes(fact).iter().filter_map(cuda_wheel::index));
         hits

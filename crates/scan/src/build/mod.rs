@@ -14,7 +14,8 @@ mod variants;
 use rayon::prelude::*;
 use rocready_core::{Reach, Span, Verdict};
 use rocready_knowledge::packages::Package;
-use rocready_syntax::build::{self, Kind, Requirement};
+use rocready_syntax::Language;
+use rocready_syntax::build::{self, Kind, Requirement, Word};
 use rocready_syntax::guard::{Evaluator, NoNames, Platform, Truth};
 use rustc_hash::FxHashMap;
 
@@ -22,7 +23,7 @@ pub use rules::visible_devices::RULE as VISIBLE_DEVICES;
 
 use crate::context::Context;
 use crate::hit::Hit;
-use crate::native::{Builder, SourceClaim};
+use crate::native::{Builder, MacroDefinition, NativeCode, SourceClaim};
 use crate::{Rule, Target};
 use judge::Judge;
 pub use parsed::ParsedBuilds;
@@ -36,9 +37,11 @@ pub fn rules() -> Vec<&'static Rule> {
 }
 
 /// Checks every build file, and returns what they say about C++ sources.
-pub fn check(context: &Context) -> Vec<SourceClaim> {
+pub fn check(context: &Context) -> NativeCode {
     let mut survey = Survey::of(context);
     repairs::attach(context, &mut survey);
+    let units = survey.project.units.iter().enumerate();
+    let definitions = units.flat_map(|(index, unit)| definitions(index, unit, &survey.on_targets)).collect();
     survey.project.units.par_iter().zip(survey.hits).for_each(|(unit, hits)| {
         context.flaws(unit.path, &unit.source, &unit.flaws);
         if unit.is_rocm_build() {
@@ -47,7 +50,7 @@ pub fn check(context: &Context) -> Vec<SourceClaim> {
         context.set_reach(unit.path, || unit.reach);
         context.record(unit.path, Some(&unit.source), hits);
     });
-    survey.claims.into_iter().flatten().collect()
+    NativeCode { claims: survey.claims.into_iter().flatten().collect(), definitions, embedded: Vec::new() }
 }
 
 /// A tree's build files, judged. The lists have an entry for each file.
@@ -65,6 +68,7 @@ impl<'a> Survey<'a> {
         let on_cuda = Reached::on_cuda(&project);
         let on_targets: Vec<Reached> =
             context.targets().iter().map(|target| Reached::on_rocm(&project, &target.platform, &on_cuda)).collect();
+        let lacks_language = on_targets.iter().any(|reached| rules::cmake_language::applies(&project, reached));
         let check_unit = |(index, unit): (usize, &Unit)| {
             let judge = |(target, reached): (&Target, &Reached)| {
                 let scope = unit.switches(true, &project.options);
@@ -72,6 +76,7 @@ impl<'a> Survey<'a> {
                 let mut hits = judge.file(&unit.file, variants::original_of(unit).is_some(), |fact| {
                     (reached.fact(index, fact), on_cuda.fact(index, fact).truth == Truth::No)
                 });
+                hits.extend(lacks_language.then(|| rules::cmake_language::check(unit, index, reached)).flatten());
                 hits.extend(rules::lock_file::check(&project, index, reached, target));
                 hits
             };
@@ -106,9 +111,30 @@ fn claims(index: usize, unit: &Unit, on_targets: &[Reached]) -> Vec<SourceClaim>
     unit.file.facts.iter().filter_map(claim).collect()
 }
 
+fn definitions(index: usize, unit: &Unit, on_targets: &[Reached]) -> Vec<MacroDefinition> {
+    let (text, mut found) = (unit.source.text(), Vec::new());
+    for fact in unit.file.facts.iter().filter(|_| matches!(unit.language, Language::CMake | Language::Makefile)) {
+        let names: Vec<&str> = match &fact.kind {
+            Kind::Definition(span) => vec![span.text(text).trim_start_matches("-D")],
+            Kind::Options { span, .. } | Kind::Assignment { value: Word { span, .. }, .. } => {
+                MacroDefinition::in_options(span.text(text)).collect()
+            }
+            Kind::Command { words, .. } => {
+                words.iter().flat_map(|it| MacroDefinition::in_options(it.span.text(text))).collect()
+            }
+            _ => continue,
+        };
+        let place = on_targets.iter().map(|reached| reached.fact(index, fact)).max();
+        found.extend(
+            place.iter().flat_map(|it| names.iter().map(|name| MacroDefinition::new(name, it.truth, it.reach))),
+        );
+    }
+    found
+}
+
 /// The hits in shell text, with spans in that text.
 pub fn check_script(text: &str, target: &Target) -> Vec<Hit> {
-    let file = build::read(rocready_syntax::Language::Shell, text);
+    let file = build::read(Language::Shell, text);
     let options = FxHashMap::default();
     let scope =
         |defaults| build::Switches { file: &file, defaults, has_rocm_build: file.knows_rocm, options: &options };

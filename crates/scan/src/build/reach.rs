@@ -190,8 +190,9 @@ fn owns(from: &Unit, to: &Unit, edge: &Edge) -> bool {
     }
 }
 
-/// Finds files such as `requirements/vllm.txt`, in a folder that also has `requirements/base.txt`.
-pub fn mark_features(units: &mut [Unit]) {
+/// Finds files such as `requirements/vllm.txt`, in a folder that also has `requirements/base.txt`, or in a package
+/// that `lists_dependencies` in its metadata.
+pub fn mark_features(units: &mut [Unit], lists_dependencies: bool) {
     let is_listed = |unit: &Unit| {
         unit.language == Language::Requirements
             && is_one_of(path::file_name(path::parent(unit.path)), "requirements reqs")
@@ -202,7 +203,7 @@ pub fn mark_features(units: &mut [Unit]) {
     let folders: FxHashSet<&str> = bases.map(|unit| path::parent(unit.path)).collect();
     for unit in units {
         let is_for_everyone = || has_only(&variant_key(path::file_name(unit.path)), "build constraints install lock");
-        if is_listed(unit) && folders.contains(path::parent(unit.path)) && !is_for_everyone() {
+        if is_listed(unit) && (lists_dependencies || folders.contains(path::parent(unit.path))) && !is_for_everyone() {
             unit.reach = unit.reach.min(reach_of_file(unit.path, unit.language, true));
         }
     }

@@ -10,8 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claims::Sources;
 use super::project::{CppFile, FileId, Project};
+use super::switches::Switches;
 use crate::context::Context;
-use crate::native::{Builder, SourceClaim};
+use crate::native::{Builder, NativeCode, SourceClaim};
 
 const AMD_WORDS: [&str; 5] = ["hip", "HIP", "rocm", "ROCM", "ROCm"];
 
@@ -23,15 +24,20 @@ pub struct Builds<'a> {
     project: &'a Project<'a>,
     claims: Vec<Vec<&'a SourceClaim>>,
     pub builders: Vec<Builder>,
+    pub switches: Switches<'a>,
+    /// For each file, whether it is a library's header that only tests and examples include.
+    is_public_header: Vec<bool>,
     /// By folder, the widest reach of the builds there whose sources are out of sight.
     unseen: FxHashMap<&'a str, Reach>,
     /// By folder, the widest reach of the claimed files in it or below it.
     neighbours: FxHashMap<&'a str, Reach>,
     build_text: OnceLock<String>,
+    has_rocm_side: OnceLock<bool>,
 }
 
 impl<'a> Builds<'a> {
-    pub fn new(context: &'a Context<'a>, project: &'a Project<'a>, all: &'a [SourceClaim]) -> Self {
+    pub fn new(context: &'a Context<'a>, project: &'a Project<'a>, native: &'a NativeCode) -> Self {
+        let all = &native.claims;
         let mut claims = vec![Vec::new(); project.files.len()];
         let in_tree = Sources::new(project.files.iter().filter(|file| file.embedded.is_none()).map(|file| file.path));
         let matched: Vec<Vec<FileId>> = all.par_iter().map(|claim| in_tree.claimed_by(claim)).collect();
@@ -45,8 +51,18 @@ impl<'a> Builds<'a> {
             let reach = claims.iter().copied().filter(is_built).map(|claim| claim.reach).max();
             path::ancestors(file.path).filter_map(move |folder| Some((folder, reach?)))
         }));
-        let mut builds =
-            Self { context, project, claims, unseen, neighbours, builders: Vec::new(), build_text: OnceLock::new() };
+        let mut builds = Self {
+            context,
+            project,
+            switches: Switches::new(context, native),
+            is_public_header: find_public_headers(context, project),
+            claims,
+            unseen,
+            neighbours,
+            builders: Vec::new(),
+            build_text: OnceLock::new(),
+            has_rocm_side: OnceLock::new(),
+        };
         builds.builders = builds.find_builders(all);
         builds
     }
@@ -68,6 +84,10 @@ impl<'a> Builds<'a> {
         words.iter().any(|word| text.contains(word))
     }
 
+    pub fn has_rocm_side(&self) -> bool {
+        *self.has_rocm_side.get_or_init(|| self.mention(&AMD_WORDS))
+    }
+
     /// How a file is used by itself. A header that others include has no use but theirs.
     pub fn own_use(&self, id: FileId, target: usize) -> Option<Use> {
         let file = &self.project.files[id];
@@ -75,9 +95,10 @@ impl<'a> Builds<'a> {
         let claimed = self.claims[id].iter().map(|claim| (reached(&claim.reached), claim.reach));
         let (truth, reach) = match (file.embedded, claimed.reduce(either)) {
             (Some(kernel), _) => (reached(&kernel.reached), kernel.reach),
+            _ if self.is_public_header[id] => (Truth::Yes, self.reach_of_unclaimed(file.path)),
             _ if file.is_included && !file.is_source() => return None,
             // With no ROCm side to its build, a project's CUDA sources are what a port would start from.
-            (_, Some((Truth::No, reach))) if file.has_extension(&["cu"]) && !self.mention(&AMD_WORDS) => {
+            (_, Some((Truth::No, reach))) if file.has_extension(&["cu"]) && !self.has_rocm_side() => {
                 (Truth::Maybe, reach.min(Reach::Optional))
             }
             (_, Some(claimed)) if self.operator_of(id).is_some() => claimed,
@@ -155,6 +176,25 @@ impl<'a> Builds<'a> {
         };
         ids().map(|id| if torch[id] { Builder::Torch } else { other(id) }).collect()
     }
+}
+
+/// The headers that users of a library include: those of an `include` folder, or any if the library has no sources.
+/// Where the library's own code includes one, that tells how it is used.
+fn find_public_headers(context: &Context, project: &Project) -> Vec<bool> {
+    let is_product = |file: &&CppFile| context.reach_limit(file.path) != Reach::Test;
+    let mut is_used_inside = vec![false; project.files.len()];
+    for (id, file) in project.files.iter().enumerate().filter(|(_, file)| is_product(file)) {
+        file.included
+            .iter()
+            .flatten()
+            .filter(|&&header| header != id)
+            .for_each(|&header| is_used_inside[header] = true);
+    }
+    let is_header_only =
+        !context.shape.is_packaged() && !project.files.iter().filter(is_product).any(CppFile::is_source);
+    let is_public = |file: &CppFile| is_header_only || path::parent(file.path).split('/').any(|name| name == "include");
+    let is_shown = |file: &CppFile| file.is_included && !file.is_source() && is_product(&file) && is_public(file);
+    project.files.iter().zip(is_used_inside).map(|(file, is_used)| !is_used && is_shown(file)).collect()
 }
 
 /// The use of a file that is used in both ways.

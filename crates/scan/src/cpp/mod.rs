@@ -14,6 +14,7 @@ mod report;
 mod rules;
 mod sight;
 mod summary;
+mod switches;
 mod unit;
 mod values;
 mod vocabulary;
@@ -49,7 +50,7 @@ pub fn check(context: &Context, native: &NativeCode) -> usize {
     if project.files.is_empty() {
         return 0;
     }
-    let builds = Builds::new(context, &project, &native.claims);
+    let builds = Builds::new(context, &project, native);
     let (worlds, vocabulary) = rayon::join(
         || Worlds::decide(&project, &builds, context.targets()),
         || Vocabulary::new(&project, port::words(context.porting.is_some())),

@@ -6,7 +6,10 @@ use rocready_syntax::guard::{
     Evaluator, NoNames, Platform, Scope, Term, Truth, Value, is_cuda_flag, vendor_flag, words,
 };
 
-use super::sight::Sight;
+use super::builds::Builds;
+use super::project::Table;
+use super::sight::{Found, Sight};
+use super::switches::Switch;
 use super::world::World;
 use crate::native::Builder;
 
@@ -40,11 +43,14 @@ pub struct ConditionScope<'a, 'r> {
     pub sight: Sight<'a, 'r>,
     pub branch: &'a Branch,
     pub builder: Builder,
+    pub builds: &'a Builds<'a>,
+    /// Whether the build is made with no option changed.
+    pub by_default: bool,
 }
 
 impl Scope for ConditionScope<'_, '_> {
     fn name(&self, name: &str, evaluator: &Evaluator) -> Value {
-        let found = self.sight.macros(name, self.branch.directive.start);
+        let found = self.macros(name);
         if !found.live.is_empty() {
             return Value::one_of(found.live.iter().map(|(_, definition)| evaluator.value(definition.term())));
         }
@@ -65,9 +71,32 @@ impl Scope for ConditionScope<'_, '_> {
     }
 }
 
-impl ConditionScope<'_, '_> {
+impl<'a> ConditionScope<'a, '_> {
+    fn macros(&self, name: &str) -> Found<'a> {
+        let Sight { project, world, .. } = self.sight;
+        let mut found = self.sight.macros(name, self.branch.directive.start);
+        if self.by_default {
+            found
+                .live
+                .retain(|(file, it)| !world.is_opt_in(*file, project.files[*file].outline.region_at(it.span.start)));
+        }
+        found
+    }
+
+    /// Whether ROCm's build leaves a macro undefined. In a build with no ROCm side, a port would keep CUDA's macros.
+    fn is_switched_off(&self, name: &str) -> bool {
+        let is_of_a_header = || !self.sight.project.holders(name, Table::Macros).is_empty();
+        self.sight.world.platform != Platform::Cuda
+            && match self.builds.switches.of(name) {
+                Switch::Unknown => false,
+                _ if is_of_a_header() => false,
+                Switch::OfOtherBuild => self.builds.has_rocm_side(),
+                Switch::OffByDefault => self.by_default,
+            }
+    }
+
     fn is_defined(&self, name: &str) -> Truth {
-        let found = self.sight.macros(name, self.branch.directive.start);
+        let found = self.macros(name);
         let is_default = self.branch.defaults.as_deref() == Some(name);
         if !found.live.is_empty() {
             return if found.is_settled { Truth::Yes } else { Truth::Maybe };
@@ -116,7 +145,7 @@ impl ConditionScope<'_, '_> {
             return (is_cuda || is_vendor_choice || self.builder == Builder::Torch)
                 .then(|| flag(is_cuda || !is_vendor_choice));
         }
-        predefined(name, world)
+        predefined(name, world).or_else(|| self.is_switched_off(name).then_some(Value::None))
     }
 }
 

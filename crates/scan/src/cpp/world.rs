@@ -55,6 +55,8 @@ pub struct World {
 pub struct Decided {
     /// For each branch so far, whether it is compiled where the file is.
     truths: Vec<Truth>,
+    /// For each branch so far, whether it is compiled only once a switch is turned on.
+    opt_ins: Vec<bool>,
     /// The offset up to which the file has been read.
     pub progress: u32,
     /// The source through which it was first included.
@@ -68,19 +70,36 @@ impl World {
         region.map_or(Truth::Yes, |branch| self.files[file].truths.get(branch).copied().unwrap_or(Truth::No))
     }
 
+    pub fn is_opt_in(&self, file: FileId, region: Region) -> bool {
+        region.is_some_and(|branch| self.files[file].opt_ins.get(branch) == Some(&true))
+    }
+
+    /// The most that the reach of code in a region can be.
+    pub fn reach_limit(&self, file: FileId, region: Region) -> Reach {
+        if self.is_opt_in(file, region) { Reach::Optional } else { Reach::Required }
+    }
+
     /// The project's headers that a file may include, each with whether it does.
-    pub fn includes(&self, project: &Project, id: FileId) -> impl Iterator<Item = (FileId, Truth)> {
+    pub fn includes(&self, project: &Project, id: FileId) -> impl Iterator<Item = (FileId, Use)> {
         let file = &project.files[id];
+        let used = move |region| (self.truth(id, region), self.reach_limit(id, region));
         let pairs = file.included.iter().zip(&file.outline.includes);
-        let truths = pairs.filter_map(move |(header, include)| Some(((*header)?, self.truth(id, include.region))));
-        truths.filter(|&(_, truth)| truth != Truth::No)
+        let uses = pairs.filter_map(move |(header, include)| Some(((*header)?, used(include.region))));
+        uses.filter(|&(_, (truth, _))| truth != Truth::No)
     }
 
     fn decide(project: &Project, builds: &Builds, platform: &Platform, has_nvcc_macros: bool) -> Self {
         let count = project.files.len();
         let world = Self { platform: platform.clone(), has_nvcc_macros, files: vec![Decided::default(); count] };
-        let mut walk =
-            Walk { project, world, entered: vec![0; count], clock: 0, started: 0, has_runtime: vec![false; count] };
+        let mut walk = Walk {
+            project,
+            builds,
+            world,
+            entered: vec![0; count],
+            clock: 0,
+            started: 0,
+            has_runtime: vec![false; count],
+        };
         // GPU sources go first, since theirs is the view of a shared header that matters.
         let turn = |id: FileId| {
             let file = &project.files[id];
@@ -105,8 +124,8 @@ impl World {
         }
         let mut pending: Vec<FileId> = (0..uses.len()).filter(|&id| uses[id].0 != Truth::No).collect();
         while let Some(id) = pending.pop() {
-            for (header, truth) in self.includes(project, id) {
-                let wider = either(uses[header], (truth.and(uses[id].0), uses[id].1));
+            for (header, (truth, reach)) in self.includes(project, id) {
+                let wider = either(uses[header], (truth.and(uses[id].0), reach.min(uses[id].1)));
                 if wider != std::mem::replace(&mut uses[header], wider) {
                     pending.push(header);
                 }
@@ -129,6 +148,7 @@ fn included_by_cycles_alone(project: &Project, builds: &Builds) -> Vec<FileId> {
 
 struct Walk<'a> {
     project: &'a Project<'a>,
+    builds: &'a Builds<'a>,
     world: World,
     /// When each file was last entered. It is in sight if that is after the current source `started`.
     entered: Vec<usize>,
@@ -142,8 +162,8 @@ struct Walk<'a> {
 struct Frame {
     file: FileId,
     step: usize,
-    /// For each `#if`, whether one of its branches so far is taken.
-    taken: Vec<Truth>,
+    /// For each `#if`, whether one of its branches so far is taken: with any options, and by default.
+    taken: Vec<[Truth; 2]>,
 }
 
 impl Walk<'_> {
@@ -190,7 +210,7 @@ impl Walk<'_> {
         self.entered[file] = self.clock;
         self.world.files[file] =
             Decided { root: Some(root), runtime_from: has_runtime.then_some(0), ..Decided::default() };
-        Frame { file, step: 0, taken: vec![Truth::No; self.project.files[file].outline.conditionals.len()] }
+        Frame { file, step: 0, taken: vec![[Truth::No; 2]; self.project.files[file].outline.conditionals.len()] }
     }
 
     /// Includes a header that has been decided already, and all that it includes.
@@ -209,15 +229,23 @@ impl Walk<'_> {
         let outline = &self.project.files[frame.file].outline;
         let branch = &outline.branches[index];
         self.world.files[frame.file].progress = branch.directive.start;
-        let taken = &mut frame.taken[branch.conditional];
-        let mut truth = self.world.truth(frame.file, outline.conditionals[branch.conditional].outer).and(!*taken);
+        let ([taken, taken_by_default], outer) =
+            (&mut frame.taken[branch.conditional], outline.conditionals[branch.conditional].outer);
+        let mut truth = self.world.truth(frame.file, outer).and(!*taken);
+        let mut is_opt_in = self.world.is_opt_in(frame.file, outer) || *taken_by_default == Truth::Yes;
         if truth != Truth::No {
             let rank = |file: FileId| self.entered[file].checked_sub(self.started + 1);
             let sight = Sight { project: self.project, world: &self.world, file: frame.file, rank: &rank };
-            let scope = ConditionScope { sight, branch, builder };
-            let holds = Evaluator::new(&self.world.platform, &scope).truth(&branch.condition);
-            (truth, *taken) = (truth.and(holds), taken.or(holds));
+            let decide = |by_default| {
+                let scope = ConditionScope { sight, branch, builder, builds: self.builds, by_default };
+                Evaluator::new(&self.world.platform, &scope).truth(&branch.condition)
+            };
+            let holds = decide(false);
+            let by_default = if holds == Truth::Maybe && !self.world.has_nvcc_macros { decide(true) } else { holds };
+            (truth, *taken, *taken_by_default) = (truth.and(holds), taken.or(holds), taken_by_default.or(by_default));
+            is_opt_in |= by_default == Truth::No;
         }
+        self.world.files[frame.file].opt_ins.push(is_opt_in && truth != Truth::No);
         self.world.files[frame.file].truths.push(truth);
     }
 }

@@ -63,7 +63,7 @@ pub fn check(context: &Context) -> NativeCode {
         extensions::embedded_kernels(&views)
     };
     let embedded = project.files.par_iter().enumerate().flat_map_iter(check_file).collect();
-    let mut native = NativeCode { claims: sources.claims, embedded };
+    let mut native = NativeCode { claims: sources.claims, embedded, definitions: sources.definitions };
     native.claims.extend(script::unseen_build(context, &project, &native));
     native
 }

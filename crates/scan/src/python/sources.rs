@@ -14,7 +14,7 @@ use super::project::{File, Project};
 use super::reach::Reached;
 use super::view::View;
 use crate::context::Context;
-use crate::native::{Builder, SourceClaim};
+use crate::native::{Builder, MacroDefinition, SourceClaim};
 
 /// A place that builds an extension.
 struct Build {
@@ -35,6 +35,7 @@ struct Builds<'a> {
 #[derive(Default)]
 pub struct Sources {
     pub claims: Vec<SourceClaim>,
+    pub definitions: Vec<MacroDefinition>,
     /// The members of the classes that build only on request.
     pub optional_builders: Vec<Node>,
 }
@@ -93,7 +94,9 @@ pub fn find(context: &Context, project: &Project, flows: &Flows, graph: &Graph, 
         (0..file.module.definitions.len() as u32).map(move |id| (index, DefinitionId(id)))
     };
     let members = files().filter(|(_, file)| file.topics.compiler).flat_map(of_file).filter(is_optional_builder);
-    Sources { claims, optional_builders: members.map(|(file, id)| graph.node(file, id)).collect() }
+    let definitions =
+        files().filter(|(_, it)| it.topics.compiler).flat_map(|(index, _)| builds.definitions(index)).collect();
+    Sources { claims, definitions, optional_builders: members.map(|(file, id)| graph.node(file, id)).collect() }
 }
 
 fn source_paths<'a>(file: &'a File) -> impl Iterator<Item = &'a Text> {
@@ -128,6 +131,22 @@ impl<'a> Builds<'a> {
             [text.site.holder, text.site.owner].iter().any(|&id| used.contains(&self.graph.node(holder, id)))
         };
         files.into_iter().flat_map(of_file).filter(is_used).collect()
+    }
+
+    /// The `-D` flags of a file, and in a `setup.py` each string that may be a name in `define_macros`.
+    fn definitions(&self, file: usize) -> Vec<MacroDefinition> {
+        let views: Vec<View> = (0..self.reached.len()).map(|target| self.view(file, target)).collect();
+        let mut found = Vec::new();
+        for text in views[0].module.texts.iter().filter(|text| !text.inert) {
+            let value = text.value.trim();
+            let is_name =
+                value.starts_with(char::is_uppercase) && text.keyword.as_deref().is_none_or(|it| it == "define_macros");
+            let reached = views.iter().map(|view| view.uses(&text.site)).fold(Truth::No, Truth::or);
+            let reach = self.reached[0].limit(file, &text.site, false);
+            let names = MacroDefinition::in_options(value).chain(is_name.then_some(value));
+            found.extend(names.map(|name| MacroDefinition::new(name, reached, reach)));
+        }
+        found
     }
 
     /// Whether the build itself is reached is left out: a gate that ROCm fails is a finding of its own, to be fixed.

@@ -63,6 +63,8 @@ pub enum Kind {
         span: Span,
         for_nvcc: bool,
     },
+    /// A macro that CMake is told to define, with no `-D` in front.
+    Definition(Span),
     /// A container asks for a GPU in the way of NVIDIA's runtime.
     GpuRequest {
         span: Span,

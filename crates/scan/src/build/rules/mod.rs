@@ -1,6 +1,7 @@
 //! One file a rule.
 
 pub mod build_requirement;
+pub mod cmake_language;
 pub mod container_gpu;
 pub mod cuda_toolchain;
 pub mod cuda_wheel;
@@ -20,8 +21,9 @@ use rocready_core::Span;
 use crate::Rule;
 use crate::hit::Hit;
 
-pub static ALL: [&Rule; 13] = [
+pub static ALL: [&Rule; 14] = [
     &build_requirement::RULE,
+    &cmake_language::RULE,
     &container_gpu::RULE,
     &cuda_toolchain::RULE,
     &cuda_wheel::RULE,

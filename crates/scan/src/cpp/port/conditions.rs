@@ -104,7 +104,7 @@ fn split(code: &Code, tokens: Tokens, wanted: bool, depth: usize, tests: &mut Ve
 pub fn truth(unit: &Unit, world: &World, branch: &Branch, test: &str) -> Truth {
     let rank = |file| unit.headers_in_sight().get(&file).copied();
     let sight = Sight { project: unit.project, world, file: unit.id, rank: &rank };
-    let scope = ConditionScope { sight, branch, builder: unit.builder };
+    let scope = ConditionScope { sight, branch, builder: unit.builder, builds: unit.builds, by_default: false };
     Evaluator::new(&world.platform, &scope).truth(&lower_text(test, &[]))
 }
 

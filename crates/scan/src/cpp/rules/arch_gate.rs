@@ -65,6 +65,8 @@ enum Loss {
     Replaced,
     /// Hints whose absence changes no result.
     Hints,
+    /// Cases of a `switch` that only give a text, such as the name of an error.
+    Texts,
     Kernels,
     WholeBody,
     Statements,
@@ -96,6 +98,7 @@ fn loss(unit: &Unit, gate: &Gate) -> Loss {
         _ if !taken.is_empty() && !gives_up => Loss::Replaced,
         None => Loss::Declarations,
         Some(_) if is_hints(unit, lost.clone()) => Loss::Hints,
+        Some(_) if is_texts(unit, lost.clone()) => Loss::Texts,
         Some(function) => {
             let rest = unit
                 .code
@@ -179,6 +182,13 @@ fn is_hints(unit: &Unit, tokens: Tokens) -> bool {
     code.names(tokens.clone()).take(MAX_READ_TOKENS).all(|(at, _)| is_hint(at))
 }
 
+/// Whether statements are all of the form `case NAME: return "text";`.
+fn is_texts(unit: &Unit, tokens: Tokens) -> bool {
+    let code = unit.code;
+    let is_one = |at: usize| code.is(at, "case") && code.is(at + 3, "return") && code.text(at + 4).starts_with('"');
+    tokens.len().is_multiple_of(6) && tokens.step_by(6).all(is_one)
+}
+
 fn judge(unit: &Unit, gate: &Gate) {
     let loss = loss(unit, gate);
     if loss == Loss::Directives && !gate.is_direct() {
@@ -249,6 +259,7 @@ fn by_number(unit: &Unit, gate: &Gate, loss: Loss) -> (Verdict, &'static str) {
         }
         Loss::Directives | Loss::Replaced | Loss::OldPath => (Verdict::Works, "the branch for older GPUs is compiled"),
         Loss::Hints => (Verdict::Works, "only hints are dropped"),
+        Loss::Texts => (Verdict::Works, "only the texts of some cases are dropped"),
     }
 }
 
@@ -279,6 +290,7 @@ fn by_pass(unit: &Unit, gate: &Gate, loss: Loss) -> (Verdict, &'static str) {
             (Verdict::Works, "the branch without PTX is compiled")
         }
         Loss::Hints => (Verdict::Works, "only hints are dropped"),
+        Loss::Texts => (Verdict::Works, "only the texts of some cases are dropped"),
         Loss::Kernels | Loss::WholeBody | Loss::Statements => {
             (Verdict::Risk, "the device's code is dropped with no error")
         }

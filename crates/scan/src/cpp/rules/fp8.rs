@@ -13,6 +13,8 @@ static RULE: Rule = rule!("fp8-kernel-type");
 pub const CHECK: Check =
     Check { rules: &[&RULE], words: Words::Listed(&[OCP, TORCH_OCP, OCP_MAXIMUM, FNUZ]), run: Run::Once(check) };
 
+/// How long the other type of a comparison may be.
+const MAX_TYPE_TOKENS: usize = 16;
 const OCP: &str = "__nv_fp8_e4m3 __nv_fp8_e5m2 __nv_fp8x2_e4m3 __nv_fp8x2_e5m2 __nv_fp8x4_e4m3 __nv_fp8x4_e5m2 __NV_E4M3 \
     __NV_E5M2 CUDA_R_8F_E4M3 CUDA_R_8F_E5M2 __hip_fp8_e4m3 __hip_fp8_e5m2 __hip_fp8x2_e4m3 __hip_fp8x4_e4m3 __HIP_E4M3";
 const TORCH_OCP: &str = "Float8_e4m3fn kFloat8_e4m3fn";
@@ -34,7 +36,7 @@ fn check_ocp(unit: &Unit, words: &[Word]) {
     let (code, gfx) = (unit.code, unit.gfx());
     let is_fnuz = unit.target.gpu.fp8 == Fp8::Fnuz;
     let mut last_statement = 0;
-    for &(at, word) in words {
+    for &(at, word) in words.iter().filter(|&&(at, _)| !is_only_asked_about(unit, at)) {
         let statement = code.statement(at);
         let is_about_fp8 = || {
             let text = code
@@ -69,6 +71,14 @@ fn check_ocp(unit: &Unit, words: &[Word]) {
             unit.report(if is_fnuz && lists(OCP, word) { hit } else { hit.likely() });
         }
     }
+}
+
+/// Whether code only asks for a type's size, or compares it with another type. Neither touches a value.
+fn is_only_asked_about(unit: &Unit, at: usize) -> bool {
+    let code = unit.code;
+    let is_measured = code.is(at - 1, "(") && lists("sizeof alignof", code.text(at.saturating_sub(2)));
+    let compares = |name: usize| lists("is_same is_same_v", code.text(name)) && code.angle_closer(name + 1) > Some(at);
+    is_measured || (code.statement(at).start..at).rev().take(MAX_TYPE_TOKENS).any(compares)
 }
 
 fn check_fnuz(unit: &Unit, words: &[Word]) {

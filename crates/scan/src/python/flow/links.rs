@@ -135,12 +135,11 @@ impl Flows<'_> {
     }
 
     /// The files that may mention a word of `file`. What a test does with the product says nothing of the product.
-    fn mentioning<'w>(&'w self, file: usize, word: &'w str) -> impl Iterator<Item = usize> + 'w {
-        let files = &self.project.files;
-        (0..files.len()).filter(move |&other| {
-            other == file
-                || ((files[file].is_test || !files[other].is_test) && files[other].module.words.may_have(word))
-        })
+    fn mentioning(&self, file: usize, word: &str) -> impl Iterator<Item = usize> + use<'_> {
+        let (files, with_word) = (&self.project.files, self.files_with(word));
+        let others = (0..with_word.len()).map(move |index| with_word[index]);
+        std::iter::once(file)
+            .chain(others.filter(move |&other| other != file && (files[file].is_test || !files[other].is_test)))
     }
 
     /// The reads of a global, a function or a class; `None` if there are too many to follow.

@@ -5,13 +5,14 @@ mod backward;
 mod forward;
 mod links;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rocready_syntax::python::flow::{Flow, NodeId};
 
 pub use backward::{compared_constants, constants};
 pub use forward::{Called, End, Fate, Outcome, Policy, follow};
 pub use links::Callee;
+use rustc_hash::FxHashMap;
 
 use super::project::Project;
 
@@ -24,6 +25,8 @@ pub struct Flows<'a> {
     project: &'a Project<'a>,
     read: &'a (dyn Fn(usize) -> Option<Flow> + Sync),
     graphs: Vec<OnceLock<Flow>>,
+    /// The files that may mention each word that was asked about so far.
+    by_word: Mutex<FxHashMap<String, Arc<[usize]>>>,
 }
 
 /// A node of one file's graph.
@@ -36,7 +39,23 @@ pub struct Place {
 impl<'a> Flows<'a> {
     /// `read` makes the graph of the file with an index.
     pub fn new(project: &'a Project<'a>, read: &'a (dyn Fn(usize) -> Option<Flow> + Sync)) -> Self {
-        Self { project, read, graphs: project.files.iter().map(|_| OnceLock::new()).collect() }
+        Self {
+            project,
+            read,
+            graphs: project.files.iter().map(|_| OnceLock::new()).collect(),
+            by_word: Mutex::default(),
+        }
+    }
+
+    fn files_with(&self, word: &str) -> Arc<[usize]> {
+        let by_word = || self.by_word.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = by_word().get(word) {
+            return known.clone();
+        }
+        let files = &self.project.files;
+        let found: Arc<[usize]> = (0..files.len()).filter(|&file| files[file].module.words.may_have(word)).collect();
+        by_word().insert(word.to_owned(), found.clone());
+        found
     }
 
     /// The graph of a file that cannot be read is empty.

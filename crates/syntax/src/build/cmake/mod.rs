@@ -30,11 +30,13 @@ struct Reader<'a> {
     out: &'a mut Writer,
     text: &'a str,
     blocks: Vec<(usize, Block)>,
+    /// Whether the arguments being read are macros to define.
+    is_defining: bool,
 }
 
 pub(super) fn read(out: &mut Writer, text: &str) {
     let mut lexer = Lexer { text, at: 0 };
-    let mut reader = Reader { out, text, blocks: Vec::new() };
+    let mut reader = Reader { out, text, blocks: Vec::new(), is_defining: false };
     while let Some((name, arguments)) = lexer.command(reader.out) {
         reader.command(Word::literal(&name.to_ascii_lowercase(), offset_in(text, name)), &arguments);
     }
@@ -140,7 +142,10 @@ impl Reader<'_> {
                     self.out.link(PartKind::Variable, argument.text);
                 }
                 let words = self.words(arguments, false);
+                self.is_defining =
+                    other.ends_with("compile_definitions") || arguments.iter().any(|it| it.is("COMPILE_DEFINITIONS"));
                 self.build_arguments(arguments, false, "");
+                self.is_defining = false;
                 if other.ends_with("link_libraries") {
                     let linked = words.into_iter().skip(usize::from(other.starts_with("target")));
                     for word in linked.filter(|word| is_one_of(word.text.trim_end_matches("_static"), BARE_LIBRARIES)) {
@@ -274,6 +279,9 @@ impl Reader<'_> {
     fn piece(&mut self, piece: &str, for_nvcc: bool, depth_pattern: &str) {
         if piece.contains('$') {
             self.word(&Argument { text: piece, quoted: false }, true);
+        }
+        if self.is_defining {
+            piece.split(';').for_each(|name| self.out.add(Kind::Definition(Span::of_slice(self.text, name))));
         }
         if piece.contains('-') || piece.contains("CUDA::") || piece.contains("arch=") {
             self.out.add(Kind::Options { span: Span::of_slice(self.text, piece), for_nvcc });
