@@ -50,10 +50,10 @@ pub fn ease_requirements(findings: &mut [Finding]) {
     }
 }
 
-/// A package that builds for ROCm is judged by that build. Its images and conda environments for CUDA are another way
+/// A package that builds for ROCm is judged by that build. Its conda environments for CUDA are another way
 /// to install it, which nobody with an AMD GPU takes.
 pub fn set_cuda_environments_aside(findings: &mut [Finding]) {
-    let is_environment = |path: &str| matches!(Language::of_path(path), Some(Language::Dockerfile | Language::Yaml));
+    let is_environment = |path: &str| Language::of_path(path) == Some(Language::Yaml);
     let is_for_cuda =
         |finding: &Finding| is_environment(&finding.path) && !finding.path.to_lowercase().contains("rocm");
     for finding in findings.iter_mut().filter(|it| it.verdict == Verdict::Mechanical && is_for_cuda(it)) {
