@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use rocready_core::{Reach, is_one_of, path};
+use rocready_core::{Reach, Source, is_one_of, path};
 use rocready_syntax::Language;
 use rocready_syntax::distribution::Distribution;
 use rocready_syntax::guard::words;
@@ -21,6 +21,8 @@ pub struct Shape<'a> {
     distributions: BTreeMap<&'a str, Distribution>,
     /// The folders of the outermost of those. There are none in an application that merely holds some.
     main_folders: Vec<&'a str>,
+    /// The text of the files that describe the distributions.
+    metadata: String,
     /// Whether the examples are all that there is, as in a course or a collection of samples.
     is_collection: bool,
 }
@@ -37,6 +39,7 @@ impl<'a> Shape<'a> {
                 _ => None,
             };
             if let Some(found) = found.filter(|_| reach_limit(file.path) != Reach::Test) {
+                shape.metadata.extend(tree.read(file.path).iter().map(Source::text));
                 let known = shape.distributions.entry(path::parent(file.path)).or_default();
                 known.name = known.name.take().or(found.name);
                 known.lists_dependencies |= found.lists_dependencies;
@@ -82,6 +85,11 @@ impl<'a> Shape<'a> {
     /// Whether the product lists its dependencies in its own metadata, so that no file of requirements is that list.
     pub fn lists_dependencies(&self) -> bool {
         self.main_distributions().any(|distribution| distribution.lists_dependencies)
+    }
+
+    /// Whether a distribution's own description names a file or folder, and so may read or build it.
+    pub fn is_named_in_metadata(&self, file: &str) -> bool {
+        self.metadata.contains(path::file_name(file))
     }
 
     /// Whether a file belongs to another distribution than the product, or to none.

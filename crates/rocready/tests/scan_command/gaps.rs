@@ -165,3 +165,14 @@ fn what_git_tracks_is_read_whatever_gitignore_says() {
     std::fs::remove_dir_all(project.path(".git")).unwrap();
     assert_eq!(faults(&project.report("")), ["k.cuh:1", "made.cuh:1"]);
 }
+
+#[test]
+fn a_submodule_that_a_pure_python_package_never_names_is_optional() {
+    let project = with_submodule("recipes");
+    project.write("pyproject.toml", "[project]\nname = 'painter'\n");
+    project.write("painter/__init__.py", "from . import brush\n");
+    project.write("painter/brush.py", "");
+    assert_eq!(standing(&project.report("")), ["ready", "submodule recipes optional"]);
+    project.write("painter/brush.py", "import recipes\n");
+    assert_eq!(project.report("")["status"], "unknown");
+}

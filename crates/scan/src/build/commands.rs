@@ -14,7 +14,9 @@ const INDEX_OPTIONS: &str = "-i --index-url --extra-index-url -f --find-links --
 const INSTALL_OPTIONS: &str = "-r --requirement -c --constraint --channel -t --target --prefix --root -d --dest -w --wheel-dir \
                                --no-binary --only-binary --config-settings --global-option --build-option --python -p -n \
                                --name --file --extra --group --optional --source --no-build-isolation-package \
-                               --reinstall-package --upgrade-package --src --cache-dir --trusted-host --clone";
+                               --reinstall-package --upgrade-package --src --cache-dir --trusted-host --clone \
+                               --progress-bar --timeout --default-timeout --retries --upgrade-strategy --index-strategy \
+                               --python-version --platform --prerelease --resolution --link-mode --solver --torch-backend";
 /// Options of `docker run` that take no value. Short ones may be run together.
 const DOCKER_SWITCHES: &str = "--rm --detach --interactive --tty --privileged --init --read-only --publish-all --quiet \
                                --no-healthcheck --oom-kill-disable";

@@ -83,7 +83,7 @@ impl<'a> Project<'a> {
         };
         let mut units: Vec<Unit> = context.files_in(&Language::BUILD_FILES).into_par_iter().filter_map(read).collect();
         share_rocm_builds(&mut units);
-        super::reach::mark_features(&mut units, context.shape.lists_dependencies());
+        super::reach::mark_features(&mut units, &context.shape);
         let options = units.iter().flat_map(|unit| unit.file.options.iter().cloned()).collect();
         let names = units.iter().filter_map(|unit| unit.file.project.as_deref().map(normalize)).collect();
         let edges = links::follow(context, &mut units, &options);

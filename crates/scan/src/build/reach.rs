@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 use super::links::{Edge, Node, Tie};
 use super::project::{Project, Unit};
 use super::variants;
+use crate::shape::Shape;
 
 const CI_NAMES: &str = ".github .gitlab .gitlab-ci .buildkite .circleci .ci ci .jenkins .travis .azure .azure-pipelines \
                         azure-pipelines .devcontainer .readthedocs .pre-commit-config";
@@ -190,9 +191,9 @@ fn owns(from: &Unit, to: &Unit, edge: &Edge) -> bool {
     }
 }
 
-/// Finds files such as `requirements/vllm.txt`, in a folder that also has `requirements/base.txt`, or in a package
-/// that `lists_dependencies` in its metadata.
-pub fn mark_features(units: &mut [Unit], lists_dependencies: bool) {
+/// Finds the requirements of single features: `requirements/vllm.txt` in a folder that also has `requirements/base.txt`,
+/// and `requirements-vllm.txt` beside a package whose metadata does not read it.
+pub fn mark_features(units: &mut [Unit], shape: &Shape) {
     let is_listed = |unit: &Unit| {
         unit.language == Language::Requirements
             && is_one_of(path::file_name(path::parent(unit.path)), "requirements reqs")
@@ -203,7 +204,13 @@ pub fn mark_features(units: &mut [Unit], lists_dependencies: bool) {
     let folders: FxHashSet<&str> = bases.map(|unit| path::parent(unit.path)).collect();
     for unit in units {
         let is_for_everyone = || has_only(&variant_key(path::file_name(unit.path)), "build constraints install lock");
-        if is_listed(unit) && (lists_dependencies || folders.contains(path::parent(unit.path))) && !is_for_everyone() {
+        let is_beside_base =
+            is_listed(unit) && (shape.lists_dependencies() || folders.contains(path::parent(unit.path)));
+        let is_beside_package = || {
+            let is_at_top = unit.language == Language::Requirements && shape.is_main_folder(path::parent(unit.path));
+            is_at_top && !has_only(path::file_name(unit.path), "") && !shape.is_named_in_metadata(unit.path)
+        };
+        if is_beside_base && !is_for_everyone() || is_beside_package() {
             unit.reach = unit.reach.min(reach_of_file(unit.path, unit.language, true));
         }
     }

@@ -1,13 +1,14 @@
 //! Folders that belong to the project and are not there to read: submodules, sparse checkouts and links.
 
 use rocready_core::{Reach, is_one_of, path};
+use rocready_knowledge::packages::normalize;
 use rocready_syntax::guard::words;
 use rocready_syntax::{Language, gitmodules};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Gap, GapKind};
 use crate::Skipped;
-use crate::context::Context;
+use crate::context::{Context, File};
 use crate::location::reach_limit;
 
 /// A folder or repository with one of these words in its name holds no code that runs on a GPU.
@@ -33,7 +34,10 @@ pub fn may_hold_gpu_code(file: &str) -> bool {
 pub(super) fn find(context: &Context, dependencies: &[Gap]) -> Vec<Gap> {
     let repositories = std::cell::LazyCell::new(|| repositories(context));
     let gap = |Skipped { path: folder, reason }: &Skipped| {
-        let by_name = || reach_by_name(folder, repositories.get(folder).map_or("", String::as_str));
+        let by_name = || {
+            let reach = reach_by_name(folder, repositories.get(folder).map_or("", String::as_str));
+            if stands_beside_package(context, dependencies, folder) { reach.min(Reach::Optional) } else { reach }
+        };
         let (kind, reach, message) = match *reason {
             Skipped::SUBMODULE => (
                 GapKind::Submodule,
@@ -67,6 +71,19 @@ pub(super) fn find(context: &Context, dependencies: &[Gap]) -> Vec<Gap> {
         keep_those_near_read_files(context, dependencies, &mut gaps);
     }
     gaps
+}
+
+/// Whether a folder at the top of a pure Python package's repository is neither imported nor named by its metadata.
+fn stands_beside_package(context: &Context, dependencies: &[Gap], folder: &str) -> bool {
+    let is_native =
+        |file: &File| matches!(file.language, Language::Cpp | Language::CMake) && reach_limit(file.path) != Reach::Test;
+    let is_imported = |import: &Gap| {
+        import.reach == Reach::Required && normalize(&import.subject) == normalize(path::file_name(folder))
+    };
+    context.shape.is_main_folder(path::parent(folder))
+        && !context.shape.is_named_in_metadata(folder)
+        && !dependencies.iter().any(is_imported)
+        && !context.files.iter().any(is_native)
 }
 
 fn reach_by_name(folder: &str, repository: &str) -> Reach {

@@ -98,6 +98,14 @@ pub fn flag(name: &str) -> Option<Term> {
     vendor_flag(name).filter(|_| asks() && !words(name).any(|word| is_one_of(word, "nvcc nvptx hcc")))
 }
 
+/// What an entry of a table says by its key, where a module asks for it as it loads: `found["has_flash_attn"]`.
+pub fn entry(key: &str) -> Option<Term> {
+    let package = key.to_ascii_lowercase();
+    let package = package.strip_prefix("has_").or(package.strip_suffix("_available"));
+    let is_probe = package.is_some_and(|package| probes_a_package(&format!("is_{package}_available")));
+    flag(key).or_else(|| is_probe.then(|| Term::Name(INSTALLED.into())))
+}
+
 /// What finding `text` in, or equal to, something unknown says: `backend == "rocm"`, `"AMD" in name`.
 pub fn vendor_text(text: &str) -> Option<Term> {
     const NVIDIA: [&str; 10] = ["nvidia", "tesla", "geforce", "rtx", "v100", "a100", "h100", "h200", "h800", "b200"];

@@ -276,6 +276,12 @@ impl<'a> Walker<'a> {
             (Term::Value(Value::Reference(name)), key) if &*name == "os.environ" => {
                 operation("os.getenv", [self.lower_within(key, depth)])
             }
+            (_, Expr::StringLiteral(key))
+                if self.frames.len() == 1
+                    && let Some(term) = libraries::entry(key.value.to_str()) =>
+            {
+                term
+            }
             (Term::Value(Value::Unknown | Value::Reference(_)) | Term::Parameter(_), _) => Term::UNKNOWN,
             (of, Expr::Slice(slice)) if slice.step.is_none() => {
                 let bounds = [&slice.lower, &slice.upper].map(|bound| {
