@@ -16,9 +16,10 @@ pub fn port(input: &[u8]) {
     let tree: MemoryTree =
         text.split("\n--- ").filter_map(|file| file.split_once('\n')).filter(|(path, _)| is_path(path)).collect();
     let targets = vec![Target::new(gpus::named("gfx942").unwrap(), NEWEST_ROCM)];
-    let options = Options { targets, ignored_rules: Vec::new(), honour_ignore_comments: true };
+    let options =
+        Options { targets, ignored_rules: Vec::new(), honour_ignore_comments: true, fixer: &rocready_port::CppFixer };
     let style = if input.len().is_multiple_of(4) { Style::Hip } else { Style::Portable };
-    let port = WORKER.install(|| rocready_scan::port(&tree, &options, style));
+    let port = WORKER.install(|| rocready_port::port(&tree, &options, style));
     // A scan survives a panic on one file, and reports it.
     let mut problems = port.before.problems.iter().chain(&port.after.problems);
     assert_eq!(problems.find(|problem| problem.message.contains("report it as a bug")), None);

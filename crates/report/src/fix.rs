@@ -5,7 +5,8 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 use rocready_core::Change;
-use rocready_scan::{Cause, Port, Style};
+use rocready_port::Port;
+use rocready_scan::{Cause, Style};
 use serde::Serialize;
 
 use crate::scan::{Invocation, write_next};

@@ -13,7 +13,18 @@ const ODD_PATH: &str = "<b>a&b, 100%: é\n::error::|`@team.py";
 fn scanned(files: &[(&str, &str)]) -> (Scan, MemoryTree) {
     let tree: MemoryTree = files.iter().copied().collect();
     let targets = vec![Target::new(gpus::named("gfx942").unwrap(), NEWEST_ROCM)];
-    (rocready_scan::scan(&tree, &Options { targets, ignored_rules: Vec::new(), honour_ignore_comments: true }), tree)
+    (
+        rocready_scan::scan(
+            &tree,
+            &Options {
+                targets,
+                ignored_rules: Vec::new(),
+                honour_ignore_comments: true,
+                fixer: &rocready_port::CppFixer,
+            },
+        ),
+        tree,
+    )
 }
 
 fn mixed_project() -> (Scan, MemoryTree) {

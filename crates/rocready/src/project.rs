@@ -145,6 +145,7 @@ impl Platforms {
             targets: chosen.into_iter().map(|gpu| Target::new(gpu, rocm)).collect(),
             ignored_rules: from_flags.chain(from_settings).collect::<Result<_>>()?,
             honour_ignore_comments: true,
+            fixer: &rocready_port::CppFixer,
         })
     }
 }

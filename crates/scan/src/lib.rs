@@ -3,23 +3,23 @@
 mod binaries;
 mod build;
 mod compare;
-mod context;
-mod cpp;
+pub mod context;
+pub mod cpp;
 mod effort;
 mod features;
 mod finding;
 mod fix;
 mod gaps;
-mod hit;
+pub mod hit;
 mod identity;
 mod ignores;
 mod installed;
 mod locate;
 mod location;
-mod native;
+pub mod native;
 mod plan;
-mod port;
 mod python;
+mod rescans;
 mod result;
 mod rule;
 mod score;
@@ -32,7 +32,6 @@ pub use binaries::wheel::metadata_file;
 pub use binaries::{Binary, Environment, Evidence, Installed, scan_with};
 pub use compare::{Comparison, Earlier, Fault, Grade};
 pub use cpp::predefined_on;
-pub use cpp::{HEADER_NAME, is_generated_header};
 pub use effort::Effort;
 pub use features::{Feature, FeatureKind, Unavailable};
 pub use finding::{Finding, ModelAdvice, Snippet};
@@ -40,8 +39,8 @@ pub use fix::{Fix, Style};
 pub use gaps::{Gap, GapKind, may_hold_gpu_code};
 pub use identity::Identity;
 pub use plan::Cause;
-pub use port::{Port, port};
 pub use python::{Layout, is_package_file, module_path};
+pub use rescans::Rescans;
 pub use result::{Counts, FileCounts, Scan};
 pub use rocready_core::Problem;
 pub use rule::{Example, Rule, rules};
@@ -64,6 +63,7 @@ pub struct Options {
     pub ignored_rules: Vec<&'static Rule>,
     /// Whether `rocready: ignore` comments count. A tree that must not grade itself turns this off.
     pub honour_ignore_comments: bool,
+    pub fixer: &'static dyn cpp::fixer::Fixer,
 }
 
 /// Scans `tree` on rayon's current pool, whose threads need [`WORKER_STACK_BYTES`] of stack.

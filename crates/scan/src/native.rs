@@ -4,7 +4,7 @@ use rocready_core::{Reach, Span};
 use rocready_syntax::guard::Truth;
 
 #[derive(Debug, Default)]
-pub(crate) struct NativeCode {
+pub struct NativeCode {
     pub claims: Vec<SourceClaim>,
     pub embedded: Vec<EmbeddedKernel>,
     pub definitions: Vec<MacroDefinition>,
@@ -12,7 +12,7 @@ pub(crate) struct NativeCode {
 
 /// What compiles a piece of C++.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Builder {
+pub enum Builder {
     /// `torch.utils.cpp_extension`, which renames CUDA's API at build time and defines `USE_ROCM`.
     Torch,
     /// CuPy, which compiles with hipRTC on ROCm.
@@ -23,7 +23,7 @@ pub(crate) enum Builder {
 
 /// A build names some files as its sources.
 #[derive(Clone, Debug)]
-pub(crate) struct SourceClaim {
+pub struct SourceClaim {
     /// The build file that says so.
     pub declared_in: String,
     /// A path or glob as the build spells it, with `*` or `**` for each part that could not be worked out. It is usually,
@@ -39,7 +39,7 @@ pub(crate) struct SourceClaim {
 
 /// A build defines a macro for the compiler.
 #[derive(Clone, Debug)]
-pub(crate) struct MacroDefinition {
+pub struct MacroDefinition {
     pub name: String,
     /// Whether the build computes the rest of the name.
     pub is_prefix: bool,
@@ -65,7 +65,7 @@ impl MacroDefinition {
 
 /// Kernel source held in a Python string.
 #[derive(Clone, Debug)]
-pub(crate) struct EmbeddedKernel {
+pub struct EmbeddedKernel {
     pub path: String,
     /// Where the string's content is in the file.
     pub span: Span,

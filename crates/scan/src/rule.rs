@@ -1,9 +1,15 @@
 //! A rule is an id and a page. The page, `docs/rules/<id>.md`, feeds `explain`, the docs and the rule's tests.
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Eq)]
 pub struct Rule {
     pub id: &'static str,
     pub page: &'static str,
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
 }
 
 /// The [`Rule`] with this id, with its page built in.

@@ -82,7 +82,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         take_release(&mut project, &arguments, installed);
     }
     let sources = project.read(|folder| {
-        let port = rocready_scan::port(folder, &project.options, Style::Portable);
+        let port = rocready_port::port(folder, &project.options, Style::Portable);
         let changes = port.changes.into_iter().map(|change| (change.path, change.after)).collect();
         Sources { root: project.root.clone(), paths: folder.paths().to_vec(), changes }
     })?;

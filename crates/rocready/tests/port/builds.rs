@@ -27,7 +27,7 @@ fn the_hip_style_renames_and_builds() {
 
 #[test]
 fn every_shim_compiles() {
-    let shims = concat!(env!("CARGO_MANIFEST_DIR"), "/../scan/src/cpp/port/shims");
+    let shims = concat!(env!("CARGO_MANIFEST_DIR"), "/../port/src/shims");
     let read = |name: &str| std::fs::read_to_string(format!("{shims}/{name}.h")).unwrap();
     let families = ["runtime", "device", "packed", "half", "fp8", "warp"].map(read).concat();
     // A use of each plain template makes the compiler check its body.

@@ -5,23 +5,22 @@
 
 mod builds;
 mod claims;
+pub mod fixer;
 mod includes;
-mod lanes;
-mod port;
-mod predefined;
-mod project;
+pub mod lanes;
+pub mod predefined;
+pub mod project;
 mod report;
-mod rules;
-mod sight;
+pub mod rules;
+pub mod sight;
 mod summary;
 mod switches;
-mod unit;
+pub mod unit;
 mod values;
 mod vocabulary;
-mod world;
+pub mod world;
 
 pub use claims::read_claimed;
-pub use port::header::{NAME as HEADER_NAME, is_generated as is_generated_header};
 pub use predefined::predefined_on;
 use rayon::prelude::*;
 use rocready_core::{Reach, path};
@@ -53,26 +52,26 @@ pub fn check(context: &Context, native: &NativeCode) -> usize {
     let builds = Builds::new(context, &project, native);
     let (worlds, vocabulary) = rayon::join(
         || Worlds::decide(&project, &builds, context.targets()),
-        || Vocabulary::new(&project, port::words(context.porting.is_some())),
+        || Vocabulary::new(&project, context.options.fixer.words(context.porting.is_some()).into_iter()),
     );
-    let porter = port::Porter::new(context, &project);
+    let fixer = context.options.fixer.for_project(context, &project);
     let operators = builds.operators();
-    let analysis = Analysis { context, project: &project, builds, operators, worlds, vocabulary, porter };
+    let analysis = Analysis { context, project: &project, builds, operators, worlds, vocabulary, fixer };
     let check_file = |id: FileId| context.contained(project.files[id].path, || analysis.check_file(id));
     let kernels = (0..project.files.len()).into_par_iter().with_max_len(4).filter_map(check_file).sum();
-    analysis.porter.finish();
+    analysis.fixer.finish();
     kernels
 }
 
 /// All that is known of the project before any rule runs.
-struct Analysis<'a> {
+pub(crate) struct Analysis<'a> {
     context: &'a Context<'a>,
     project: &'a Project<'a>,
     builds: Builds<'a>,
     operators: Vec<Option<&'a str>>,
     worlds: Worlds,
     vocabulary: Vocabulary<'a>,
-    porter: port::Porter<'a>,
+    fixer: Box<dyn fixer::ProjectFixer + 'a>,
 }
 
 impl Analysis<'_> {
@@ -111,7 +110,7 @@ impl Analysis<'_> {
         let units: Vec<_> =
             (0..self.context.targets().len()).map(|target| Unit::new(self, id, &parsed, target)).collect();
         let mut hits: Vec<_> = units.iter().map(|unit| unit.as_ref().map(Unit::check).unwrap_or_default()).collect();
-        self.porter.mend(&units, &mut hits);
+        self.fixer.fix(&units, &mut hits);
         (hits, kernels)
     }
 }

@@ -13,6 +13,8 @@ use super::switches::Switch;
 use super::world::World;
 use crate::native::Builder;
 
+/// Holds under a HIP compiler, and under a host compiler that builds for ROCm. It is the test that `fix` writes.
+pub const FOR_AMD: &str = "defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)";
 /// The NVIDIA GPUs that current code is built for, as `__CUDA_ARCH__` spells them.
 const CUDA_ARCHITECTURES: [i64; 9] = [700, 750, 800, 860, 890, 900, 1000, 1030, 1200];
 /// Set by the compilers of other systems, or by builds for other accelerators.

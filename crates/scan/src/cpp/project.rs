@@ -23,6 +23,8 @@ pub struct CppFile<'a> {
     pub embedded: Option<&'a EmbeddedKernel>,
     /// False for a file that could not be read, and for the header that `fix` writes. The rules run on all others.
     pub is_read: bool,
+    /// Whether it is the header that `fix` writes.
+    pub is_generated: bool,
     pub tests_for_amd: bool,
     pub outline: Outline,
     pub summary: Summary,
@@ -33,10 +35,9 @@ pub struct CppFile<'a> {
 }
 
 impl<'a> CppFile<'a> {
-    fn new(path: &'a str, text: &str, embedded: Option<&'a EmbeddedKernel>) -> Self {
-        if super::port::header::is_header(path) && super::is_generated_header(text) {
-            let outline = Outline::new(&super::port::header::stand_in(text));
-            return Self { path, outline, ..Self::default() };
+    fn new(context: &Context, path: &'a str, text: &str, embedded: Option<&'a EmbeddedKernel>) -> Self {
+        if let Some(stand_in) = context.options.fixer.stand_in(path, text) {
+            return Self { path, outline: Outline::new(&stand_in), is_generated: true, ..Self::default() };
         }
         let mut file = Self { path, embedded, is_read: true, outline: Outline::new(text), ..Self::default() };
         file.tests_for_amd = file.outline.branches.iter().any(|branch| names_amd(&branch.condition));
@@ -78,6 +79,8 @@ pub struct Project<'a> {
     pub files: Vec<CppFile<'a>>,
     /// Compatibility headers that nothing includes, which a build can only be forcing in with `-include`.
     pub forced: Vec<FileId>,
+    /// The headers that `fix` wrote.
+    pub generated: Vec<FileId>,
     /// The headers that have a lane helper of some name, each with its index in their summary.
     pub lane_helpers: FxHashMap<Box<str>, Vec<(FileId, usize)>>,
     /// For each [`Table`], the headers that have a name.
@@ -90,19 +93,20 @@ impl<'a> Project<'a> {
         let read = |path: &'a str| {
             let read = context
                 .read(path)
-                .and_then(|source| context.contained(path, || CppFile::new(path, source.text(), None)));
+                .and_then(|source| context.contained(path, || CppFile::new(context, path, source.text(), None)));
             read.unwrap_or_else(|| CppFile { path, ..CppFile::default() })
         };
         let listed = context.files_in(&[Language::Cpp]);
         let mut files: Vec<CppFile> = listed.par_iter().with_max_len(8).map(|file| read(file.path)).collect();
-        files.extend(embedded.iter().map(|kernel| CppFile::new(&kernel.path, &kernel.text, Some(kernel))));
+        files.extend(embedded.iter().map(|kernel| CppFile::new(context, &kernel.path, &kernel.text, Some(kernel))));
         includes::add_included(context, &mut files, read);
         includes::resolve(&mut files);
 
         let is_forced = |file: &CppFile| !file.is_included && !file.is_source() && file.maps_cuda_to_hip();
         let forced = (0..files.len()).filter(|&id| is_forced(&files[id])).collect();
+        let generated = (0..files.len()).filter(|&id| files[id].is_generated).collect();
         let (specifiers, lane_helpers) = (specifiers(&files), lane_helpers(&files));
-        let mut project = Self { files, forced, lane_helpers, holders: Default::default(), specifiers };
+        let mut project = Self { files, forced, generated, lane_helpers, holders: Default::default(), specifiers };
         project.holders = [Table::Macros, Table::Declarations].map(|table| project.index(table));
         project
     }

@@ -30,7 +30,7 @@ impl<'a> Unit<'a> {
     pub fn report_if(&self, holds: Truth, hit: Hit) {
         let truth = holds.and(self.truth_at(hit.span)).and(self.used.0).and(self.is_expanded(hit.span));
         let reach = self.used.1.min(self.worlds.rocm.reach_limit(self.id, self.file.outline.region_at(hit.span.start)));
-        if let Some(hit) = hit.reached(truth, reach).and_then(|hit| super::port::unless_mended(self, hit)) {
+        if let Some(hit) = hit.reached(truth, reach) {
             self.hits.borrow_mut().push(hit);
         }
     }

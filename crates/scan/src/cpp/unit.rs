@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::builds::{Builds, Use};
 use super::lanes::Lanes;
 
-use super::predefined::names_amd;
+use super::predefined::{FOR_AMD, is_amd_name, mentions, names_amd};
 use super::project::{CppFile, FileId, Project, Table};
 use super::rules::{CHECKS, LAUNCH};
 use super::sight::Sight;
@@ -51,7 +51,6 @@ pub struct Unit<'a> {
     pub worlds: &'a TargetWorlds,
     pub cuda: &'a World,
     pub used: Use,
-    pub porter: &'a super::port::Porter<'a>,
     pub hits: RefCell<Vec<Hit>>,
     pub lanes: OnceCell<Lanes>,
     pub macros_for_cuda: OnceCell<FxHashSet<&'a str>>,
@@ -66,7 +65,7 @@ pub struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     /// Nothing, where ROCm never compiles the file.
-    pub fn new(analysis: &'a Analysis<'a>, id: FileId, parsed: &'a Parsed<'a>, target: usize) -> Option<Self> {
+    pub(crate) fn new(analysis: &'a Analysis<'a>, id: FileId, parsed: &'a Parsed<'a>, target: usize) -> Option<Self> {
         let (project, worlds) = (analysis.project, &analysis.worlds.targets[target]);
         let (truth, reach) = Some(worlds.uses[id]).filter(|used| used.0 != Truth::No)?;
         let mut unit = Self {
@@ -80,7 +79,6 @@ impl<'a> Unit<'a> {
             target: &analysis.context.targets()[target],
             worlds,
             cuda: &analysis.worlds.cuda,
-            porter: &analysis.porter,
             used: (truth, reach.min(analysis.context.reach_limit(project.files[id].path))),
             hits: RefCell::default(),
             lanes: OnceCell::new(),
@@ -160,9 +158,8 @@ impl<'a> Unit<'a> {
 
     /// Whether some `#if` of the file tests for AMD.
     pub fn knows_amd(&self) -> bool {
-        let is_by_hand = |branch: &rocready_syntax::cpp::Branch| {
-            names_amd(&branch.condition) && !super::port::is_own_test(self, branch)
-        };
+        let is_by_hand =
+            |branch: &rocready_syntax::cpp::Branch| names_amd(&branch.condition) && !self.is_generated_test(branch);
         *self.knows_amd.get_or_init(|| self.file.outline.branches.iter().any(is_by_hand))
     }
 
@@ -170,7 +167,19 @@ impl<'a> Unit<'a> {
     pub fn sees_amd(&self) -> bool {
         let has_tests = || self.headers_in_sight().keys().any(|&file| self.project.files[file].tests_for_amd);
         // The tests that `fix` writes prove no such thing.
-        self.knows_amd() || has_tests() && !super::port::sees_header(self)
+        self.knows_amd() || has_tests() && !self.sees_generated_header()
+    }
+
+    /// Whether the file was ported by `fix`, or takes a header that was.
+    pub fn sees_generated_header(&self) -> bool {
+        self.project.generated.iter().any(|header| self.headers_in_sight().contains_key(header))
+    }
+
+    /// Whether a test for AMD is of the kind that `fix` writes, which shows no thought of wider waves.
+    fn is_generated_test(&self, branch: &rocready_syntax::cpp::Branch) -> bool {
+        let is_ours = |name: &str| matches!(name, "__HIP__" | "__HIPCC__" | "__HIP_DEVICE_COMPILE__");
+        let names_others = mentions(&branch.condition, &|name| is_amd_name(name) && !is_ours(name));
+        self.sees_generated_header() && (!names_others || branch.directive.text(self.code.source).contains(FOR_AMD))
     }
 
     /// Whether the text stands anywhere in the file, in a comment too.

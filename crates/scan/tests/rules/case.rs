@@ -6,24 +6,30 @@
 
 use rocready_core::{Confidence, Version};
 use rocready_knowledge::{NEWEST_ROCM, gpus};
-use rocready_scan::{Finding, MemoryTree, Options, Port, Scan, Style, Target};
+use rocready_port::Port;
+use rocready_scan::{Finding, MemoryTree, Options, Scan, Style, Target};
 
 pub fn scan(tree: &MemoryTree, target: Option<&str>, rocm: Option<&str>) -> Scan {
     on_workers(|| rocready_scan::scan(tree, &options(target, rocm)))
 }
 
 pub fn port(tree: &MemoryTree) -> Port {
-    on_workers(|| rocready_scan::port(tree, &options(None, None), Style::Portable))
+    on_workers(|| rocready_port::port(tree, &options(None, None), Style::Portable))
 }
 
 pub fn port_with(tree: &MemoryTree, style: Style, rocm: Option<&str>) -> Port {
-    on_workers(|| rocready_scan::port(tree, &options(None, rocm), style))
+    on_workers(|| rocready_port::port(tree, &options(None, rocm), style))
 }
 
 pub fn options(target: Option<&str>, rocm: Option<&str>) -> Options {
     let rocm = rocm.map_or(NEWEST_ROCM, |text| Version::parse(text).unwrap());
     let targets = gpus::select([target.unwrap_or("gfx942")]).unwrap().into_iter().map(|gpu| Target::new(gpu, rocm));
-    Options { targets: targets.collect(), ignored_rules: Vec::new(), honour_ignore_comments: true }
+    Options {
+        targets: targets.collect(),
+        ignored_rules: Vec::new(),
+        honour_ignore_comments: true,
+        fixer: &rocready_port::CppFixer,
+    }
 }
 
 pub fn on_workers<T: Send>(work: impl FnOnce() -> T + Send) -> T {

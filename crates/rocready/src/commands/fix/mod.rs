@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;
+use rocready_port::Port;
 use rocready_report::fix as report;
-use rocready_scan::Port;
 use rocready_syntax::Language;
 
 use super::Format;
@@ -60,7 +60,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         Style::Hip => rocready_scan::Style::Hip,
     };
     let (port, destinations) = project.read(|folder| {
-        let port = rocready_scan::port(folder, &project.options, style);
+        let port = rocready_port::port(folder, &project.options, style);
         refuse_if_unsound(&port, &project.root, folder)?;
         let destinations: Vec<PathBuf> =
             port.changes.iter().map(|change| save::destination(folder, &change.path)).collect();

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use rocready_core::{MAX_FILE_BYTES, Source, read_bytes};
-use rocready_scan::{HEADER_NAME, Tree, is_generated_header};
+use rocready_port::{HEADER_NAME, is_generated_header};
+use rocready_scan::Tree;
 use rocready_syntax::Language;
 use rocready_syntax::cpp::Outline;
 

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use rocready_core::{Change, path};
+use rocready_port::HEADER_NAME;
 use rocready_process::{Draft, interrupt};
-use rocready_scan::{HEADER_NAME, Tree};
+use rocready_scan::Tree;
 
 use crate::folder::Folder;
 

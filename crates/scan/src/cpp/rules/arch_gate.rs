@@ -15,9 +15,9 @@ use crate::native::Builder;
 use crate::rule::rule;
 use rocready_core::lists;
 
-static ARCHITECTURE: Rule = rule!("cuda-arch-gate");
-static DEVICE_PASS: Rule = rule!("device-pass-macro");
-static VERSION: Rule = rule!("cuda-version-gate");
+pub static ARCHITECTURE: Rule = rule!("cuda-arch-gate");
+pub static DEVICE_PASS: Rule = rule!("device-pass-macro");
+pub static VERSION: Rule = rule!("cuda-version-gate");
 pub const CHECK: Check = Check {
     rules: &[&ARCHITECTURE, &DEVICE_PASS, &VERSION],
     words: Words::Listed(&["__CUDA_ARCH__"]),

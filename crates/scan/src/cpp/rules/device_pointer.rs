@@ -11,7 +11,7 @@ use crate::cpp::report::quote;
 use crate::cpp::unit::Unit;
 use crate::rule::rule;
 
-static RULE: Rule = rule!("device-pointer-arithmetic");
+pub static RULE: Rule = rule!("device-pointer-arithmetic");
 pub const CHECK: Check = Check { rules: &[&RULE], words: Words::Found(words), run: Run::Once(check) };
 
 const TYPE: &str = "CUdeviceptr";

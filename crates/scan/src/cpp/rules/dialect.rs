@@ -9,7 +9,7 @@ use crate::cpp::project::Table;
 use crate::cpp::unit::Unit;
 use crate::rule::rule;
 
-static RULE: Rule = rule!("nvcc-dialect");
+pub static RULE: Rule = rule!("nvcc-dialect");
 pub const CHECK: Check = Check { rules: &[&RULE], words: Words::Listed(&["at constexpr"]), run: Run::Once(check) };
 
 fn check(unit: &Unit, words: &[Word]) {

@@ -12,7 +12,7 @@ use crate::cpp::unit::Unit;
 use crate::native::Builder;
 use crate::rule::rule;
 
-static IMPLICIT: Rule = rule!("implicit-runtime-header");
+pub static IMPLICIT: Rule = rule!("implicit-runtime-header");
 pub const CHECK: Check = Check { rules: &[&IMPLICIT], words: NO_WORDS, run: Run::Once(check) };
 
 fn check(unit: &Unit, _: &[Word]) {

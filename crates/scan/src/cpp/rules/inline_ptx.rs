@@ -10,7 +10,7 @@ use crate::cpp::report::quote;
 use crate::cpp::unit::Unit;
 use crate::rule::rule;
 
-static RULE: Rule = rule!("inline-ptx");
+pub static RULE: Rule = rule!("inline-ptx");
 pub const CHECK: Check = Check { rules: &[&RULE], words: Words::Listed(&["asm __asm __asm__"]), run: Run::Once(check) };
 
 /// PTX's instructions that take a type, beyond those of a family of their own and the video instructions.

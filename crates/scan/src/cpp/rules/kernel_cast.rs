@@ -8,7 +8,7 @@ use crate::cpp::report::{quote, sure_if};
 use crate::cpp::unit::Unit;
 use crate::rule::rule;
 
-static RULE: Rule = rule!("kernel-pointer-cast");
+pub static RULE: Rule = rule!("kernel-pointer-cast");
 pub const CHECK: Check = Check { rules: &[&RULE], words: Words::Listed(&[FUNCTIONS]), run: Run::AtEach(check) };
 
 const FUNCTIONS: &str = "cudaFuncSetAttribute cudaFuncSetCacheConfig cudaFuncSetSharedMemConfig cudaFuncGetAttributes \

@@ -8,7 +8,7 @@ use crate::Rule;
 use crate::cpp::unit::Unit;
 use crate::rule::rule;
 
-static CHEVRONS: Rule = rule!("launch-chevrons");
+pub static CHEVRONS: Rule = rule!("launch-chevrons");
 static FROM_DEVICE: Rule = rule!("device-side-launch");
 static SIZE: Rule = rule!("launch-size");
 pub const CHECK: Check =

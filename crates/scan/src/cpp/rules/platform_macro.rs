@@ -9,7 +9,7 @@ use crate::cpp::unit::Unit;
 use crate::native::Builder;
 use crate::rule::rule;
 
-static RULE: Rule = rule!("hip-platform-macro");
+pub static RULE: Rule = rule!("hip-platform-macro");
 pub const CHECK: Check = Check { rules: &[&RULE], words: NO_WORDS, run: Run::Once(check) };
 
 const MACRO: &str = "__HIP_PLATFORM_AMD__";

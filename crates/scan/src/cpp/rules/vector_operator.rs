@@ -8,7 +8,7 @@ use crate::Rule;
 use crate::cpp::unit::Unit;
 use crate::rule::rule;
 
-static RULE: Rule = rule!("vector-operator");
+pub static RULE: Rule = rule!("vector-operator");
 pub const CHECK: Check = Check { rules: &[&RULE], words: Words::Listed(&["operator"]), run: Run::AtEach(check) };
 
 fn check(unit: &Unit, at: usize, _: &str) {

@@ -2,9 +2,10 @@
 
 use rocready_syntax::cpp::Item;
 
-use super::{Repair, text};
-use crate::cpp::unit::Unit;
-use crate::hit::Hit;
+use crate::repair::Repair;
+use crate::text;
+use crate::unit::Unit;
+use rocready_scan::hit::Hit;
 
 pub fn repair(unit: &Unit, hit: &Hit) -> Option<Repair> {
     let function = unit.function_at(text::tokens_of(unit, hit.span)?.start)?;

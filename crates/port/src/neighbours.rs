@@ -6,11 +6,11 @@ use rocready_core::{Source, path};
 use rocready_syntax::cpp::{Form, names_in};
 use rustc_hash::FxHashSet;
 
-use super::warps::SWITCH;
-use crate::cpp::lanes::is_width_name;
-use crate::cpp::predefined::{gfx_macro, mentions};
-use crate::cpp::project::{FileId, Project};
-use crate::cpp::unit::Unit;
+use crate::unit::Unit;
+use crate::warps::SWITCH;
+use rocready_scan::cpp::lanes::is_width_name;
+use rocready_scan::cpp::predefined::{gfx_macro, mentions};
+use rocready_scan::cpp::project::{FileId, Project};
 
 /// Names of libraries and compilers that go by the hardware's width, whatever the header does.
 pub const SEE_THE_WAVE: &str = "C10_WARP_SIZE WARP_SHFL WARP_SHFL_XOR WARP_SHFL_UP WARP_SHFL_DOWN WARP_BALLOT \

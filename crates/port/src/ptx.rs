@@ -2,9 +2,10 @@
 
 use rocready_syntax::cpp::{Code, Kind, Tokens};
 
-use super::top::Needs;
-use super::{Repair, text};
-use crate::cpp::unit::Unit;
+use crate::repair::Repair;
+use crate::text;
+use crate::top::Needs;
+use crate::unit::Unit;
 
 /// An instruction without `.ftz`, the constraints of its operands, and its result from the operands `$1` and on.
 const INSTRUCTIONS: [(&str, &str, &str); 20] = [

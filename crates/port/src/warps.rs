@@ -4,15 +4,16 @@ use rocready_core::{Edit, Verdict};
 use rocready_syntax::cpp::{Form, Tokens};
 use rustc_hash::FxHashSet;
 
-use super::neighbours::SEE_THE_WAVE;
-use super::top::Needs;
-use super::widths::{self, Site};
-use super::{Repair, names, ptx, shims, text};
-use crate::cpp::lanes::hardware_tokens;
-use crate::cpp::rules::mask::{MASKED, mask_bytes};
-use crate::cpp::unit::Unit;
-use crate::hit::Hit;
+use crate::neighbours::SEE_THE_WAVE;
+use crate::repair::Repair;
+use crate::top::Needs;
+use crate::unit::Unit;
+use crate::widths::{self, Site};
+use crate::{names, ptx, shims, text};
 use rocready_core::lists;
+use rocready_scan::cpp::lanes::hardware_tokens;
+use rocready_scan::cpp::rules::mask::{MASKED, mask_bytes};
+use rocready_scan::hit::Hit;
 
 pub const SWITCH: &str = "ROCREADY_WARP_32";
 pub const RULES: [&str; 7] = [

@@ -4,10 +4,10 @@ use rocready_syntax::cpp::{Branch, Code, Items, Outline, Region, Space, Tokens};
 use rocready_syntax::guard::Truth;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::conditions::{self, Condition};
-use super::{includes, names, ptx};
-use crate::cpp::project::FileId;
-use crate::cpp::unit::Unit;
+use crate::conditions::{self, Condition};
+use crate::unit::Unit;
+use crate::{includes, names, ptx};
+use rocready_scan::cpp::project::FileId;
 
 pub fn is_portable(unit: &Unit, branch: &Branch) -> bool {
     let (code, outline) = (unit.code, &unit.file.outline);

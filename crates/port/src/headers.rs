@@ -9,10 +9,10 @@ use std::sync::{Mutex, PoisonError};
 use rocready_core::{Edit, path};
 use rustc_hash::FxHashSet;
 
-use super::header::{self, Wanted};
-use crate::context::Context;
-use crate::cpp::project::{FileId, Project};
-use crate::cpp::unit::Unit;
+use crate::header::{self, Wanted};
+use crate::unit::Unit;
+use rocready_scan::context::Context;
+use rocready_scan::cpp::project::{FileId, Project};
 
 /// A header that an earlier port wrote.
 struct Generated<'a> {

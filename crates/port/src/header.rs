@@ -5,14 +5,13 @@ use std::fmt::Write;
 
 use rocready_core::{Span, path};
 use rocready_knowledge::api::{self, Symbol, Twin};
+pub use rocready_scan::cpp::predefined::FOR_AMD;
 use rocready_syntax::cpp::names_in;
 use rustc_hash::FxHashSet;
 
-use super::shims::{self, FAMILIES, Family, Piece};
+use crate::shims::{self, FAMILIES, Family, Piece};
 
 pub const NAME: &str = "rocready_hip.h";
-/// Holds under a HIP compiler, and under a host compiler that builds for ROCm.
-pub const FOR_AMD: &str = "defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)";
 
 const BANNER: &str = "// Written by `rocready fix`: what this project needs to build for AMD GPUs with HIP.\n";
 const OWN_PART: &str = "// `rocready fix` rewrites all above this line, and keeps what you add below it.\n";

@@ -5,14 +5,18 @@ use rocready_knowledge::api::{self, Symbol, Twin};
 use rocready_syntax::cpp::{Code, Tokens, names_in};
 use rustc_hash::FxHashSet;
 
-use super::top::Needs;
-use super::{Repair, Wanted, header, shims, text, warps};
-use crate::cpp::unit::Unit;
-use crate::hit::Hit;
-use crate::native::Builder;
+use crate::header::Wanted;
+use crate::repair::Repair;
+use crate::top::Needs;
+use crate::unit::Unit;
+use crate::{header, shims, text, warps};
 use rocready_core::lists;
+use rocready_scan::Rule;
+use rocready_scan::cpp::rules::{api_names, device_pointer};
+use rocready_scan::hit::Hit;
+use rocready_scan::native::Builder;
 
-pub const RULES: [&str; 4] = ["cuda-api-rename", "torch-hipify-leftover", "cuda-api-edit", "cuda-api-missing"];
+pub static RULES: [&Rule; 4] = [&api_names::RENAME, &api_names::LEFT_BY_TORCH, &api_names::EDIT, &api_names::MISSING];
 /// The parts of `cuda::std` whose standard namesakes do not work in device code.
 const NOT_CONSTEXPR: &str =
     "atomic atomic_ref atomic_flag barrier latch counting_semaphore binary_semaphore complex chrono";
@@ -36,12 +40,12 @@ pub const WORDS: &str = "cub thrust cuda";
 
 pub fn kept(unit: &Unit, hits: &[Vec<Hit>]) -> Kept {
     let stays = |hit: &&Hit| {
-        hit.verdict > Verdict::Mechanical && !warps::RULES.contains(&hit.rule.id) && !RULES.contains(&hit.rule.id)
+        hit.verdict > Verdict::Mechanical && !warps::RULES.contains(&hit.rule.id) && !RULES.contains(&hit.rule)
     };
     let mut kept = Kept::default();
     for hit in hits.iter().flatten().filter(|_| unit.porter.renames_outright()).filter(stays) {
         kept.extend(names_in(hit.span.text(unit.code.source)).map(str::to_owned));
-        kept.extend((hit.rule.id == "device-pointer-arithmetic").then(|| "CUdeviceptr".to_owned()));
+        kept.extend((hit.rule == &device_pointer::RULE).then(|| "CUdeviceptr".to_owned()));
     }
     kept
 }

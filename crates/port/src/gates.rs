@@ -4,11 +4,13 @@ use rocready_core::Edit;
 use rocready_syntax::cpp::{Branch, Conditional, Space, names_in};
 use rocready_syntax::guard::Truth;
 
-use super::conditions::{self, Condition};
-use super::{Repair, portable, text};
-use crate::cpp::predefined::{mentions, names_amd};
-use crate::cpp::unit::Unit;
-use crate::hit::Hit;
+use crate::conditions::{self, Condition};
+use crate::repair::Repair;
+use crate::unit::Unit;
+use crate::{portable, text};
+use rocready_scan::cpp::predefined::{mentions, names_amd};
+use rocready_scan::cpp::rules::arch_gate;
+use rocready_scan::hit::Hit;
 
 /// An `#if` with more branches is not opened, and its findings stay.
 const MAX_BRANCHES: usize = 256;
@@ -19,7 +21,7 @@ pub fn repair(unit: &Unit, hit: &Hit) -> Option<Repair> {
     let outline = &unit.file.outline;
     let branch = &outline.branches[text::branch_at(unit, hit.span)?];
     let condition = Condition::of(unit, branch)?;
-    let is_device_test = hit.rule.id == "device-pass-macro";
+    let is_device_test = hit.rule == &arch_gate::DEVICE_PASS;
     if is_device_test
         && names_in(&condition.text).any(|name| name == "__CUDACC__")
         && !condition.text.contains("__CUDA_ARCH")

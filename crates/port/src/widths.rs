@@ -3,10 +3,10 @@
 use rocready_core::Edit;
 use rocready_syntax::cpp::{Code, Kind};
 
-use crate::cpp::lanes::is_printed;
-use crate::cpp::rules::cub_warp_width::is_from_cub;
-use crate::cpp::rules::shuffles::Shuffle;
-use crate::cpp::unit::Unit;
+use crate::unit::Unit;
+use rocready_scan::cpp::lanes::is_printed;
+use rocready_scan::cpp::rules::cub_warp_width::is_from_cub;
+use rocready_scan::cpp::rules::shuffles::Shuffle;
 
 /// The words that [`site`] knows.
 pub const WORDS: &str = "warpSize __activemask cudaDevAttrWarpSize CU_DEVICE_ATTRIBUTE_WARP_SIZE __shfl __shfl_up \

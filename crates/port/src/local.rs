@@ -3,9 +3,10 @@
 use rocready_core::Edit;
 use rocready_syntax::cpp::Kind;
 
-use super::{Repair, text};
-use crate::cpp::unit::Unit;
-use crate::hit::Hit;
+use crate::repair::Repair;
+use crate::text;
+use crate::unit::Unit;
+use rocready_scan::hit::Hit;
 
 pub fn cast_kernel(unit: &Unit, hit: &Hit) -> Option<Repair> {
     let code = unit.code;

@@ -8,10 +8,8 @@ use rocready_core::{Change, EditSet, path, rewrite};
 use rocready_syntax::Language;
 use rustc_hash::FxHashSet;
 
-use crate::build::ParsedBuilds;
-use crate::context::{Context, Drafts, Results};
-use crate::native::NativeCode;
-use crate::{Options, Problem, Scan, Skipped, Style, Tree, cpp};
+use rocready_scan::context::Drafts;
+use rocready_scan::{Options, Problem, Rescans, Scan, Skipped, Style, Tree};
 
 /// One repair can uncover another, as opening a CUDA-only branch does, and repairs that overlap take turns. A file that
 /// still changes after this many rounds is given up, and named.
@@ -28,11 +26,11 @@ pub struct Port {
     pub in_the_way: BTreeSet<String>,
 }
 
-/// Works out the port of `tree`, which stays untouched. Needs the same threads as [`scan`](crate::scan).
+/// Works out the port of `tree`, which stays untouched. Needs the same threads as [`scan`](rocready_scan::scan).
 pub fn port(tree: &dyn Tree, options: &Options, style: Style) -> Port {
     let mut ported = Overlay::new(tree);
-    let mut rounds = Rounds { options, style, builds: ParsedBuilds::default(), before_cpp: None };
-    let (before, mut drafts) = rounds.scan_with_generated(&mut ported);
+    let mut scans = Rescans::new(options, style);
+    let (before, mut drafts) = scan_with_generated(&mut scans, &mut ported);
     let mut after = None;
     for round in 1.. {
         let changed = ported.repair(after.as_ref().unwrap_or(&before), drafts);
@@ -45,14 +43,12 @@ pub fn port(tree: &dyn Tree, options: &Options, style: Style) -> Port {
                 .for_each(|path| ported.give_up(path, format!("its repairs do not end in {MAX_ROUNDS} rounds")));
         }
         if changed.iter().any(|path| Language::of_path(path) != Some(Language::Cpp)) {
-            rounds.before_cpp = None;
+            scans.forget_python_and_builds();
         }
-        let (scan, more) = rounds.scan_with_generated(&mut ported);
+        let (scan, more) = scan_with_generated(&mut scans, &mut ported);
         (after, drafts) = (Some(scan), more);
     }
-    // Freeing the build files takes long enough to be done beside the rest.
-    let builds = rounds.builds;
-    rayon::spawn(move || drop(builds));
+    scans.free_in_background();
     let change = |(path, after): (String, Vec<u8>)| Change { before: tree.bytes(&path).ok(), path, after };
     let changes = ported.files.into_par_iter().map(change);
     let after = after.unwrap_or_else(|| before.clone());
@@ -69,34 +65,14 @@ pub fn port(tree: &dyn Tree, options: &Options, style: Style) -> Port {
     }
 }
 
-/// The scans of one port, and what each leaves to the next.
-struct Rounds<'a> {
-    options: &'a Options,
-    style: Style,
-    builds: ParsedBuilds,
-    /// What Python and the builds come to, for as long as only C++ changes.
-    before_cpp: Option<(NativeCode, Results)>,
-}
-
-impl Rounds<'_> {
-    /// Scans the tree along with the generated files that it needs and does not list, as when one file is fixed.
-    fn scan_with_generated(&mut self, tree: &mut Overlay) -> (Scan, Drafts) {
-        loop {
-            let (scan, drafts) = self.scan(tree);
-            if !tree.take_in_unlisted(&drafts) {
-                return (scan, drafts);
-            }
-            self.before_cpp = None;
+/// Scans the tree along with the generated files that it needs and does not list, as when one file is fixed.
+fn scan_with_generated(scans: &mut Rescans, tree: &mut Overlay) -> (Scan, Drafts) {
+    loop {
+        let (scan, drafts) = scans.scan(tree);
+        if !tree.take_in_unlisted(&drafts) {
+            return (scan, drafts);
         }
-    }
-
-    fn scan(&mut self, tree: &dyn Tree) -> (Scan, Drafts) {
-        let context = Context::new(tree, self.options, Some(self.style), &self.builds);
-        self.before_cpp.iter().for_each(|(_, results)| context.go_on_from(results.clone()));
-        let check = || (crate::check_python_and_builds(&context), context.results_so_far());
-        let kernels = cpp::check(&context, &self.before_cpp.get_or_insert_with(check).0);
-        let drafts = context.take_drafts();
-        (Scan::new(context, kernels), drafts)
+        scans.forget_python_and_builds();
     }
 }
 

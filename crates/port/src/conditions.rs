@@ -4,10 +4,10 @@ use rocready_core::{Edit, Span};
 use rocready_syntax::cpp::{Branch, Code, Tokens, lower_text, names_in};
 use rocready_syntax::guard::{Evaluator, Truth};
 
-use crate::cpp::predefined::ConditionScope;
-use crate::cpp::sight::Sight;
-use crate::cpp::unit::Unit;
-use crate::cpp::world::World;
+use crate::unit::Unit;
+use rocready_scan::cpp::predefined::ConditionScope;
+use rocready_scan::cpp::sight::Sight;
+use rocready_scan::cpp::world::World;
 
 const MAX_NESTING: usize = 16;
 

@@ -6,12 +6,14 @@ use rocready_core::{Edit, Span};
 use rocready_knowledge::api::{self, HeaderTwin};
 use rocready_syntax::guard::Truth;
 
-use super::top::{Needs, Top};
-use super::{Porter, Repair, text};
-use crate::cpp::predefined::mentions;
-use crate::cpp::unit::Unit;
-use crate::native::Builder;
+use crate::porter::Porter;
+use crate::repair::Repair;
+use crate::text;
+use crate::top::{Needs, Top};
+use crate::unit::Unit;
 use rocready_core::lists;
+use rocready_scan::cpp::predefined::mentions;
+use rocready_scan::native::Builder;
 
 /// What the generated header includes anyway.
 const RUNTIME: &str = "hip/hip_runtime.h hip/hip_runtime_api.h hip/hip_vector_types.h";
@@ -101,7 +103,7 @@ fn twin_lines(unit: &Unit, run: Range<usize>, keeps_runtime: bool) -> String {
             .iter()
             .filter(|(guard, start)| path.starts_with(start) && tested_guards(unit.porter).contains(guard));
         let defines =
-            guards.filter(|(guard, _)| !super::shims::defines(guard)).map(|(guard, _)| format!("#define {guard}\n"));
+            guards.filter(|(guard, _)| !crate::shims::defines(guard)).map(|(guard, _)| format!("#define {guard}\n"));
         for line in include.into_iter().chain(defines) {
             if !lines.contains(&line) {
                 lines += &line;
@@ -136,7 +138,7 @@ pub fn repair(unit: &Unit, index: usize, top: &Top) -> Option<Repair> {
             "" => Edit::delete(Span { end: (directive.end + 1).min(source.len() as u32), ..directive }),
             lines => Edit::replace(include_words(source, directive), lines),
         };
-        let is_tested = tested_guards(unit.porter).iter().any(|guard| super::shims::defines(guard));
+        let is_tested = tested_guards(unit.porter).iter().any(|guard| crate::shims::defines(guard));
         let needs = if switch.is_some() || is_tested { needs } else { Needs::default() };
         return Some(Repair { edits: vec![edit], needs, ..Repair::default() });
     }

@@ -3,9 +3,10 @@
 use rocready_core::{Edit, path};
 use rocready_syntax::cpp::Space;
 
-use super::{Repair, header, includes, sees_header, text, warps};
-use crate::cpp::unit::Unit;
-use crate::native::Builder;
+use crate::repair::Repair;
+use crate::unit::Unit;
+use crate::{header, includes, text, warps};
+use rocready_scan::native::Builder;
 
 #[derive(Clone, Copy, Default)]
 pub struct Needs {
@@ -135,12 +136,12 @@ pub fn early_runtime(unit: &Unit) -> Option<Repair> {
     let includes = || unit.file.outline.includes.iter().zip(&unit.file.included);
     let first_code = unit.code.span(unit.code.main.start).start;
     let is_late = match unit.worlds.rocm.files[unit.id].runtime_from {
-        _ if !sees_header(unit) => {
+        _ if !unit.sees_generated_header() => {
             let has_kernels = unit.items.iter().any(|item| item.space != Space::Host);
             let is_translated = || !unit.project.forced.is_empty() || unit.builds.mention(&["-include hip/", "hipify"]);
             let is_number_format = |path: &str| path.starts_with("hip/hip_fp") || path.starts_with("hip/hip_bf");
             let may_bring_it = |path: &str| path.contains("hip") && !is_number_format(path) || path.starts_with("roc");
-            has_kernels && !crate::cpp::rules::headers::includes(unit, may_bring_it) && !is_translated()
+            has_kernels && !rocready_scan::cpp::rules::headers::includes(unit, may_bring_it) && !is_translated()
         }
         Some(from) => {
             first_code < from || includes().any(|(include, own)| own.is_some() && include.directive.end < from)

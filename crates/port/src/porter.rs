@@ -1,75 +1,88 @@
-//! The repairs of C++ findings. docs/fix-cpp.md says what they write.
-//!
-//! The rules know nothing of repairs. Their hits pass through here twice: [`unless_mended`] drops those that an earlier port
-//! has seen to, and [`Porter::mend`] gives the others their edits.
-
-mod conditions;
-mod gates;
-pub mod header;
-mod headers;
-mod includes;
-mod local;
-mod names;
-mod neighbours;
-mod operators;
-mod portable;
-mod ptx;
-mod shims;
-mod text;
-mod top;
-mod warps;
-mod widths;
+//! Chooses the repair for each hit of a file, and gathers what the repairs need at its top and in the header.
 
 use std::sync::OnceLock;
 
 use rocready_core::{Edit, Verdict};
-use rocready_syntax::cpp::Branch;
+use rocready_scan::context::Context;
+use rocready_scan::cpp::fixer::{Fixer, ProjectFixer};
+use rocready_scan::cpp::project::Project;
+use rocready_scan::cpp::rules::{
+    arch_gate, dialect, headers::IMPLICIT, inline_ptx, kernel_cast, launches, platform_macro, vector_operator,
+};
+use rocready_scan::cpp::unit as scanned;
+use rocready_scan::hit::Hit;
+use rocready_scan::{Fix, Rule, Style};
 use rustc_hash::FxHashSet;
 
-use super::predefined::{is_amd_name, mentions};
-use super::project::Project;
-use super::unit::Unit;
-use crate::context::Context;
-use crate::hit::Hit;
-use crate::{Fix, Style};
-use header::Wanted;
-use headers::Headers;
-use top::{Needs, Top};
+use crate::header::{self, Wanted};
+use crate::headers::Headers;
+use crate::repair::Repair;
+use crate::top::{self, Needs, Top};
+use crate::unit::Unit;
+use crate::{gates, includes, local, names, neighbours, operators, portable, ptx, shims, text, warps};
 
-/// The words that repairs look for, beside those of the rules.
-pub fn words(is_porting: bool) -> impl Iterator<Item = &'static str> {
-    let for_header = is_porting.then(|| names::WORDS.split_whitespace().chain(shims::triggers()));
-    warps::WORDS.into_iter().flat_map(str::split_whitespace).chain(for_header.into_iter().flatten())
+type Repairer = fn(&Unit, &Hit) -> Option<Repair>;
+
+/// The repairs that need nothing but their own hit. Those of names and warps depend on the rest of the file.
+static REPAIRERS: [(&Rule, Repairer); 10] = [
+    (&IMPLICIT, |unit, _| Some(Repair { needs: Needs::runtime(unit), ..Repair::default() })),
+    (&arch_gate::ARCHITECTURE, gates::repair),
+    (&arch_gate::VERSION, gates::repair),
+    (&arch_gate::DEVICE_PASS, gates::repair),
+    (&platform_macro::RULE, gates::repair_platform_test),
+    (&inline_ptx::RULE, |unit, hit| ptx::repair(unit, text::tokens_of(unit, hit.span)?.start)),
+    (&vector_operator::RULE, operators::repair),
+    (&kernel_cast::RULE, local::cast_kernel),
+    (&launches::CHEVRONS, local::close_chevrons),
+    (&dialect::RULE, local::spell_for_clang),
+];
+
+/// What every scan takes as its [`Fixer`].
+pub struct CppFixer;
+
+impl Fixer for CppFixer {
+    fn words(&self, is_porting: bool) -> Vec<&'static str> {
+        let for_header = is_porting.then(|| names::WORDS.split_whitespace().chain(shims::triggers()));
+        warps::WORDS.into_iter().flat_map(str::split_whitespace).chain(for_header.into_iter().flatten()).collect()
+    }
+
+    fn stand_in(&self, path: &str, text: &str) -> Option<String> {
+        (header::is_header(path) && header::is_generated(text)).then(|| header::stand_in(text))
+    }
+
+    fn for_project<'a>(&self, context: &'a Context<'a>, project: &'a Project<'a>) -> Box<dyn ProjectFixer + 'a> {
+        Box::new(Porter::new(context, project))
+    }
 }
 
-/// The edits for one hit, and what they need at the top of the file.
-#[derive(Clone, Default)]
-struct Repair {
-    edits: Vec<Edit>,
-    needs: Needs,
-    /// The lines that it adds to the header.
-    generated: Option<String>,
-    /// The branch that ROCm compiles from then on.
-    opens: Option<usize>,
-}
+impl ProjectFixer for Porter<'_> {
+    fn fix(&self, units: &[Option<scanned::Unit>], hits: &mut [Vec<Hit>]) {
+        let units: Vec<_> = units.iter().map(|unit| Some(Unit { scanned: unit.as_ref()?, porter: self })).collect();
+        for (unit, hits) in units.iter().zip(&mut *hits).filter_map(|(unit, hits)| Some((unit.as_ref()?, hits))) {
+            if unit.sees_generated_header() {
+                *hits = std::mem::take(hits).into_iter().filter_map(|hit| unless_fixed(unit, hit)).collect();
+            }
+        }
+        self.add_repairs(&units, hits);
+    }
 
-impl From<Vec<Edit>> for Repair {
-    fn from(edits: Vec<Edit>) -> Self {
-        Self { edits, ..Self::default() }
+    fn finish(&self) {
+        let guards = || includes::tested_guards(self).iter().filter_map(|name| shims::trigger(name));
+        self.headers.draft(self.context, || Wanted { triggers: guards().collect(), ..Wanted::default() });
     }
 }
 
 pub struct Porter<'a> {
-    context: &'a Context<'a>,
-    project: &'a Project<'a>,
-    headers: Headers<'a>,
-    neighbours: neighbours::Neighbours,
-    unportable: Vec<OnceLock<FxHashSet<Box<str>>>>,
-    tested_guards: OnceLock<Vec<&'static str>>,
+    pub context: &'a Context<'a>,
+    pub project: &'a Project<'a>,
+    pub headers: Headers<'a>,
+    pub neighbours: neighbours::Neighbours,
+    pub unportable: Vec<OnceLock<FxHashSet<Box<str>>>>,
+    pub tested_guards: OnceLock<Vec<&'static str>>,
 }
 
 impl<'a> Porter<'a> {
-    pub fn new(context: &'a Context<'a>, project: &'a Project<'a>) -> Self {
+    fn new(context: &'a Context<'a>, project: &'a Project<'a>) -> Self {
         Self {
             context,
             project,
@@ -80,12 +93,12 @@ impl<'a> Porter<'a> {
         }
     }
 
-    fn renames_outright(&self) -> bool {
+    pub fn renames_outright(&self) -> bool {
         self.context.porting == Some(Style::Hip)
     }
 
     /// Gives repairs to one file's hits. Both lists go by target.
-    pub fn mend(&self, units: &[Option<Unit>], hits: &mut [Vec<Hit>]) {
+    fn add_repairs(&self, units: &[Option<Unit>], hits: &mut [Vec<Hit>]) {
         let is_porting = self.context.porting.is_some();
         let has_faults = hits.iter().flatten().any(|hit| hit.verdict != Verdict::Works);
         let Some(widest) = units.iter().flatten().max_by_key(|unit| unit.is_wave64()) else { return };
@@ -142,12 +155,6 @@ impl<'a> Porter<'a> {
         self.headers.ask(widest, needs.iter().any(|needs| needs.header), asked);
         top
     }
-
-    /// Writes the headers, once every file has been seen.
-    pub fn finish(&self) {
-        let guards = || includes::tested_guards(self).iter().filter_map(|name| shims::trigger(name));
-        self.headers.draft(self.context, || Wanted { triggers: guards().collect(), ..Wanted::default() });
-    }
 }
 
 /// What the repairs of one file share.
@@ -175,44 +182,23 @@ impl File {
     }
 
     fn repair(&self, unit: &Unit, hit: &Hit) -> Option<Repair> {
-        match hit.rule.id {
-            id if names::RULES.contains(&id) => match includes::at(unit, hit.span) {
+        match hit.rule {
+            rule if names::RULES.contains(&rule) => match includes::at(unit, hit.span) {
                 Some(index) => includes::repair(unit, index, &self.top),
                 None => names::repair(unit, hit, &self.kept),
             },
             _ if warps::is_about_lanes(hit) => self.warps.as_ref()?.repair(unit, hit),
-            "implicit-runtime-header" => Some(Repair { needs: Needs::runtime(unit), ..Repair::default() }),
-            "cuda-arch-gate" | "cuda-version-gate" | "device-pass-macro" => gates::repair(unit, hit),
-            "hip-platform-macro" => gates::repair_platform_test(unit, hit),
-            "inline-ptx" => ptx::repair(unit, text::tokens_of(unit, hit.span)?.start),
-            "vector-operator" => operators::repair(unit, hit),
-            "kernel-pointer-cast" => local::cast_kernel(unit, hit),
-            "launch-chevrons" => local::close_chevrons(unit, hit),
-            "nvcc-dialect" => local::spell_for_clang(unit, hit),
-            _ => None,
+            rule => REPAIRERS.iter().find(|(repaired, _)| *repaired == rule)?.1(unit, hit),
         }
     }
 }
 
-pub fn sees_header(unit: &Unit) -> bool {
-    unit.porter.headers.is_in_sight(unit)
-}
-
 /// The hit as it stands in a project that was ported before; nothing if the header has seen to it.
-pub fn unless_mended(unit: &Unit, hit: Hit) -> Option<Hit> {
-    if hit.verdict == Verdict::Works || !sees_header(unit) {
-        return Some(hit);
-    }
-    match hit.rule.id {
-        id if names::RULES.contains(&id) => (!names::is_mended(unit, &hit)).then_some(hit),
-        id if warps::RULES.contains(&id) => warps::unless_mended(unit, hit),
+fn unless_fixed(unit: &Unit, hit: Hit) -> Option<Hit> {
+    match hit.rule {
+        _ if hit.verdict == Verdict::Works => Some(hit),
+        rule if names::RULES.contains(&rule) => (!names::is_mended(unit, &hit)).then_some(hit),
+        rule if warps::RULES.contains(&rule.id) => warps::unless_mended(unit, hit),
         _ => Some(hit),
     }
-}
-
-/// Whether a test for AMD is of the kind that a repair writes, which shows no thought of wider waves.
-pub fn is_own_test(unit: &Unit, branch: &Branch) -> bool {
-    let is_ours = |name: &str| matches!(name, "__HIP__" | "__HIPCC__" | "__HIP_DEVICE_COMPILE__");
-    let names_others = mentions(&branch.condition, &|name| is_amd_name(name) && !is_ours(name));
-    sees_header(unit) && (!names_others || branch.directive.text(unit.code.source).contains(header::FOR_AMD))
 }

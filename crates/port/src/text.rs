@@ -3,7 +3,7 @@
 use rocready_core::{Edit, Span};
 use rocready_syntax::cpp::{Branch, Tokens};
 
-use crate::cpp::unit::Unit;
+use crate::unit::Unit;
 
 /// The tokens that a hit was made from.
 pub fn tokens_of(unit: &Unit, span: Span) -> Option<Tokens> {
