@@ -23,6 +23,7 @@ fn spans(kind: &Kind) -> Vec<Span> {
         Kind::Assignment { name, value } => vec![name.span, value.span],
         Kind::Options { span, .. } | Kind::GpuRequest { span, .. } => vec![*span],
         Kind::Lock(packages) => packages.iter().map(|package| package.pin.span).collect(),
+        Kind::Definition(span) => vec![*span],
         Kind::Source(_) | Kind::Link(_) => Vec::new(),
     }
 }

@@ -223,10 +223,10 @@ pub fn reach_of_file(file: &str, language: Language, is_feature: bool) -> Reach 
         return Reach::Test;
     }
     let is_named_for_its_use = matches!(language, Language::Requirements | Language::Dockerfile | Language::Yaml);
-    let by_name = if is_named_for_its_use {
+
+    if is_named_for_its_use {
         reach_of_name(&format!("{stem} {extension}"), if is_feature { Reach::Optional } else { Reach::Required })
     } else {
         Reach::Required
-    };
-    by_name
+    }
 }
