@@ -2,12 +2,14 @@
 
 mod headers;
 mod libraries;
+mod overloads;
 mod symbols;
 #[cfg(test)]
 mod tests;
 
 pub use headers::{Header, HeaderTwin, header, headers};
 pub use libraries::{LIBRARIES, Library};
+pub use overloads::{Overload, Use, overloads};
 pub use symbols::{Kind, Symbol, Twin, symbol, symbols};
 
 /// The rows of a generated table, without its head.

@@ -12,6 +12,7 @@ mod local;
 mod names;
 mod neighbours;
 mod operators;
+mod overloads;
 mod portable;
 mod porter;
 mod ptx;

@@ -40,7 +40,7 @@ pub const WORDS: &str = "cub thrust cuda";
 
 pub fn kept(unit: &Unit, hits: &[Vec<Hit>]) -> Kept {
     let stays = |hit: &&Hit| {
-        hit.verdict > Verdict::Mechanical && !warps::RULES.contains(&hit.rule.id) && !RULES.contains(&hit.rule)
+        hit.verdict > Verdict::Mechanical && !warps::RULES.contains(&hit.rule) && !RULES.contains(&hit.rule)
     };
     let mut kept = Kept::default();
     for hit in hits.iter().flatten().filter(|_| unit.porter.renames_outright()).filter(stays) {
@@ -108,7 +108,7 @@ pub fn has_switch(unit: &Unit, switch: &str) -> bool {
     !unit.file.outline.macros.named(switch).is_empty() && unit.porter.headers.provide(unit, switch)
 }
 
-pub fn is_mended(unit: &Unit, hit: &Hit) -> bool {
+pub fn is_fixed(unit: &Unit, hit: &Hit) -> bool {
     let is_provided = |name| unit.porter.headers.provide(unit, name);
     let Some(tokens) = text::tokens_of(unit, hit.span) else { return false };
     match way_of_hit(unit.code, &tokens) {

@@ -3,20 +3,15 @@
 use std::sync::OnceLock;
 
 use rocready_core::{Source, path};
-use rocready_syntax::cpp::{Form, names_in};
+use rocready_syntax::cpp::names_in;
 use rustc_hash::FxHashSet;
 
 use crate::unit::Unit;
 use crate::warps::SWITCH;
-use rocready_scan::cpp::lanes::is_width_name;
+use rocready_scan::cpp::model::library::SEE_THE_WAVE;
+use rocready_scan::cpp::model::{Event, WaveSource};
 use rocready_scan::cpp::predefined::{gfx_macro, mentions};
 use rocready_scan::cpp::project::{FileId, Project};
-
-/// Names of libraries and compilers that go by the hardware's width, whatever the header does.
-pub const SEE_THE_WAVE: &str = "C10_WARP_SIZE WARP_SHFL WARP_SHFL_XOR WARP_SHFL_UP WARP_SHFL_DOWN WARP_BALLOT \
-    BlockReduceSum BlockReduceMax WarpReduceSum WarpReduceMax CUB_PTX_WARP_THREADS CUB_WARP_THREADS HIPCUB_WARP_THREADS \
-    HIPCUB_DEVICE_WARP_THREADS ROCPRIM_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE__ \
-    __builtin_amdgcn_wavefrontsize __lane_id LaneId";
 
 pub struct Neighbours {
     includers: OnceLock<Vec<Vec<FileId>>>,
@@ -56,12 +51,11 @@ impl Neighbours {
             let has = |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
             let is_amd = |name: &str| gfx_macro(name).is_some() || name == "USE_ROCM" || name.ends_with("USE_HIP");
             let is_ported = file.outline.branches.iter().any(|branch| mentions(&branch.condition, &is_amd));
-            let has_64 = file
-                .outline
-                .macros
-                .iter()
-                .any(|found| found.form == Form::Macro && is_width_name(&found.name) && found.body.contains("64"));
-            let foreign = || SEE_THE_WAVE.split_whitespace().filter(|&word| !unit.project.has_lane_helper(word));
+            let has_64 = unit.model.facts(id).iter().any(|fact| match fact.event {
+                Event::UsesWaveSize(used) => used.source == WaveSource::Constant && used.origin.file as usize == id,
+                event => event == Event::LanesFixedAt64,
+            });
+            let foreign = || SEE_THE_WAVE.split_whitespace().filter(|&word| !unit.project.declares(word));
             let uses_library = || foreign().any(|word| has(word) && names_in(text).any(|name| name == word));
             (has_64 || is_ported && has("warpSize") || uses_library()).then_some(source)
         };

@@ -6,6 +6,7 @@ use rocready_core::{Edit, Verdict};
 use rocready_scan::context::Context;
 use rocready_scan::cpp::fixer::{Fixer, ProjectFixer};
 use rocready_scan::cpp::project::Project;
+use rocready_scan::cpp::rules::overloads::MISSING as MISSING_OVERLOAD;
 use rocready_scan::cpp::rules::{
     arch_gate, dialect, headers::IMPLICIT, inline_ptx, kernel_cast, launches, platform_macro, vector_operator,
 };
@@ -19,12 +20,13 @@ use crate::headers::Headers;
 use crate::repair::Repair;
 use crate::top::{self, Needs, Top};
 use crate::unit::Unit;
-use crate::{gates, includes, local, names, neighbours, operators, portable, ptx, shims, text, warps};
+use crate::{gates, includes, local, names, neighbours, operators, overloads, portable, ptx, shims, text, warps};
 
 type Repairer = fn(&Unit, &Hit) -> Option<Repair>;
 
 /// The repairs that need nothing but their own hit. Those of names and warps depend on the rest of the file.
-static REPAIRERS: [(&Rule, Repairer); 10] = [
+static REPAIRERS: [(&Rule, Repairer); 11] = [
+    (&MISSING_OVERLOAD, overloads::repair),
     (&IMPLICIT, |unit, _| Some(Repair { needs: Needs::runtime(unit), ..Repair::default() })),
     (&arch_gate::ARCHITECTURE, gates::repair),
     (&arch_gate::VERSION, gates::repair),
@@ -138,6 +140,7 @@ impl<'a> Porter<'a> {
         let edits = repairs.iter().flat_map(|repair| &repair.edits);
         let replaced: FxHashSet<usize> = edits.flat_map(|edit| widest.code.tokens_in(edit.span)).collect();
         for unit in units.iter().flatten() {
+            asked.triggers.extend(overloads::triggers(unit));
             repairs.extend(names::whole(
                 unit,
                 &|at| unit.is_live(at) && !replaced.contains(&at),
@@ -197,8 +200,9 @@ impl File {
 fn unless_fixed(unit: &Unit, hit: Hit) -> Option<Hit> {
     match hit.rule {
         _ if hit.verdict == Verdict::Works => Some(hit),
-        rule if names::RULES.contains(&rule) => (!names::is_mended(unit, &hit)).then_some(hit),
-        rule if warps::RULES.contains(&rule.id) => warps::unless_mended(unit, hit),
+        rule if names::RULES.contains(&rule) => (!names::is_fixed(unit, &hit)).then_some(hit),
+        rule if rule == &MISSING_OVERLOAD => (!overloads::is_fixed(unit, &hit)).then_some(hit),
+        rule if warps::RULES.contains(&rule) => warps::unless_fixed(unit, hit),
         _ => Some(hit),
     }
 }

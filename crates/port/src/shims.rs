@@ -58,6 +58,11 @@ pub fn piece(name: &str) -> Option<&'static Piece> {
     NAMES.get(name).copied().flatten()
 }
 
+/// All pieces for a name, which may have one for each family of types.
+pub fn pieces(name: &str) -> impl Iterator<Item = &'static Piece> {
+    FAMILIES.iter().flat_map(|family| &family.pieces).filter(move |piece| piece.names.contains(&name))
+}
+
 /// The word itself, if it has a say in what the header holds.
 pub fn trigger(word: &str) -> Option<&'static str> {
     NAMES.get_key_value(word).map(|(&name, _)| name)

@@ -1,39 +1,42 @@
 //! Keeps CUDA's warp of 32 lanes on every GPU, a whole file at a time, and declines where that is unsound.
 
-use rocready_core::{Edit, Verdict};
-use rocready_syntax::cpp::{Form, Tokens};
+use rocready_core::{Edit, Verdict, lists};
+use rocready_scan::Rule;
+use rocready_scan::cpp::model::library::{MASKED, SEE_THE_WAVE};
+use rocready_scan::cpp::model::{Event, Fact, LaneCall, Mask, WaveSource, WaveUse};
+use rocready_scan::cpp::rules::{
+    ballot, cub, early_exit, inline_ptx, mask, shifts, shuffles, spin_wait, warp_size_mixed,
+};
+use rocready_scan::hit::Hit;
 use rustc_hash::FxHashSet;
 
-use crate::neighbours::SEE_THE_WAVE;
 use crate::repair::Repair;
 use crate::top::Needs;
 use crate::unit::Unit;
 use crate::widths::{self, Site};
 use crate::{names, ptx, shims, text};
-use rocready_core::lists;
-use rocready_scan::cpp::lanes::hardware_tokens;
-use rocready_scan::cpp::rules::mask::{MASKED, mask_bytes};
-use rocready_scan::hit::Hit;
 
-pub const SWITCH: &str = "ROCREADY_WARP_32";
-pub const RULES: [&str; 7] = [
-    "warp-mask",
-    "warp-sync-release",
-    "warp-shuffle-width",
-    "warp-ballot",
-    "warp-vote",
-    "warp-size-mixed",
-    "cub-warp-width",
+pub use rocready_scan::cpp::model::library::WARPS_OF_32 as SWITCH;
+
+pub static RULES: [&Rule; 8] = [
+    &mask::MASK,
+    &mask::RELEASE,
+    &shuffles::RULE,
+    &ballot::BALLOT,
+    &ballot::VOTE,
+    &warp_size_mixed::RULE,
+    &shifts::BY_LANE,
+    &cub::WARP_WIDTH,
 ];
 /// What a [`Survey`] looks at.
 pub const WORDS: [&str; 4] = ["asm __asm__ __uni_sync", MASKED, SEE_THE_WAVE, widths::WORDS];
 /// Two warps in one wave cannot wait on each other, or part before a barrier.
-const UNSOUND: [&str; 2] = ["warp-spin-wait", "warp-early-exit"];
+static UNSOUND: [&Rule; 2] = [&spin_wait::RULE, &early_exit::RULE];
 /// How many of the file's edits one finding shows.
 const MAX_SHOWN_SITES: usize = 6;
 
 pub fn is_about_lanes(hit: &Hit) -> bool {
-    RULES.contains(&hit.rule.id) || hit.rule.id == "inline-ptx" && hit.verdict == Verdict::Risk
+    RULES.contains(&hit.rule) || hit.rule == &inline_ptx::RULE && hit.verdict == Verdict::Risk
 }
 
 pub struct Plan {
@@ -55,7 +58,7 @@ impl Plan {
             unit.porter.context.porting.is_some()
                 && ["_sync", "arpSize", "WARP_SIZE", "__syncwarp"].iter().any(|word| unit.mentions(word))
         };
-        if !has_hits && !may_matter() || hits().any(|hit| UNSOUND.contains(&hit.rule.id)) {
+        if !has_hits && !may_matter() || hits().any(|hit| UNSOUND.contains(&hit.rule)) || would_split_waves(unit) {
             return None;
         }
         let survey = Survey::new(unit);
@@ -106,20 +109,25 @@ impl Plan {
         let tokens = text::tokens_of(unit, hit.span)?;
         let first = self.sites.partition_point(|site| site.0 < tokens.start);
         let has_site = self.sites.get(first).is_some_and(|site| tokens.contains(&site.0));
-        let is_mendable = match hit.rule.id {
-            "warp-size-mixed" => !self.is_partly_ported,
-            _ => {
-                has_site
-                    || is_narrow_call(unit, tokens.start)
-                    || wrapped_file(unit, tokens.start).is_some() && !self.is_partly_ported
-            }
+        let facts = || unit.model.facts_in(unit.id, hit.span).iter().filter(|fact| fact.place.span == hit.span);
+        // The port is still written, but the model has not shown that it is right.
+        let is_unproven = hit.verdict == Verdict::Risk && facts().any(|fact| fact.kernel.is_partial);
+        let is_fixable = if hit.rule == &warp_size_mixed::RULE || hit.rule == &shifts::BY_LANE {
+            !self.is_partly_ported && facts().all(|fact| fact.kernel.wave_size == Some(WaveSource::WarpSize))
+        } else {
+            let is_ported_elsewhere = |call: LaneCall| {
+                let file = call.written.file as usize;
+                let is_narrow = call.mask.map_or(call.name == "__activemask", |mask| !mask.is_wide());
+                is_narrow && !self.is_partly_ported && !unit.porter.neighbours.sees_the_wave(unit, file)
+            };
+            has_site || is_narrow_call(unit, tokens.start) || facts().filter_map(ballot_call).any(is_ported_elsewhere)
         };
         let around = unit.function_at(tokens.start).map_or(tokens.clone(), |function| function.tokens());
         let start =
             self.sites.partition_point(|site| site.0 < around.start).max(first.saturating_sub(MAX_SHOWN_SITES / 2));
         let count = self.sites[start..].iter().take(MAX_SHOWN_SITES).take_while(|site| site.0 < around.end).count();
         let generated = shims::piece(code.text(tokens.start)).map(|piece| piece.code.clone());
-        is_mendable.then(|| Repair { generated, ..self.with_sites(&self.sites[start..start + count]) })
+        (is_fixable && !is_unproven).then(|| Repair { generated, ..self.with_sites(&self.sites[start..start + count]) })
     }
 }
 
@@ -146,7 +154,7 @@ impl Survey {
                     ptx::repair(unit, at).filter(|found| found.needs.warps).map(|found| Site::Edit(found.edits))
                 }
                 _ if LIBRARIES.contains(word) => {
-                    let is_own = unit.is_own(at) || unit.project.has_lane_helper(word);
+                    let is_own = unit.is_own(at) || unit.project.declares(word);
                     (!is_own).then_some(Site::Stuck)
                 }
                 _ if word.starts_with("__") && word.contains("sync") && is_masked(word) && unit.is_live(at) => {
@@ -160,10 +168,11 @@ impl Survey {
                 None => {}
             }
         }
-        let is_site = |at: &usize| survey.sites.binary_search_by_key(at, |site| site.0).is_ok();
-        let borrowed: Vec<usize> =
-            hardware_tokens(unit).into_iter().filter(|at| !is_site(at) && is_stuck(unit, *at)).collect();
-        survey.wide.extend(borrowed.into_iter().filter(|_| unit.is_wave64()));
+        let stuck = unit.facts().iter().filter_map(|fact| match fact.event {
+            Event::UsesWaveSize(used) if is_stuck(unit, used) => Some(code.tokens_in(fact.place.span).next()?),
+            _ => None,
+        });
+        survey.wide.extend(stuck.filter(|_| unit.is_wave64()));
         // In a file that was written for both vendors, `warpSize` is meant, unless a 32-bit mask shows that it never ran on AMD.
         if unit.knows_amd() && survey.narrow.is_empty() {
             survey.wide.extend(survey.sites.iter().map(|site| site.0));
@@ -174,27 +183,30 @@ impl Survey {
 
     fn masked_call(&mut self, unit: &Unit, at: usize) -> Option<Site> {
         let code = unit.code;
-        let mask = code.arguments(at)?.into_iter().next()?;
+        let span = code.span_of(code.arguments(at)?.into_iter().next()?);
         if unit.is_macro(at) || unit.function_at(at).is_some_and(|function| function.name == at) {
             return None;
         }
-        if !is_wide(unit, mask.clone()) {
+        let mask = unit.mask_at(at)?;
+        if !mask.is_wide() {
             // A mask of unknown type in a ported file is the port's.
-            let is_sure = mask_bytes(unit, mask).is_some() || !unit.knows_amd();
-            self.narrow.extend(is_sure.then_some(at));
+            self.narrow.extend((mask.bytes.is_some() || !unit.knows_amd()).then_some(at));
             return None;
         }
         // CUDA code may spell its 32 lanes as `0xffffffffUL`.
-        let is_low_half = unit.int(mask.clone()).is_some_and(|value| (1..=0xffff_ffff).contains(&value))
-            && !code.contains(mask.clone(), "~");
-        let span = code.span_of(mask);
-        self.narrow.extend(is_low_half.then_some(at));
-        Some(if is_low_half {
+        self.narrow.extend(mask.is_low_half().then_some(at));
+        Some(if mask.is_low_half() {
             Site::Edit(vec![Edit::insert(span.start, "unsigned("), Edit::insert(span.end, ")")])
         } else {
             Site::Stuck
         })
     }
+}
+
+/// Whether waves that wait for each other, or leave one by one, would become the halves of one wave.
+fn would_split_waves(unit: &Unit) -> bool {
+    let is_at_stake = |fact: &Fact| matches!(fact.event, Event::UsesWaveSize(_)) && fact.kernel.needs_independent_warps;
+    unit.is_wave64() && unit.facts().iter().any(is_at_stake)
 }
 
 /// Whether the file's only tests for AMD are those of an earlier repair.
@@ -206,75 +218,47 @@ fn is_masked(word: &str) -> bool {
     word == "__uni_sync" || lists(MASKED, word)
 }
 
-/// Whether a mask has 64 bits even once ballots have 32.
-fn is_wide(unit: &Unit, mask: Tokens) -> bool {
-    if unit.code.is(mask.start, "unsigned") && unit.code.after(mask.start + 1) == mask.end {
-        return false;
-    }
-    let is_ballot = |at: usize| lists("__ballot_sync __match_any_sync __activemask", unit.code.text(at));
-    let is_declared_wide = || {
-        unit.code
-            .names(mask.clone())
-            .any(|(at, _)| unit.type_of(at).and_then(|spelling| unit.size_of_type(spelling, at)) == Some(8))
-    };
-    mask_bytes(unit, mask.clone()) == Some(8) && (!unit.derives_from(mask.clone(), &is_ballot) || is_declared_wide())
-}
-
 fn is_narrow_call(unit: &Unit, at: usize) -> bool {
     let word = unit.code.text(at);
     let aliased = || unit.macros(at).any(|(_, found)| is_masked(&found.body));
-    let mask = || unit.code.arguments(at)?.into_iter().next();
-    (is_masked(word) && !unit.is_macro(at) || aliased()) && mask().is_some_and(|mask| !is_wide(unit, mask))
+    (is_masked(word) && !unit.is_macro(at) || aliased()) && !unit.mask_at(at).is_none_or(Mask::is_wide)
 }
 
-/// The file whose macro or function, named here, hands on a ballot with a mask.
-fn wrapped_file(unit: &Unit, at: usize) -> Option<usize> {
-    let mut definitions = unit.macros(at).chain(unit.declarations(unit.code.text(at), at));
-    let (file, _) = definitions.find(|(_, found)| found.body.contains("_sync") || found.body.contains("ACTIVEMASK"))?;
-    (!unit.porter.neighbours.sees_the_wave(unit, file)).then_some(file)
+fn ballot_call(fact: &Fact) -> Option<LaneCall> {
+    if let Event::Ballot(call, _) = fact.event { Some(call) } else { None }
 }
 
-/// Whether a name that comes to the hardware's width does so by other means than a `warpSize` that gets its own edit.
-fn is_stuck(unit: &Unit, at: usize) -> bool {
-    let word = unit.code.text(at);
-    let helpers = unit.project.lane_helpers.get(word).into_iter().flatten().map(|&(file, _)| file);
-    let helpers = helpers.filter(|file| unit.headers_in_sight().contains_key(file));
-    let definitions: Vec<_> = unit.macros(at).chain(unit.declarations(word, at)).collect();
-    if definitions.iter().any(|(_, found)| found.form != Form::Function && !found.body.contains("warpSize"))
-        && helpers.clone().next().is_none()
-    {
-        return true;
-    }
-    let definitions = definitions.into_iter().map(|(file, _)| file);
-    let mut homes = definitions.chain(helpers).peekable();
-    let is_local = || word == "warpSize" || unit.variable(word, at).is_some();
-    if homes.peek().is_none() {
-        !is_local()
-    } else {
-        homes.any(|file| unit.porter.neighbours.sees_the_wave(unit, file) || file == unit.id && unit.knows_amd())
-    }
+/// Whether the hardware's width comes by other means than a `warpSize` that gets its own edit.
+fn is_stuck(unit: &Unit, used: WaveUse) -> bool {
+    let home = used.origin.file as usize;
+    used.source != WaveSource::WarpSize
+        || if home == unit.id {
+            used.is_in_callee && unit.knows_amd()
+        } else {
+            unit.porter.neighbours.sees_the_wave(unit, home)
+        }
 }
 
+/// Whether the function around a token, or a kernel that runs it, goes by the hardware's width.
 fn touches_the_wave(unit: &Unit, at: usize, wide: &[usize]) -> bool {
     let function = unit.function_at(at).map(|function| function.tokens());
-    unit.assumption(at).hardware.is_some()
+    unit.facts_at(at).iter().any(|fact| fact.kernel.wave_size.is_some())
         || function.is_none_or(|tokens| {
             wide.get(wide.partition_point(|&other| other < tokens.start)).is_some_and(|other| tokens.contains(other))
         })
 }
 
-pub fn unless_mended(unit: &Unit, hit: Hit) -> Option<Hit> {
+/// The hit as it stands in a file that was ported before. The model itself knows what the header's overloads do.
+pub fn unless_fixed(unit: &Unit, hit: Hit) -> Option<Hit> {
     let Some(at) = text::tokens_of(unit, hit.span).map(|tokens| tokens.start) else { return Some(hit) };
     if !names::has_switch(unit, SWITCH) {
-        let is_silent = hit.rule.id == "warp-mask"
+        let is_silent = hit.rule == &mask::MASK
             && hit.verdict == Verdict::Mechanical
             && unit.porter.neighbours.shares_a_unit_with_32(unit);
         let message = "Another file gives this call a warp of 32 lanes, which the code around it may not expect.";
         return Some(if is_silent { Hit { verdict: Verdict::Risk, message: message.into(), ..hit } } else { hit });
     }
-    let is_mapped = |file: usize| !unit.project.files[file].outline.macros.named(SWITCH).is_empty();
+    let is_about_the_call = hit.rule == &mask::MASK || hit.rule == &mask::RELEASE || !unit.is_modelled(at);
     let is_provided = unit.is_macro(at) || unit.porter.headers.provide(unit, unit.code.text(at));
-    let has_32 = is_narrow_call(unit, at) && is_provided || wrapped_file(unit, at).is_some_and(is_mapped);
-    (!has_32 || hit.rule.id == "warp-size-mixed" || unit.is_wave64() && unit.assumption(at).hardware.is_some())
-        .then_some(hit)
+    (!is_about_the_call || !is_narrow_call(unit, at) || !is_provided).then_some(hit)
 }

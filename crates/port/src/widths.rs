@@ -4,9 +4,8 @@ use rocready_core::Edit;
 use rocready_syntax::cpp::{Code, Kind};
 
 use crate::unit::Unit;
-use rocready_scan::cpp::lanes::is_printed;
-use rocready_scan::cpp::rules::cub_warp_width::is_from_cub;
-use rocready_scan::cpp::rules::shuffles::Shuffle;
+use rocready_scan::cpp::model::{Event, library};
+use rocready_scan::cpp::values::is_printed;
 
 /// The words that [`site`] knows.
 pub const WORDS: &str = "warpSize __activemask cudaDevAttrWarpSize CU_DEVICE_ATTRIBUTE_WARP_SIZE __shfl __shfl_up \
@@ -33,13 +32,12 @@ pub fn site(unit: &Unit, at: usize, word: &str) -> Option<Site> {
             Some(attribute(code, at, "ROCREADY_ASK_DRIVER_WARP_SIZE").map_or(Site::Stuck, Site::Edit))
         }
         "__shfl" | "__shfl_up" | "__shfl_down" if is_library_call() => {
-            let shuffle = Shuffle::at(unit, at, word).filter(|shuffle| shuffle.width.is_none())?;
-            Some(Site::Edit(vec![Edit::insert(code.span_of(shuffle.step).end, ", 32")]))
+            let [_, step] = &code.arguments(at)?[..] else { return None };
+            let is_declared = unit.function_at(at).is_some_and(|function| function.name == at);
+            (!is_declared).then(|| Site::Edit(vec![Edit::insert(code.span_of(step.clone()).end, ", 32")]))
         }
         "__ballot" | "__any" | "__all" | "__match_any" | "__match_all" if is_library_call() => Some(Site::Stuck),
-        "WarpReduce" | "WarpScan" => cub_width(unit, at, 1),
-        "WarpExchange" | "WarpMergeSort" => cub_width(unit, at, 2),
-        "WarpLoad" | "WarpStore" => cub_width(unit, at, 3),
+        "WarpReduce" | "WarpScan" | "WarpExchange" | "WarpMergeSort" | "WarpLoad" | "WarpStore" => cub_width(unit, at),
         _ => None,
     }
 }
@@ -89,9 +87,11 @@ fn attribute(code: &Code, at: usize, instead: &str) -> Option<Vec<Edit>> {
     is_second.then(|| vec![Edit::replace(code.span(callee), instead), Edit::delete(code.span_of(at - 1..at + 1))])
 }
 
-fn cub_width(unit: &Unit, at: usize, width_index: usize) -> Option<Site> {
-    let code = unit.code;
-    let arguments = code.template_arguments(at).filter(|found| found.len() <= width_index && is_from_cub(unit, at))?;
+fn cub_width(unit: &Unit, at: usize) -> Option<Site> {
+    let (code, width_index) = (unit.code, library::width_argument(unit.code.text(at)));
+    let lacks_width =
+        unit.facts_at(code.path_start(at)).iter().any(|fact| matches!(fact.event, Event::WarpCollective(_)));
+    let arguments = code.template_arguments(at).filter(|_| lacks_width)?;
     let close = code.angle_closer(at + 1)?;
     // The list may end in the middle of a `>>`.
     let is_second_half = code.is(close, ">>") && code.angle_opener(close) == Some(at + 1);

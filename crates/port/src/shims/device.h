@@ -48,6 +48,28 @@ template <class T> __device__ T rocready_load_afresh(const T* at) {
   __builtin_memcpy(static_cast<void*>(&value), parts, sizeof(T));
   return value;
 }
+//@ atomicAdd & float2 float4
+// Each element is added atomically on its own, as in CUDA.
+template <int = 0> __device__ float2 atomicAdd(float2* at, float2 value) {
+  float* each = reinterpret_cast<float*>(at);
+  return make_float2(atomicAdd(each, value.x), atomicAdd(each + 1, value.y));
+}
+template <int = 0> __device__ float4 atomicAdd(float4* at, float4 value) {
+  float* each = reinterpret_cast<float*>(at);
+  return make_float4(atomicAdd(each, value.x), atomicAdd(each + 1, value.y), atomicAdd(each + 2, value.z), atomicAdd(each + 3, value.w));
+}
+//@ atomicAnd
+template <int = 0> __device__ long long atomicAnd(long long* at, long long value) {
+  return atomicAnd(reinterpret_cast<unsigned long long*>(at), static_cast<unsigned long long>(value));
+}
+//@ atomicOr
+template <int = 0> __device__ long long atomicOr(long long* at, long long value) {
+  return atomicOr(reinterpret_cast<unsigned long long*>(at), static_cast<unsigned long long>(value));
+}
+//@ atomicXor
+template <int = 0> __device__ long long atomicXor(long long* at, long long value) {
+  return atomicXor(reinterpret_cast<unsigned long long*>(at), static_cast<unsigned long long>(value));
+}
 //@ each
 template <int = 0> __host__ __device__ unsigned umin(unsigned a, unsigned b) { return a < b ? a : b; }
 template <int = 0> __host__ __device__ unsigned umax(unsigned a, unsigned b) { return a > b ? a : b; }

@@ -19,16 +19,16 @@ const GAP_CHARS: usize = 240;
 pub fn write(scan: &Scan, subject: &str, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{BOLD}{}{BOLD:#} on {}\n", inert(subject), platform(&scan.targets))?;
     write_verdict(scan, out)?;
+    let features = features::lines(&scan.unavailable(), if detail.all { usize::MAX } else { NAMED_FEATURES });
     if !scan.causes.is_empty() {
-        write_plan(&scan.causes, if detail.all { usize::MAX } else { PLAN_ROWS }, out)?;
+        write_plan(&scan.causes, if detail.all { usize::MAX } else { PLAN_ROWS - features.len() }, out)?;
     }
-    write_features(scan, detail, out)?;
+    write_features(&features, out)?;
     writeln!(out, "\n{}", paragraph("", &coverage(scan)))?;
     write_gaps(scan, detail, out)
 }
 
-fn write_features(scan: &Scan, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
-    let lines = features::lines(&scan.unavailable(), if detail.all { usize::MAX } else { NAMED_FEATURES });
+fn write_features(lines: &[(&str, String)], out: &mut dyn Write) -> io::Result<()> {
     if !lines.is_empty() {
         writeln!(out, "\n{BOLD}Optional features{BOLD:#}")?;
     }

@@ -3,6 +3,7 @@
 mod builds;
 mod cmake;
 mod edits;
+mod overloads;
 mod ported;
 mod releases;
 #[path = "../common/toolchain.rs"]

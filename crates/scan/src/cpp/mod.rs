@@ -1,22 +1,25 @@
 //! The rules for CUDA C++. docs/cuda-cpp.md says how it is read.
 //!
 //! A first pass keeps each file's directives, and what each header offers to others. From those come the include graph,
-//! each file's build, and the truth of every `#if`. A second pass lexes one file at a time and runs the rules on it.
+//! each file's build, and the truth of every `#if`. The [`model`] then follows device code across files. A last pass lexes
+//! one file at a time and runs the rules on it.
 
 mod builds;
 mod claims;
 pub mod fixer;
 mod includes;
-pub mod lanes;
+pub mod model;
+mod offered;
 pub mod predefined;
 pub mod project;
+mod queries;
 mod report;
 pub mod rules;
 pub mod sight;
-mod summary;
+
 mod switches;
 pub mod unit;
-mod values;
+pub mod values;
 mod vocabulary;
 pub mod world;
 
@@ -31,6 +34,7 @@ use crate::hit::Hit;
 use crate::native::NativeCode;
 use crate::{Feature, FeatureKind, Rule};
 use builds::Builds;
+use model::Model;
 use project::{FileId, Project};
 use unit::{Parsed, Unit};
 use vocabulary::Vocabulary;
@@ -54,9 +58,10 @@ pub fn check(context: &Context, native: &NativeCode) -> usize {
         || Worlds::decide(&project, &builds, context.targets()),
         || Vocabulary::new(&project, context.options.fixer.words(context.porting.is_some()).into_iter()),
     );
+    let models = Model::build(context, &project, &worlds);
     let fixer = context.options.fixer.for_project(context, &project);
     let operators = builds.operators();
-    let analysis = Analysis { context, project: &project, builds, operators, worlds, vocabulary, fixer };
+    let analysis = Analysis { context, project: &project, builds, operators, worlds, models, vocabulary, fixer };
     let check_file = |id: FileId| context.contained(project.files[id].path, || analysis.check_file(id));
     let kernels = (0..project.files.len()).into_par_iter().with_max_len(4).filter_map(check_file).sum();
     analysis.fixer.finish();
@@ -70,6 +75,8 @@ pub(crate) struct Analysis<'a> {
     builds: Builds<'a>,
     operators: Vec<Option<&'a str>>,
     worlds: Worlds,
+    /// By target.
+    models: Vec<Model>,
     vocabulary: Vocabulary<'a>,
     fixer: Box<dyn fixer::ProjectFixer + 'a>,
 }

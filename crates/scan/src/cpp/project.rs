@@ -1,4 +1,4 @@
-//! The first pass: each C++ file's directives and summary, and the indexes across them.
+//! The first pass: each C++ file's directives and what it offers to others, and the indexes across them.
 
 use rayon::prelude::*;
 use rocready_core::path;
@@ -6,9 +6,9 @@ use rocready_syntax::Language;
 use rocready_syntax::cpp::{Definition, Definitions, Outline, Space, names_in};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::includes;
+use super::model::library::has_gpu_words;
 use super::predefined::names_amd;
-use super::summary::Summary;
+use super::{includes, offered};
 use crate::context::Context;
 use crate::native::EmbeddedKernel;
 
@@ -27,7 +27,11 @@ pub struct CppFile<'a> {
     pub is_generated: bool,
     pub tests_for_amd: bool,
     pub outline: Outline,
-    pub summary: Summary,
+    /// What a header declares for the files that include it.
+    pub offered: Definitions,
+    pub bytes: usize,
+    /// Whether it has a word of device code or of a launch. A header that such a file includes may be device code without one.
+    pub has_gpu_words: bool,
     /// The project's file that each of the outline's includes names.
     pub included: Vec<Option<FileId>>,
     /// Whether some other file includes it, under any condition.
@@ -41,8 +45,9 @@ impl<'a> CppFile<'a> {
         }
         let mut file = Self { path, embedded, is_read: true, outline: Outline::new(text), ..Self::default() };
         file.tests_for_amd = file.outline.branches.iter().any(|branch| names_amd(&branch.condition));
+        (file.bytes, file.has_gpu_words) = (text.len(), has_gpu_words(text));
         if !file.is_source() {
-            file.summary = Summary::new(text);
+            file.offered = offered::definitions(text);
         }
         file
     }
@@ -81,8 +86,6 @@ pub struct Project<'a> {
     pub forced: Vec<FileId>,
     /// The headers that `fix` wrote.
     pub generated: Vec<FileId>,
-    /// The headers that have a lane helper of some name, each with its index in their summary.
-    pub lane_helpers: FxHashMap<Box<str>, Vec<(FileId, usize)>>,
     /// For each [`Table`], the headers that have a name.
     holders: [FxHashMap<Box<str>, Vec<FileId>>; 2],
     specifiers: FxHashMap<Box<str>, Space>,
@@ -105,8 +108,8 @@ impl<'a> Project<'a> {
         let is_forced = |file: &CppFile| !file.is_included && !file.is_source() && file.maps_cuda_to_hip();
         let forced = (0..files.len()).filter(|&id| is_forced(&files[id])).collect();
         let generated = (0..files.len()).filter(|&id| files[id].is_generated).collect();
-        let (specifiers, lane_helpers) = (specifiers(&files), lane_helpers(&files));
-        let mut project = Self { files, forced, generated, lane_helpers, holders: Default::default(), specifiers };
+        let specifiers = specifiers(&files);
+        let mut project = Self { files, forced, generated, holders: Default::default(), specifiers };
         project.holders = [Table::Macros, Table::Declarations].map(|table| project.index(table));
         project
     }
@@ -114,7 +117,7 @@ impl<'a> Project<'a> {
     pub fn table(&self, file: FileId, table: Table) -> &Definitions {
         match table {
             Table::Macros => &self.files[file].outline.macros,
-            Table::Declarations => &self.files[file].summary.definitions,
+            Table::Declarations => &self.files[file].offered,
         }
     }
 
@@ -122,14 +125,14 @@ impl<'a> Project<'a> {
         self.holders[table as usize].get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether a library's name for work across lanes, such as `WarpReduceSum`, is a function of the project's own.
-    pub fn has_lane_helper(&self, name: &str) -> bool {
-        self.lane_helpers.contains_key(name)
+    /// Whether some header declares a name itself, such as a `WarpReduceSum` that is not PyTorch's.
+    pub fn declares(&self, name: &str) -> bool {
+        !self.holders(name, Table::Declarations).is_empty()
     }
 
     /// Every macro of every file, and every declaration that a header offers.
     pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
-        self.files.iter().flat_map(|file| file.outline.macros.iter().chain(file.summary.definitions.iter()))
+        self.files.iter().flat_map(|file| file.outline.macros.iter().chain(file.offered.iter()))
     }
 
     /// Where a function with this specifier runs. For a macro that is called, where what it defines runs.
@@ -149,16 +152,6 @@ impl<'a> Project<'a> {
         }
         holders
     }
-}
-
-fn lane_helpers(files: &[CppFile]) -> FxHashMap<Box<str>, Vec<(FileId, usize)>> {
-    let mut holders: FxHashMap<Box<str>, Vec<(FileId, usize)>> = FxHashMap::default();
-    for (id, file) in files.iter().enumerate() {
-        for (index, (name, _)) in file.summary.lane_helpers.iter().enumerate() {
-            holders.entry(name.clone()).or_default().push((id, index));
-        }
-    }
-    holders
 }
 
 fn keyword_space(word: &str) -> Option<Space> {

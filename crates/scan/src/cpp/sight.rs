@@ -2,9 +2,10 @@
 
 use rocready_syntax::cpp::{Definition, Definitions, Form};
 use rocready_syntax::guard::Truth;
+use rustc_hash::FxHashMap;
 
 use super::project::{FileId, Project, Table};
-use super::world::World;
+use super::world::{MAX_VISIBLE_HEADERS, World};
 
 /// How many of one file's definitions of a name are looked at, from the last one back.
 const MAX_PER_FILE: usize = 16;
@@ -72,4 +73,20 @@ impl<'a> Sight<'a, '_> {
             }
         }
     }
+}
+
+/// The headers that are included along with a file, each with a number that is greater the later it comes.
+pub fn ranks(project: &Project, world: &World, file: FileId) -> FxHashMap<FileId, usize> {
+    let mut ranks = FxHashMap::default();
+    let mut pending: Vec<FileId> = world.files[file].root.into_iter().chain([file]).collect();
+    pending.extend(project.forced.iter().take(MAX_VISIBLE_HEADERS));
+    while let Some(id) = pending.pop().filter(|_| ranks.len() < MAX_VISIBLE_HEADERS) {
+        if !ranks.contains_key(&id) {
+            ranks.insert(id, ranks.len());
+            let first = pending.len();
+            pending.extend(world.includes(project, id).map(|(header, _)| header));
+            pending[first..].reverse();
+        }
+    }
+    ranks
 }

@@ -8,14 +8,13 @@ use rocready_syntax::guard::Truth;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builds::{Builds, Use};
-use super::lanes::Lanes;
-
+use super::model::Model;
 use super::predefined::{FOR_AMD, is_amd_name, mentions, names_amd};
 use super::project::{CppFile, FileId, Project, Table};
 use super::rules::{CHECKS, LAUNCH};
-use super::sight::Sight;
+use super::sight::{self, Sight};
 use super::vocabulary::{Entry, Vocabulary};
-use super::world::{MAX_VISIBLE_HEADERS, TargetWorlds, World};
+use super::world::{TargetWorlds, World};
 use super::{Analysis, rules};
 use crate::Target;
 use crate::hit::Hit;
@@ -50,9 +49,9 @@ pub struct Unit<'a> {
     pub target: &'a Target,
     pub worlds: &'a TargetWorlds,
     pub cuda: &'a World,
+    pub model: &'a Model,
     pub used: Use,
     pub hits: RefCell<Vec<Hit>>,
-    pub lanes: OnceCell<Lanes>,
     pub macros_for_cuda: OnceCell<FxHashSet<&'a str>>,
     /// Whether the CUDA build never gets to the file.
     is_amd_only: bool,
@@ -79,9 +78,9 @@ impl<'a> Unit<'a> {
             target: &analysis.context.targets()[target],
             worlds,
             cuda: &analysis.worlds.cuda,
+            model: &analysis.models[target],
             used: (truth, reach.min(analysis.context.reach_limit(project.files[id].path))),
             hits: RefCell::default(),
-            lanes: OnceCell::new(),
             macros_for_cuda: OnceCell::new(),
             is_amd_only: analysis.worlds.cuda_uses[id].0 == Truth::No,
             parsed,
@@ -148,7 +147,11 @@ impl<'a> Unit<'a> {
 
     /// Whether a token is in code that was written for AMD alone.
     pub fn is_for_amd(&self, at: usize) -> bool {
-        self.is_amd_only || self.file.has_extension(&["hip"]) || self.is_behind_amd_test(self.id, self.code.span(at))
+        self.is_span_for_amd(self.code.span(at))
+    }
+
+    pub fn is_span_for_amd(&self, span: Span) -> bool {
+        self.is_amd_only || self.file.has_extension(&["hip"]) || self.is_behind_amd_test(self.id, span)
     }
 
     pub fn is_behind_amd_test(&self, file: FileId, span: Span) -> bool {
@@ -247,21 +250,7 @@ impl<'a> Unit<'a> {
 
     /// The headers that are included along with this file.
     pub fn headers_in_sight(&self) -> &FxHashMap<FileId, usize> {
-        self.in_sight.get_or_init(|| {
-            let world = &self.worlds.rocm;
-            let mut ranks = FxHashMap::default();
-            let mut pending: Vec<FileId> = world.files[self.id].root.into_iter().chain([self.id]).collect();
-            pending.extend(self.project.forced.iter().take(MAX_VISIBLE_HEADERS));
-            while let Some(id) = pending.pop().filter(|_| ranks.len() < MAX_VISIBLE_HEADERS) {
-                if !ranks.contains_key(&id) {
-                    ranks.insert(id, ranks.len());
-                    let first = pending.len();
-                    pending.extend(world.includes(self.project, id).map(|(header, _)| header));
-                    pending[first..].reverse();
-                }
-            }
-            ranks
-        })
+        self.in_sight.get_or_init(|| sight::ranks(self.project, &self.worlds.rocm, self.id))
     }
 
     fn with_sight<T>(&self, look: impl FnOnce(Sight<'a, '_>) -> T) -> T {

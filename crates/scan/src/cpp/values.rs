@@ -1,8 +1,7 @@
 //! The values and types of expressions in code, through local variables, constants, aliases and macros.
 
-use rocready_core::lists;
-use rocready_syntax::cpp::{Form, SIZE_OF, Tokens, Variable, integer, names_in, size_of_type};
-use rocready_syntax::guard::{Evaluator, Property, Scope, Truth, Value};
+use rocready_syntax::cpp::{Code, Form, SIZE_OF, Tokens, Variable, integer, names_in, size_of_type};
+use rocready_syntax::guard::{Evaluator, Property, Scope, Value, words};
 
 use super::predefined::predefined;
 use super::unit::Unit;
@@ -12,25 +11,14 @@ const MAX_HOPS: usize = 4;
 /// How much of an expression is searched for the names that it is built from.
 const MAX_SEARCHED_TOKENS: usize = 48;
 
-/// Names of HIP, hipCUB, rocPRIM and PyTorch for the lanes of a wave.
-pub const WAVE_SIZE_NAMES: &str = "warpSize C10_WARP_SIZE CUB_PTX_WARP_THREADS HIPCUB_WARP_THREADS \
-    HIPCUB_DEVICE_WARP_THREADS ROCPRIM_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE__";
-pub const WAVE_SIZE_FUNCTIONS: &str =
-    "CUB_WARP_THREADS __builtin_amdgcn_wavefrontsize warp_size device_warp_size host_warp_size";
-
 struct CodeScope<'u, 'a> {
     unit: &'u Unit<'a>,
     at: usize,
-    /// For an estimate from above, the most that some names can be.
-    bounds: Option<&'u [(&'a str, i64)]>,
 }
 
 impl Scope for CodeScope<'_, '_> {
     fn name(&self, name: &str, evaluator: &Evaluator) -> Value {
-        let Self { unit, at, bounds } = *self;
-        if let Some(&(_, most)) = bounds.and_then(|bounds| bounds.iter().find(|(bounded, _)| *bounded == name)) {
-            return Value::Int(most);
-        }
+        let Self { unit, at } = *self;
         let mut definitions = unit.macros_named(name, at);
         if definitions.is_empty() {
             if let Some(variable) = unit.variable(name, at) {
@@ -44,8 +32,8 @@ impl Scope for CodeScope<'_, '_> {
             _ if !definitions.is_empty() => {
                 Value::one_of(definitions.iter().map(|(_, found)| evaluator.value(found.term())))
             }
-            _ if lists(WAVE_SIZE_NAMES, name) => evaluator.property(Property::WaveSize),
-            _ if lists(WAVE_SIZE_FUNCTIONS, name) || matches!(name, "min" | "max") => Value::Reference(name.into()),
+            "warpSize" => evaluator.property(Property::WaveSize),
+            "min" | "max" => Value::Reference(name.into()),
             "UINT_MAX" | "UINT32_MAX" => Value::Int(u32::MAX.into()),
             _ if name.starts_with("__") || name.contains("VERSION") => {
                 predefined(name, &unit.worlds.rocm).filter(|value| *value != Value::None).unwrap_or(Value::Unknown)
@@ -58,30 +46,18 @@ impl Scope for CodeScope<'_, '_> {
         true
     }
 
-    fn attribute(&self, _: &Value, name: &str, evaluator: &Evaluator) -> Value {
-        if name == "warpSize" { evaluator.property(Property::WaveSize) } else { Value::Unknown }
-    }
-
-    fn call(&self, callee: &str, arguments: &[Value], evaluator: &Evaluator) -> Value {
+    fn call(&self, callee: &str, arguments: &[Value], _: &Evaluator) -> Value {
         let numbers: Option<Vec<i64>> = arguments.iter().map(Value::as_int).collect();
         match callee {
             SIZE_OF => {
                 let spelling = arguments.first().and_then(Value::as_text).unwrap_or("");
-                let estimate = || self.bounds.and_then(|_| most_bytes(spelling));
-                self.unit.size_of_type(spelling, self.at).or_else(estimate).map_or(Value::Unknown, Value::Int)
+                self.unit.size_of_type(spelling, self.at).map_or(Value::Unknown, Value::Int)
             }
             "min" => numbers.and_then(|numbers| numbers.into_iter().min()).map_or(Value::Unknown, Value::Int),
             "max" => numbers.and_then(|numbers| numbers.into_iter().max()).map_or(Value::Unknown, Value::Int),
-            _ => evaluator.property(Property::WaveSize),
+            _ => Value::Unknown,
         }
     }
-}
-
-/// The size of a graphics library's `vec3` or `mat3`, or the most that a template's scalar takes.
-fn most_bytes(spelling: &str) -> Option<i64> {
-    let side = |shape: &str| spelling.rsplit_once(shape)?.1.parse::<i64>().ok().filter(|side| (2..=4).contains(side));
-    let floats = side("vec").or_else(|| side("mat").map(|side| side * side));
-    floats.map(|count| 4 * count).or(matches!(spelling, "T" | "scalar_t").then_some(8))
 }
 
 impl<'a> Unit<'a> {
@@ -107,37 +83,12 @@ impl<'a> Unit<'a> {
         if let Some(number) = integer(self.code.text(tokens.start)).filter(|_| tokens.len() == 1) {
             return Value::Int(number);
         }
-        let scope = CodeScope { unit: self, at: tokens.start, bounds: None };
+        let scope = CodeScope { unit: self, at: tokens.start };
         Evaluator::new(&self.target.platform, &scope).value(&self.code.term(tokens))
-    }
-
-    /// The most that a size can be, given the most that some of its names can be.
-    pub fn estimate(&self, tokens: Tokens, bounds: &[(&'a str, i64)]) -> Option<i64> {
-        let scope = CodeScope { unit: self, at: tokens.start, bounds: Some(bounds) };
-        Evaluator::new(&self.target.platform, &scope).value(&self.code.term(tokens)).as_int()
     }
 
     pub fn int(&self, tokens: Tokens) -> Option<i64> {
         self.value(tokens).as_int()
-    }
-
-    /// The number that a name comes to at a token, called with no arguments if it is a function.
-    pub fn int_named(&self, name: &str, at: usize) -> Option<i64> {
-        let scope = CodeScope { unit: self, at, bounds: None };
-        let evaluator = Evaluator::new(&self.target.platform, &scope);
-        let value = evaluator.value(&rocready_syntax::cpp::lower_text(name, &[]));
-        value.as_int().or_else(|| evaluator.call(&value, &[]).as_int())
-    }
-
-    /// Whether the `if`s around a token let the target through, as far as constants such as the wave size decide them.
-    pub fn can_run(&self, at: usize) -> bool {
-        const MAX_CONDITIONS: usize = 6;
-        let is_about_lanes = |tokens: &Tokens| {
-            let mut names = self.code.names(tokens.clone()).take(MAX_SEARCHED_TOKENS);
-            names.any(|(_, name)| super::lanes::is_width_name(name) || super::predefined::is_amd_name(name))
-        };
-        let mut conditions = self.code.conditions(at).take(MAX_CONDITIONS).filter(|(tokens, _)| is_about_lanes(tokens));
-        conditions.all(|(tokens, holds)| self.value(tokens).truth() != Truth::from(!holds))
     }
 
     /// The local variable or parameter that a name means at a token.
@@ -235,4 +186,15 @@ impl<'a> Unit<'a> {
         }
         code.is_name(name).then_some(name)
     }
+}
+
+/// Whether a value is only written out.
+pub fn is_printed(code: &Code, at: usize) -> bool {
+    let is_output = |name: &str| {
+        name.contains("print")
+            || words(name)
+                .any(|word| ["log", "cout", "cerr", "format"].iter().any(|known| known.eq_ignore_ascii_case(word)))
+    };
+    code.enclosing(at).take(3).filter_map(|open| code.callee(open)).any(|name| is_output(code.text(name)))
+        || code.statement(at).take(3).any(|first| is_output(code.text(first)))
 }

@@ -10,7 +10,7 @@ mod product;
 mod project;
 mod reach;
 mod repairs;
-mod rules;
+pub(crate) mod rules;
 mod script;
 mod sources;
 mod view;

@@ -1,8 +1,9 @@
 //! CUDA, HIP, C and C++, read as written: no macro is expanded, and every branch of an `#if` is kept.
 //!
 //! An [`Outline`] is the cheap first pass, with the directives alone. [`Code`] has the tokens and their brackets, and
-//! [`Items`] the functions and classes among them.
+//! [`Items`] the functions and classes among them. Only a function's [`body`] is parsed, with macros expanded, on demand. Only [`body`], which reads one function into a tree, expands macros.
 
+pub mod body;
 mod code;
 mod definitions;
 mod expression;

@@ -5,10 +5,10 @@ use rocready_syntax::cpp::Tokens;
 
 use super::{Check, Run, Words};
 use crate::Rule;
-use crate::cpp::lanes::is_printed;
 use crate::cpp::predefined::is_amd_name;
 use crate::cpp::report::quote;
 use crate::cpp::unit::Unit;
+use crate::cpp::values::is_printed;
 use crate::rule::rule;
 
 static RULE: Rule = rule!("compute-capability-test");

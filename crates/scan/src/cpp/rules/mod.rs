@@ -2,17 +2,16 @@
 
 pub mod api_names;
 pub mod arch_gate;
-mod ballot;
+pub mod ballot;
 mod capability;
-pub mod cub_block_size;
-mod cub_storage;
-pub mod cub_warp_width;
+pub mod cub;
 pub mod device_pointer;
 pub mod dialect;
-mod early_exit;
+pub mod early_exit;
 mod fp8;
 mod gates;
 pub mod headers;
+mod host_and_device;
 mod host_callback;
 mod images;
 pub mod inline_ptx;
@@ -21,13 +20,16 @@ pub mod launches;
 pub mod mask;
 mod missing_return;
 mod notes;
+pub mod overloads;
 pub mod platform_macro;
 mod ptx_module;
 mod shared_memory;
+pub mod shifts;
 pub mod shuffles;
-mod spin_wait;
+pub mod spin_wait;
 mod unreliable;
 pub mod vector_operator;
+mod warp_barrier;
 mod warp_size_constant;
 mod warp_size_fixed;
 pub mod warp_size_mixed;
@@ -77,11 +79,13 @@ pub const CHECKS: &[Check] = &[
     warp_size_mixed::CHECK,
     warp_size_fixed::CHECK,
     warp_size_constant::CHECK,
-    cub_warp_width::CHECK,
-    cub_block_size::CHECK,
-    cub_storage::CHECK,
+    cub::CHECK,
+    shifts::CHECK,
+    warp_barrier::CHECK,
+    host_and_device::CHECK,
     early_exit::CHECK,
     spin_wait::CHECK,
+    overloads::CHECK,
     capability::CHECK,
     fp8::CHECK,
     shared_memory::CHECK,

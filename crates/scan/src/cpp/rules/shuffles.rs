@@ -1,87 +1,72 @@
 //! Shuffles that take the hardware's width where the code means 32 lanes.
 
-use rocready_core::Verdict;
-use rocready_syntax::cpp::{Tokens, names_in};
+use rocready_core::{Span, Verdict};
 
-use super::{Check, Run, Words, mask};
+use super::{Check, Run, Word, Words};
 use crate::Rule;
+use crate::cpp::model::library::SHUFFLES;
+use crate::cpp::model::{Direction, Event, Fact, LaneCall, Shuffle, Width};
 use crate::cpp::report::sure_if;
 use crate::cpp::unit::Unit;
 use crate::rule::rule;
 
-static RULE: Rule = rule!("warp-shuffle-width");
-pub const CHECK: Check = Check { rules: &[&RULE], words: Words::Listed(&[SHUFFLES]), run: Run::AtEach(check) };
+pub static RULE: Rule = rule!("warp-shuffle-width");
+pub const CHECK: Check = Check { rules: &[&RULE], words: Words::Listed(&[SHUFFLES]), run: Run::Once(check) };
 
-const SHUFFLES: &str =
-    "__shfl_sync __shfl_up_sync __shfl_down_sync __shfl_xor_sync __shfl __shfl_up __shfl_down __shfl_xor";
-
-/// The arguments of a shuffle.
-pub struct Shuffle {
-    pub mask: Option<Tokens>,
-    /// The source lane, the distance, or the bits to flip.
-    pub step: Tokens,
-    pub width: Option<Tokens>,
-}
-
-impl Shuffle {
-    pub fn at(unit: &Unit, at: usize, word: &str) -> Option<Self> {
-        if !word.starts_with("__shfl") || unit.function_at(at).is_some_and(|function| function.name == at) {
-            return None;
+fn check(unit: &Unit, words: &[Word]) {
+    if !unit.is_wave64() {
+        return;
+    }
+    for fact in unit.facts() {
+        if let Event::Shuffle(call, shuffle) = fact.event
+            && !is_right(unit, fact, call, shuffle)
+        {
+            explain(unit, fact, call, shuffle);
         }
-        let mut arguments = unit.code.arguments(at)?.into_iter();
-        let mask = word.ends_with("_sync").then(|| arguments.next()).flatten();
-        Some(Self { mask, step: arguments.nth(1)?, width: arguments.next() })
     }
-
-    /// The step, or what the loop's counter starts at where that is the step.
-    pub fn first_step(&self, unit: &Unit) -> Option<i64> {
-        let counter =
-            || unit.variable(unit.code.text(self.step.start), self.step.start).filter(|_| self.step.len() == 1);
-        unit.int(self.step.clone()).or_else(|| unit.int(counter()?.value?))
+    for (at, word) in unit.unmodelled_calls(words).filter(|&(at, word)| !word.contains("xor") && !unit.is_for_amd(at)) {
+        let without_width = if word.ends_with("_sync") { 3 } else { 2 };
+        if unit.code.arguments(at).is_some_and(|arguments| arguments.len() == without_width) {
+            let message = format!("`{word}` has no width, so it spans 64 lanes on {}.", unit.gfx());
+            report(unit, unit.code.span_of(unit.code.call(at)), message, false);
+        }
     }
 }
 
-fn check(unit: &Unit, at: usize, word: &str) {
-    let Some(shuffle) = Shuffle::at(unit, at, word).filter(|_| unit.is_wave64()) else { return };
-    let is_full_width = |width: &Tokens| {
-        unit.int(width.clone()) == Some(64) && (unit.code.is(width.start, "warpSize") || !unit.sees_amd())
-    };
-    if !shuffle.width.as_ref().is_none_or(is_full_width) {
-        return;
+fn is_right(unit: &Unit, fact: &Fact, call: LaneCall, shuffle: Shuffle) -> bool {
+    let kernel = fact.kernel;
+    let spans_wave = shuffle.width == Width::Wave || shuffle.width == Width::Constant(64) && !unit.sees_amd();
+    if !spans_wave || kernel.follows_hardware() {
+        return true;
     }
-    let assumption = unit.assumption(at);
-    let is_mixed = assumption.hardware.is_some() && assumption.counts_in_32;
-    let is_butterfly = word.contains("xor");
-    // Flipping bits below 32 never leaves a half of the wave, so such a shuffle needs no width.
-    if assumption.follows_hardware() || is_butterfly && !is_mixed || !unit.can_run(at) {
-        return;
-    }
-    let mapping = unit.macros_named(word, at);
-    let passes_width =
-        mapping.iter().any(|(_, found)| names_in(&found.body).any(|name| name == "32" || name.contains("WARP")));
-    let is_ported = !mapping.is_empty()
-        || unit.is_for_amd(at)
-        || shuffle.mask.clone().is_some_and(|mask| mask::mask_bytes(unit, mask) == Some(8) && unit.knows_amd());
-    if passes_width || is_ported && !unit.counts_in_32(at) {
-        return;
-    }
-    let gfx = unit.gfx();
-    let message = match word {
-        _ if is_mixed && shuffle.first_step(unit) == Some(16) => {
+    // Flipping bits below 32 never leaves a half of the wave.
+    let keeps_to_32 = call.has_warps_of_32 || shuffle.direction == Direction::Butterfly || shuffle.stays_in_group;
+    let is_ported = call.is_mapped || unit.is_written_for_amd(fact.place.span, call);
+    keeps_to_32 && !kernel.mixes_widths() || is_ported && !kernel.counts_in_32
+}
+
+fn explain(unit: &Unit, fact: &Fact, call: LaneCall, shuffle: Shuffle) {
+    let (name, gfx, is_mixed) = (call.name, unit.gfx(), fact.kernel.mixes_widths());
+    let message = match shuffle.direction {
+        _ if is_mixed && (shuffle.longest_step == Some(16) || call.has_warps_of_32) => {
             format!(
-                "These `{word}` steps cover 32 lanes, but the code around them counts in `warpSize`, which is 64 on {gfx}."
+                "These `{name}` steps cover 32 lanes, but the code around them counts in the wave size, which is 64 on {gfx}."
             )
         }
         _ if is_mixed => {
-            format!("`{word}` spans 64 lanes on {gfx}, but the code around it also counts in warps of 32.")
+            format!("`{name}` spans 64 lanes on {gfx}, but the code around it also counts in warps of 32.")
         }
-        _ if word.contains("up") || word.contains("down") => {
-            format!("`{word}` has no width, so on {gfx} it reads across the border between two groups of 32 threads.")
+        Direction::Up | Direction::Down => {
+            format!("`{name}` has no width, so on {gfx} it reads across the border between two groups of 32 threads.")
         }
-        _ => format!("`{word}` has no width, so on {gfx} threads 32 to 63 of a wave read from the first 32."),
+        _ => format!("`{name}` has no width, so on {gfx} threads 32 to 63 of a wave read from the first 32."),
     };
+    // The first lane of a summing tree is right either way, and whether another lane's value is used cannot be seen.
+    let is_sure = is_mixed || shuffle.direction != Direction::Down && !fact.kernel.is_partial;
+    report(unit, fact.place.span, message, is_sure);
+}
+
+fn report(unit: &Unit, span: Span, message: String, is_sure: bool) {
     let advice = "Pass 32 as the last argument and count lanes in 32s throughout, or derive every step and lane from `warpSize`.";
-    // The first lane of a summing tree is right either way; whether another lane's value is used cannot be seen.
-    let hit = unit.hit(&RULE, Verdict::Risk, unit.code.call(at), message, advice);
-    unit.report_if(sure_if(is_mixed || !word.contains("down")), hit);
+    unit.report_if(sure_if(is_sure), RULE.hit(Verdict::Risk, span, message, advice));
 }

@@ -1,93 +1,59 @@
-//! Code that counts lanes in 32s in one place and by the hardware's width in another, or differently on host and device.
+//! Code that counts lanes in 32s in one place and by the hardware's width in another.
 
 use rocready_core::Verdict;
-use rocready_syntax::cpp::{Definition, Space, names_in};
 
-use super::{Check, Run, Word, Words};
+use super::{Check, NO_WORDS, Run, Word};
 use crate::Rule;
-use crate::cpp::lanes::{Group, SignKind, is_width_name, width_words};
-use crate::cpp::predefined::{gfx_macro, mentions};
-use crate::cpp::project::FileId;
-use crate::cpp::report::{quote, sure_if};
+use crate::cpp::model::{Event, Fact, Sign, WaveSource};
+use crate::cpp::report::sure_if;
 use crate::cpp::unit::Unit;
 use crate::rule::rule;
 
 pub static RULE: Rule = rule!("warp-size-mixed");
-static ON_HOST: Rule = rule!("warp-size-on-host");
-pub const CHECK: Check = Check { rules: &[&RULE, &ON_HOST], words: Words::Found(width_words), run: Run::Once(check) };
+static MODULE_LAUNCH: Rule = rule!("warp-size-module-launch");
+pub const CHECK: Check = Check { rules: &[&RULE, &MODULE_LAUNCH], words: NO_WORDS, run: Run::Once(check) };
 
-fn check(unit: &Unit, words: &[Word]) {
-    if unit.is_wave64() {
-        unit.lanes().groups.iter().for_each(|group| check_group(unit, group));
-        check_host(unit, words);
-    }
-}
+const ADVICE: &str =
+    "Use one width throughout: 32 with shuffles of width 32, or the hardware's in every lane index, step and size.";
 
-fn check_group(unit: &Unit, group: &Group) {
-    let (code, gfx) = (unit.code, unit.gfx());
-    let Some(hardware) = group.assumption.hardware else { return };
-    let width = quote(code.text(hardware));
-    let advice =
-        "Use one width throughout: 32 with shuffles of width 32, or the hardware's in every lane index, step and size.";
-    // Code that was ported may split a wave into groups of 32 on purpose.
-    let is_unported = code.is(hardware, "warpSize") && !unit.knows_amd();
-    for sign in &group.signs {
-        if sign.kind == SignKind::Arithmetic || sign.kind == SignKind::Collective && is_unported {
-            let message = format!(
-                "{} counts in warps of 32, but {width} in the same code follows the 64 lanes of {gfx}.",
-                quote(code.text_of(sign.tokens.clone()))
-            );
-            unit.report_if(
-                sure_if(group.hardware.is_some()),
-                unit.hit(&RULE, Verdict::Risk, sign.tokens.clone(), message, advice),
-            );
-        }
-    }
-    if let Some(own) = group.hardware.filter(|_| is_unported && group.signs.is_empty() && group.assumption.counts_in_32)
-    {
-        let message =
-            format!("{} is 64 on {gfx}, but the code that it works with counts in warps of 32.", quote(code.text(own)));
-        unit.report(unit.hit(&RULE, Verdict::Risk, own..own + 1, message, advice).likely());
-    }
-}
-
-fn check_host(unit: &Unit, words: &[Word]) {
-    let code = unit.code;
-    let chosen_on_device = |&(file, found): &(FileId, &Definition)| is_chosen_on_device(unit, file, found);
-    let own =
-        unit.declared().iter().filter(|found| is_width_name(&found.name) && is_chosen_on_device(unit, unit.id, found));
-    let own: Vec<&str> = own.map(|found| &*found.name).take(4).collect();
-    let own_uses =
-        code.names(if own.is_empty() { 0..0 } else { code.main.clone() }).filter(|(_, name)| own.contains(name));
-    for (at, word) in words.iter().copied().chain(own_uses) {
-        let is_on_host = || unit.space_at(at) == Some(Space::Host) && !code.is_member(at) && !code.is(at + 1, "(");
-        if is_width_name(word)
-            && is_on_host()
-            && unit.macros(at).chain(unit.declarations(word, at)).any(|found| chosen_on_device(&found))
-        {
-            let message = format!(
-                "`{word}` is chosen by a macro that only the device pass has, so host code does not get the 64 that kernels get on {}.",
-                unit.gfx()
-            );
-            let advice =
-                "On the host, read `hipDeviceProp_t::warpSize` at run time, and pass it to whatever is sized by it.";
-            unit.report(unit.hit(&ON_HOST, Verdict::Risk, at..at + 1, message, advice));
+fn check(unit: &Unit, _: &[Word]) {
+    for fact in unit.facts().iter().filter(|_| unit.is_wave64()) {
+        let (code, gfx) = (|| unit.quote_place(fact.place, "This"), unit.gfx());
+        // Code that was ported may split a wave into groups of 32 on purpose.
+        let is_unported = || fact.kernel.wave_size == Some(WaveSource::WarpSize) && !unit.knows_amd();
+        match fact.event {
+            Event::CountsIn32(sign) if sign != Sign::Collective || is_unported() => report_sign(unit, fact, sign),
+            Event::UsesWaveSize(used)
+                if fact.kernel.counts_in_32 && !used.is_beside_32 && !used.is_in_callee && is_unported() =>
+            {
+                let message =
+                    format!("{} is 64 on {gfx}, but the code that it works with counts in warps of 32.", code());
+                unit.report(RULE.hit(Verdict::Risk, fact.place.span, message, ADVICE).likely());
+            }
+            Event::ModuleLaunchIn32s => {
+                let message =
+                    format!("{} gives a compiled kernel 32 threads for each warp, but a wave has 64 on {gfx}.", code());
+                let advice = "Multiply by the warp size that the kernel was compiled for, which Triton's metadata has, or by the device's.";
+                unit.report(MODULE_LAUNCH.hit(Verdict::Risk, fact.place.span, message, advice).likely());
+            }
+            _ => {}
         }
     }
 }
 
-/// Whether a definition of 64 stands under a test of the GPU, with no branch that sees to the host pass.
-fn is_chosen_on_device(unit: &Unit, file: FileId, definition: &Definition) -> bool {
-    let outline = &unit.project.files[file].outline;
-    let tests = |is_wanted: &dyn Fn(&str) -> bool| {
-        let mut all = outline.branches_around(definition.span.start).flat_map(|branch| outline.siblings(branch));
-        all.any(|branch| mentions(&branch.condition, &|name| is_wanted(name)))
+fn report_sign(unit: &Unit, fact: &Fact, sign: Sign) {
+    let width = match fact.kernel.wave_size {
+        Some(WaveSource::Library(name)) => format!("`{name}`"),
+        Some(WaveSource::Constant) => "a constant for AMD".to_owned(),
+        _ => "`warpSize`".to_owned(),
     };
-    let is_under_a_gpu = || {
-        let mut around = outline.branches_around(definition.span.start);
-        around.any(|branch| mentions(&branch.condition, &|name| gfx_macro(name).is_some()))
+    let does = match sign {
+        Sign::Arithmetic | Sign::Collective => "counts in warps of 32",
+        Sign::Stride => "steps as far as 32 lanes reach",
+        Sign::Array => "has too few entries for 64 lanes",
     };
-    names_in(&definition.body).any(|word| word == "64")
-        && is_under_a_gpu()
-        && !tests(&|name| name == "__HIP_DEVICE_COMPILE__")
+    let code = unit.quote_place(fact.place, "This");
+    let message = format!("{code} {does}, but {width} in the same kernel follows the 64 lanes of {}.", unit.gfx());
+    let is_sure = sign != Sign::Stride && fact.kernel.wave_size == Some(WaveSource::WarpSize);
+    unit.report_if(sure_if(is_sure), RULE.hit(Verdict::Risk, fact.place.span, message, ADVICE));
 }

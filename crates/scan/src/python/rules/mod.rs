@@ -12,7 +12,7 @@ mod flax_fp8;
 mod fp16_denormals;
 mod fp8_dtype;
 mod fp8_flow;
-mod host_register;
+pub mod host_register;
 mod hub_kernel;
 mod jax_backend_name;
 mod jax_capability;

@@ -1,0 +1,257 @@
+//! The functions and classes of the files with GPU code, and which of them lead to something that a rule asks about.
+
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use rocready_core::Span;
+use rocready_knowledge::api::{Overload, Use, overloads};
+use rocready_syntax::cpp::{Code, Definition, Definitions, Form, Item, Items, Kind, Outline, Space, Tokens, names_in};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::library;
+use crate::context::Context;
+use crate::cpp::predefined::names_amd;
+use crate::cpp::project::{CppFile, FileId, Project};
+
+/// A name, by its hash.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Symbol(u64);
+
+impl Symbol {
+    pub fn of(name: &str) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64(name.as_bytes()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntryId {
+    pub file: FileId,
+    pub index: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EntryKind {
+    Function(Space),
+    Class,
+    /// A declaration outside functions and classes, such as an alias of a template.
+    Declaration,
+}
+
+pub struct Entry {
+    pub name: Symbol,
+    /// The class that it is a member of.
+    pub class: Option<Symbol>,
+    pub kind: EntryKind,
+    /// The parts, each without its brackets.
+    pub template: Span,
+    pub specifiers: Span,
+    pub parameters: Span,
+    pub body: Span,
+    /// Whether it is worth following from its start.
+    pub is_root: bool,
+}
+
+#[derive(Default)]
+pub struct FileIndex {
+    pub entries: Vec<Entry>,
+    /// What the file declares outside functions.
+    pub declared: Definitions,
+}
+
+pub struct Index {
+    pub files: Vec<FileIndex>,
+    by_name: FxHashMap<Symbol, Vec<EntryId>>,
+}
+
+/// What a function, class, macro or constant mentions.
+#[derive(Default)]
+struct Mentions {
+    name: Symbol,
+    names: Vec<Symbol>,
+    /// Whether it has something in itself that a rule asks about.
+    is_notable: bool,
+}
+
+impl Index {
+    pub fn new(context: &Context, project: &Project) -> Self {
+        let is_listed = listed_files(project);
+        let read = |id: FileId| {
+            let file = &project.files[id];
+            let list = || match file.embedded {
+                Some(kernel) => Some(list_file(project, file, &kernel.text)),
+                None => Some(list_file(project, file, context.read(file.path)?.text())),
+            };
+            is_listed[id].then(|| context.contained(file.path, list)).flatten().flatten().unwrap_or_default()
+        };
+        let (mut files, mentions): (Vec<FileIndex>, Vec<Vec<Mentions>>) =
+            (0..project.files.len()).into_par_iter().map(read).unzip();
+        let leading = leading_names(&mentions);
+        let mut by_name: FxHashMap<Symbol, Vec<EntryId>> = FxHashMap::default();
+        for (file, (listed, mentions)) in files.iter_mut().zip(&mentions).enumerate() {
+            for (index, (entry, found)) in listed.entries.iter_mut().zip(mentions).enumerate() {
+                entry.is_root = found.is_notable || found.names.iter().any(|name| leading.contains(name));
+                by_name.entry(entry.name).or_default().push(EntryId { file, index });
+            }
+        }
+        Self { files, by_name }
+    }
+
+    pub fn entry(&self, id: EntryId) -> &Entry {
+        &self.files[id.file].entries[id.index]
+    }
+
+    /// By file.
+    pub fn named(&self, name: Symbol) -> &[EntryId] {
+        self.by_name.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn files_with_roots(&self) -> impl Iterator<Item = FileId> {
+        (0..self.files.len()).filter(|&file| self.files[file].entries.iter().any(|entry| entry.is_root))
+    }
+}
+
+/// The files with words of GPU code, and all that they include.
+fn listed_files(project: &Project) -> Vec<bool> {
+    let files = &project.files;
+    let mut is_listed: Vec<bool> = files.iter().map(|file| file.has_gpu_words).collect();
+    let mut pending: Vec<FileId> = (0..files.len()).filter(|&id| is_listed[id]).collect();
+    while let Some(id) = pending.pop() {
+        let headers = files[id].included.iter().flatten().filter(|&&header| files[header].is_read);
+        pending.extend(headers.filter(|&&header| !std::mem::replace(&mut is_listed[header], true)));
+    }
+    is_listed
+}
+
+/// The names of all that is notable or mentions something that is, directly or not.
+fn leading_names(mentions: &[Vec<Mentions>]) -> FxHashSet<Symbol> {
+    let all = || mentions.iter().flatten().filter(|found| found.name != Symbol::default());
+    let defined: FxHashSet<Symbol> = all().map(|found| found.name).collect();
+    let mut users: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
+    for found in all().filter(|found| !found.is_notable) {
+        let used = found.names.iter().filter(|name| defined.contains(name));
+        used.for_each(|&name| users.entry(name).or_default().push(found.name));
+    }
+    let mut pending: Vec<Symbol> = all().filter(|found| found.is_notable).map(|found| found.name).collect();
+    let mut leading = FxHashSet::default();
+    while let Some(name) = pending.pop() {
+        leading.insert(name);
+        pending.extend(users.remove(&name).unwrap_or_default());
+    }
+    leading
+}
+
+/// The file's entries, and the mentions of each of those and then of its macros and constants.
+fn list_file(project: &Project, file: &CppFile, text: &str) -> (FileIndex, Vec<Mentions>) {
+    let code = Code::plain(text);
+    let items = Items::new(&code, |word| project.space_of(word));
+    let (mut entries, mut mentions) = (Vec::new(), Vec::new());
+    for item in items.iter() {
+        let entry = entry(&code, &items, item);
+        let mut found = match entry.kind {
+            EntryKind::Function(space) => read_mentions(&code, item.name + 1..item.end, space > Space::Host),
+            _ => read_mentions(&code, code.top_level(code.inside(item.body)), false),
+        };
+        found.name = entry.name;
+        entries.push(entry);
+        mentions.push(found);
+    }
+    let has_template = |tokens: &&Tokens| {
+        code.top_level((*tokens).clone()).take_while(|&at| !code.is(at, "(")).any(|at| code.is(at, "<"))
+    };
+    for tokens in items.declarations.iter().filter(has_template).filter(|it| items.around(it.start).next().is_none()) {
+        let (name, none) = (Symbol::default(), Span::default());
+        let (kind, body) = (EntryKind::Declaration, code.span_of(tokens.clone()));
+        entries.push(Entry {
+            name,
+            class: None,
+            kind,
+            template: none,
+            specifiers: none,
+            parameters: none,
+            body,
+            is_root: false,
+        });
+        mentions.push(read_mentions(&code, tokens.clone(), false));
+    }
+    for found in &code.macros {
+        let mut own = read_mentions(&code, found.body.clone(), true);
+        own.name = Symbol::of(code.text(found.name));
+        own.is_notable |=
+            is_under_amd_test(&file.outline, code.span(found.name)) && code.contains(found.body.clone(), "64");
+        mentions.push(own);
+    }
+    let is_value = |found: &Definition| matches!(found.form, Form::Constant | Form::Alias | Form::Variable);
+    let declared: Definitions = items.definitions(&code).into_iter().filter(is_value).collect();
+    mentions.extend(declared.iter().filter(|found| found.form != Form::Variable).map(|found| Mentions {
+        name: Symbol::of(&found.name),
+        names: names_in(&found.body).map(Symbol::of).collect(),
+        is_notable:
+            names_in(&found.body).any(|word| {
+                is_notable(Symbol::of(word)) || word == "64" && is_under_amd_test(&file.outline, found.span)
+            }),
+    }));
+    (FileIndex { entries, declared }, mentions)
+}
+
+fn is_under_amd_test(outline: &Outline, span: Span) -> bool {
+    outline.branches_around(span.start).flat_map(|branch| outline.siblings(branch)).any(|it| names_amd(&it.condition))
+}
+
+fn entry(code: &Code, items: &Items, item: &Item) -> Entry {
+    let inside = |open: usize| code.span_of(code.inside(open));
+    let qualifier = code.is(item.name - 1, "::").then(|| code.angle_opener(item.name - 2).unwrap_or(item.name - 1) - 1);
+    let template = item.template.and_then(|keyword| {
+        // The list may end in the middle of a `>>`.
+        let close = code.span(code.angle_closer(keyword + 1)?);
+        Some(Span { start: code.span(keyword + 1).end, end: close.end - 1 })
+    });
+    Entry {
+        name: Symbol::of(code.text(item.name)),
+        class: qualifier.or(item.outer.map(|outer| items.get(outer).name)).map(|name| Symbol::of(code.text(name))),
+        kind: if item.parameters.is_some() { EntryKind::Function(item.space) } else { EntryKind::Class },
+        template: template.unwrap_or_default(),
+        specifiers: code.span_of(item.declaration..qualifier.unwrap_or(item.name).max(item.declaration)),
+        parameters: item.parameters.map(inside).unwrap_or_default(),
+        body: inside(item.body),
+        is_root: false,
+    }
+}
+
+fn is_notable(name: Symbol) -> bool {
+    static WORDS: LazyLock<FxHashSet<Symbol>> = LazyLock::new(|| {
+        let of_overload =
+            |row: &Overload| if let Use::Call(function) = row.used { vec![function] } else { row.spellings() };
+        let listed = library::NOTABLE.iter().flat_map(|list| list.split_whitespace());
+        listed.chain(overloads().iter().flat_map(of_overload)).map(Symbol::of).collect()
+    });
+    WORDS.contains(&name)
+}
+
+fn read_mentions(code: &Code, tokens: impl Iterator<Item = usize>, is_on_device: bool) -> Mentions {
+    let mut found = Mentions::default();
+    for at in tokens {
+        let text = code.text(at);
+        found.is_notable |= match code.kind(at) {
+            Kind::Name => {
+                let name = Symbol::of(text);
+                // Members are followed only in device code, and only where they are called.
+                if !code.is_member(at) || is_on_device && code.is(at + 1, "(") {
+                    found.names.push(name);
+                }
+                is_notable(name) || is_on_device && text == "volatile" && !code.is(at + 1, "(")
+            }
+            Kind::Launch => {
+                let has_bytes = |bytes: &Tokens| !code.is(bytes.start, "0");
+                code.launch(at).is_some_and(|launch| launch.configuration.get(2).is_some_and(has_bytes))
+            }
+            Kind::Number => text == "64" && code.is(at - 1, "return"),
+            Kind::Punctuation if is_on_device && matches!(text, "<<" | ">>" | "<<=" | ">>=") => {
+                code.kind(at + 1) != Kind::Number || matches!(code.text(at + 1), "32" | "64")
+            }
+            _ => false,
+        };
+    }
+    found.names.sort_unstable();
+    found.names.dedup();
+    found
+}

@@ -1,0 +1,17 @@
+//! A tolerant tree of one function's body, with the project's macros expanded.
+//!
+//! What does not parse becomes an unknown node, never an error. Every loop has one form, and the names of local variables
+//! are resolved. Nothing here knows other files: a [`Preprocessor`] hands over their macros.
+
+mod declarations;
+mod expand;
+mod expressions;
+mod parser;
+mod statements;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use expand::{Excerpt, Macro, Preprocessor};
+pub use parser::{Parts, parse_class, parse_expression, parse_function, parse_statements};
+pub use tree::*;

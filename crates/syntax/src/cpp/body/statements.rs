@@ -1,0 +1,245 @@
+//! Statements. Every kind of loop becomes one [`Loop`].
+
+use super::parser::Parser;
+use super::tree::{Case, Change, Expression, If, Loop, Node, Site, Slot, Statement, Switch};
+use crate::cpp::Kind;
+
+/// How many assignments of one loop are told apart. Nested loops look at them again.
+const MAX_CHANGES: usize = 4096;
+
+/// Where a loop starts, in the lists that the parser keeps.
+#[derive(Clone, Copy)]
+struct LoopStart {
+    changes: usize,
+    locals: usize,
+}
+
+impl Parser<'_> {
+    /// All statements up to the end.
+    pub(super) fn statements(&mut self) -> Vec<Statement> {
+        let mut list = Vec::new();
+        let outer_labels = self.labels.len();
+        // The last label of this block: its site, its index among the statements, and where its loop would start.
+        let mut label: Option<(Site, usize, LoopStart)> = None;
+        while !self.is_done() {
+            if self.is_name(self.at) && self.text(self.at + 1) == ":" && self.peek() != "default" {
+                self.labels.truncate(outer_labels);
+                self.labels.push((self.tokens[self.at].text.clone(), 0));
+                label = Some((self.tokens[self.at].site, list.len(), self.loop_start()));
+                self.at += 2;
+                continue;
+            }
+            self.statement(&mut list);
+            let jumps = self.labels.get_mut(outer_labels).map_or(0, |label| std::mem::take(&mut label.1));
+            if let Some((head, first, start)) = label.take_if(|_| jumps > 0) {
+                let mut body = list.split_off(first);
+                body.push(Statement::Break);
+                let changes = self.changes_since(start);
+                list.push(Statement::Loop(
+                    Loop { head, condition: None, tests_first: false, body, step: None, changes }.into(),
+                ));
+            }
+        }
+        self.labels.truncate(outer_labels);
+        list
+    }
+
+    /// Adds the next statement, or passes over it if it cannot be read.
+    fn statement(&mut self, list: &mut Vec<Statement>) {
+        let start = self.at;
+        if self.nested(|parser| parser.known_statement(list)).is_some() && self.at > start {
+            return;
+        }
+        self.at = start;
+        while !self.is_done() && !self.take(";") && (self.at == start || self.peek() != "{") {
+            self.at = self.after(self.at);
+        }
+        self.give_up(start);
+    }
+
+    /// The statement that a condition or a loop governs.
+    fn governed(&mut self) -> Vec<Statement> {
+        self.scoped(|parser| {
+            parser.bracketed("{", Self::statements).unwrap_or_else(|| {
+                let mut list = Vec::new();
+                parser.statement(&mut list);
+                list
+            })
+        })
+    }
+
+    fn known_statement(&mut self, list: &mut Vec<Statement>) -> Option<()> {
+        let start = self.at;
+        let keyword = self.tokens.get(start).filter(|_| !self.is_done())?.text.clone();
+        self.at += 1;
+        let statement = match &*keyword {
+            ";" | "else" | "try" => return Some(()),
+            "{" => {
+                self.at = start;
+                Statement::Block(self.scoped(|parser| parser.bracketed("{", Self::statements))?)
+            }
+            "if" => self.scoped(|parser| parser.branch(start))?,
+            "for" => self.scoped(|parser| parser.for_loop(start))?,
+            "while" | "do" => self.scoped(|parser| parser.while_loop(start, keyword == "while"))?,
+            "switch" => self.scoped(Self::switch)?,
+            "return" => {
+                let end = self.find(";");
+                Statement::Return((self.at < end).then(|| self.expression_up_to(end)))
+            }
+            "throw" => {
+                self.at = self.find(";");
+                Statement::Return(None)
+            }
+            "break" => Statement::Break,
+            "continue" => Statement::Continue,
+            "goto" => {
+                let name = self.tokens.get(self.at)?.text.clone();
+                self.at = self.find(";");
+                // A jump forward is taken to fall through.
+                let Some(label) = self.labels.iter_mut().rfind(|label| label.0 == name) else { return Some(()) };
+                label.1 += 1;
+                Statement::Continue
+            }
+            "static_assert" | "_Pragma" | "__pragma" | "catch" => return self.bracketed("(", |_| ()),
+            "[" if self.peek() == "[" => {
+                self.at = self.after(start);
+                return Some(());
+            }
+            _ => {
+                self.at = start;
+                return self.simple_statement(list);
+            }
+        };
+        self.take(";");
+        list.push(statement);
+        Some(())
+    }
+
+    /// A declaration or an expression. A macro from outside the project may stand without its `;`.
+    fn simple_statement(&mut self, list: &mut Vec<Statement>) -> Option<()> {
+        if self.declaration(list).is_none() {
+            let expression = self.expression()?;
+            let may_be_macro = matches!(expression.kind, Node::Call(..) | Node::Path(_));
+            let is_ended = self.is_done() || self.peek() == ";";
+            (is_ended || may_be_macro && matches!(self.kind(self.at), Kind::Name | Kind::Open)).then_some(())?;
+            list.push(Statement::Expression(expression));
+        }
+        self.take(";");
+        Some(())
+    }
+
+    /// What stands in the brackets of an `if`, `while` or `switch`. Declarations go to `list`.
+    fn condition(&mut self, list: &mut Vec<Statement>) -> Option<Expression> {
+        self.bracketed("(", |parser| {
+            if parser.find(";") < parser.end {
+                parser.statement(list);
+            }
+            let start = parser.at;
+            let declares = parser.find("=") < parser.end && parser.declaration(list).is_some();
+            match list.last() {
+                Some(Statement::Declaration(last)) if declares => {
+                    Expression { kind: Node::Local(last.slot), site: parser.site_from(start) }
+                }
+                _ => parser.expression_up_to(parser.end),
+            }
+        })
+    }
+
+    fn branch(&mut self, start: usize) -> Option<Statement> {
+        self.take("constexpr");
+        let mut list = Vec::new();
+        let condition = self.condition(&mut list)?;
+        let (head, then) = (self.site_from(start), self.governed());
+        let otherwise = if self.take("else") { self.governed() } else { Vec::new() };
+        Some(after(list, Statement::If(If { head, condition, then, otherwise }.into())))
+    }
+
+    fn for_loop(&mut self, start: usize) -> Option<Statement> {
+        let mut list = Vec::new();
+        let (first, condition, step) = self.bracketed("(", |parser| {
+            if parser.find(";") == parser.end {
+                // A loop over a range ends by itself, at a time that is unknown.
+                let colon = parser.find(":");
+                parser.up_to(colon, |parser| parser.declaration(&mut list));
+                parser.take(":");
+                list.push(Statement::Expression(parser.expression_up_to(parser.end)));
+                return (parser.loop_start(), Some(Expression { kind: Node::Unknown, site: Site::default() }), None);
+            }
+            parser.statement(&mut list);
+            let (first, end) = (parser.loop_start(), parser.find(";"));
+            let condition = (parser.at < end).then(|| parser.expression_up_to(end));
+            parser.take(";");
+            (first, condition, (!parser.is_done()).then(|| parser.expression_up_to(parser.end)))
+        })?;
+        let (head, body) = (self.site_from(start), self.governed());
+        let changes = self.changes_since(first);
+        Some(after(list, Statement::Loop(Loop { head, condition, tests_first: true, body, step, changes }.into())))
+    }
+
+    fn while_loop(&mut self, mut start: usize, tests_first: bool) -> Option<Statement> {
+        let (first, mut list, mut body) = (self.loop_start(), Vec::new(), Vec::new());
+        if !tests_first {
+            body = self.governed();
+            start = self.at;
+            self.take("while").then_some(())?;
+        }
+        let condition = self.condition(&mut list)?;
+        let head = self.site_from(start);
+        if tests_first {
+            body = self.governed();
+        }
+        let changes = self.changes_since(first);
+        let condition = Some(condition);
+        Some(after(list, Statement::Loop(Loop { head, condition, tests_first, body, step: None, changes }.into())))
+    }
+
+    fn switch(&mut self) -> Option<Statement> {
+        let mut list = Vec::new();
+        let subject = self.condition(&mut list)?;
+        let cases = self.bracketed("{", |parser| {
+            let mut cases: Vec<Case> = Vec::new();
+            while !parser.is_done() {
+                let is_case = parser.take("case");
+                if is_case || parser.take("default") {
+                    let colon = parser.find(":");
+                    cases.push(Case { label: is_case.then(|| parser.expression_up_to(colon)), body: Vec::new() });
+                    parser.take(":");
+                } else {
+                    parser.statement(cases.last_mut().map_or(&mut list, |case| &mut case.body));
+                }
+            }
+            cases
+        })?;
+        Some(after(list, Statement::Switch(Switch { subject, cases }.into())))
+    }
+
+    fn loop_start(&self) -> LoopStart {
+        LoopStart { changes: self.changes.len(), locals: self.body.locals.len() }
+    }
+
+    fn changes_since(&mut self, start: LoopStart) -> Vec<(Slot, Change)> {
+        let of_outer_locals = self.changes[start.changes..].iter().filter(|change| change.0 < start.locals);
+        let mut changes: Vec<(Slot, Change)> = of_outer_locals.take(MAX_CHANGES).cloned().collect();
+        self.body.is_partial |= changes.len() == MAX_CHANGES;
+        changes.sort_by_key(|change| change.0);
+        changes.dedup_by(|next, kept| {
+            if next.0 == kept.0 && !matches!((&next.1, &kept.1), (Change::Literal, Change::Literal)) {
+                kept.1 = Change::Other;
+            }
+            next.0 == kept.0
+        });
+        // Loops further out need only what this one has found.
+        self.changes.truncate(start.changes);
+        self.changes.extend(changes.iter().cloned());
+        changes
+    }
+}
+
+/// A statement after those that its head declares.
+fn after(mut list: Vec<Statement>, statement: Statement) -> Statement {
+    if list.is_empty() {
+        return statement;
+    }
+    list.push(statement);
+    Statement::Block(list)
+}
