@@ -8,7 +8,8 @@ use rocready_scan::cpp::model::{Event, library};
 use rocready_scan::cpp::values::is_printed;
 
 /// The words that [`site`] knows.
-pub const WORDS: &str = "warpSize __activemask cudaDevAttrWarpSize CU_DEVICE_ATTRIBUTE_WARP_SIZE __shfl __shfl_up \
+pub const WORDS: &str = "warpSize __activemask cudaDevAttrWarpSize hipDeviceAttributeWarpSize \
+    CU_DEVICE_ATTRIBUTE_WARP_SIZE __shfl __shfl_up \
     __shfl_down __ballot __any __all __match_any __match_all WarpReduce WarpScan WarpExchange WarpMergeSort WarpLoad WarpStore";
 
 /// What a token means for a file that is to have warps of 32.
@@ -27,7 +28,9 @@ pub fn site(unit: &Unit, at: usize, word: &str) -> Option<Site> {
         "warpSize" if code.is_member(at) => Some(property(code, at).map_or(Site::Stuck, Site::Edit)),
         "warpSize" if is_builtin(unit, at) => rename("ROCREADY_WARP_SIZE"),
         "__activemask" if is_library_call() => rename("ROCREADY_ACTIVEMASK"),
-        "cudaDevAttrWarpSize" => Some(attribute(code, at, "ROCREADY_ASK_WARP_SIZE").map_or(Site::Stuck, Site::Edit)),
+        "cudaDevAttrWarpSize" | "hipDeviceAttributeWarpSize" => {
+            Some(attribute(code, at, "ROCREADY_ASK_WARP_SIZE").map_or(Site::Stuck, Site::Edit))
+        }
         "CU_DEVICE_ATTRIBUTE_WARP_SIZE" => {
             Some(attribute(code, at, "ROCREADY_ASK_DRIVER_WARP_SIZE").map_or(Site::Stuck, Site::Edit))
         }
@@ -89,8 +92,7 @@ fn attribute(code: &Code, at: usize, instead: &str) -> Option<Vec<Edit>> {
 
 fn cub_width(unit: &Unit, at: usize) -> Option<Site> {
     let (code, width_index) = (unit.code, library::width_argument(unit.code.text(at)));
-    let lacks_width =
-        unit.facts_at(code.path_start(at)).iter().any(|fact| matches!(fact.event, Event::WarpCollective(_)));
+    let lacks_width = unit.facts_at(at).iter().any(|fact| matches!(fact.event, Event::WarpCollective(_)));
     let arguments = code.template_arguments(at).filter(|_| lacks_width)?;
     let close = code.angle_closer(at + 1)?;
     // The list may end in the middle of a `>>`.

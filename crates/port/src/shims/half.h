@@ -77,35 +77,35 @@ template <int = 0> __device__ __hip_bfloat16 __hmax_nan(__hip_bfloat16 a, __hip_
 template <int = 0> __device__ __hip_bfloat16 __hmin_nan(__hip_bfloat16 a, __hip_bfloat16 b) {
   return __hisnan(a) || __hisnan(b) ? __ushort_as_bfloat16(0x7fff) : __hmin(a, b);
 }
-//@ rocready_saturate
+//@ rocready_to_unit
 // Clamps to the range from 0 to 1, and turns NaN into 0.
-__device__ inline __hip_bfloat16 rocready_saturate(__hip_bfloat16 value) {
+__device__ inline __hip_bfloat16 rocready_to_unit(__hip_bfloat16 value) {
   float wide = rocready_float(value);
   return __hip_bfloat16(wide > 0 ? (wide < 1 ? wide : 1.0f) : 0.0f);
 }
 //@ __hadd_sat & __nv_bfloat16 nv_bfloat16
-template <int = 0> __device__ __hip_bfloat16 __hadd_sat(__hip_bfloat16 a, __hip_bfloat16 b) { return rocready_saturate(__hadd(a, b)); }
+template <int = 0> __device__ __hip_bfloat16 __hadd_sat(__hip_bfloat16 a, __hip_bfloat16 b) { return rocready_to_unit(__hadd(a, b)); }
 //@ __hadd2_sat & __nv_bfloat162 nv_bfloat162
 template <int = 0> __device__ __hip_bfloat162 __hadd2_sat(__hip_bfloat162 a, __hip_bfloat162 b) {
-  return {rocready_saturate(__hadd(a.x, b.x)), rocready_saturate(__hadd(a.y, b.y))};
+  return {rocready_to_unit(__hadd(a.x, b.x)), rocready_to_unit(__hadd(a.y, b.y))};
 }
 //@ __hsub_sat & __nv_bfloat16 nv_bfloat16
-template <int = 0> __device__ __hip_bfloat16 __hsub_sat(__hip_bfloat16 a, __hip_bfloat16 b) { return rocready_saturate(__hsub(a, b)); }
+template <int = 0> __device__ __hip_bfloat16 __hsub_sat(__hip_bfloat16 a, __hip_bfloat16 b) { return rocready_to_unit(__hsub(a, b)); }
 //@ __hsub2_sat & __nv_bfloat162 nv_bfloat162
 template <int = 0> __device__ __hip_bfloat162 __hsub2_sat(__hip_bfloat162 a, __hip_bfloat162 b) {
-  return {rocready_saturate(__hsub(a.x, b.x)), rocready_saturate(__hsub(a.y, b.y))};
+  return {rocready_to_unit(__hsub(a.x, b.x)), rocready_to_unit(__hsub(a.y, b.y))};
 }
 //@ __hmul_sat & __nv_bfloat16 nv_bfloat16
-template <int = 0> __device__ __hip_bfloat16 __hmul_sat(__hip_bfloat16 a, __hip_bfloat16 b) { return rocready_saturate(__hmul(a, b)); }
+template <int = 0> __device__ __hip_bfloat16 __hmul_sat(__hip_bfloat16 a, __hip_bfloat16 b) { return rocready_to_unit(__hmul(a, b)); }
 //@ __hmul2_sat & __nv_bfloat162 nv_bfloat162
 template <int = 0> __device__ __hip_bfloat162 __hmul2_sat(__hip_bfloat162 a, __hip_bfloat162 b) {
-  return {rocready_saturate(__hmul(a.x, b.x)), rocready_saturate(__hmul(a.y, b.y))};
+  return {rocready_to_unit(__hmul(a.x, b.x)), rocready_to_unit(__hmul(a.y, b.y))};
 }
 //@ __hfma_sat & __nv_bfloat16 nv_bfloat16
-template <int = 0> __device__ __hip_bfloat16 __hfma_sat(__hip_bfloat16 a, __hip_bfloat16 b, __hip_bfloat16 c) { return rocready_saturate(__hfma(a, b, c)); }
+template <int = 0> __device__ __hip_bfloat16 __hfma_sat(__hip_bfloat16 a, __hip_bfloat16 b, __hip_bfloat16 c) { return rocready_to_unit(__hfma(a, b, c)); }
 //@ __hfma2_sat & __nv_bfloat162 nv_bfloat162
 template <int = 0> __device__ __hip_bfloat162 __hfma2_sat(__hip_bfloat162 a, __hip_bfloat162 b, __hip_bfloat162 c) {
-  return {rocready_saturate(__hfma(a.x, b.x, c.x)), rocready_saturate(__hfma(a.y, b.y, c.y))};
+  return {rocready_to_unit(__hfma(a.x, b.x, c.x)), rocready_to_unit(__hfma(a.y, b.y, c.y))};
 }
 //@ each
 template <class T> __device__ T htanh(T value) { return T(tanhf(rocready_float(value))); }

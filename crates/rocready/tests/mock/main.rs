@@ -8,6 +8,7 @@ mod compare;
 mod faults;
 mod hsa;
 mod mistakes;
+mod oracle;
 mod programs;
 mod run;
 #[path = "../common/toolchain.rs"]

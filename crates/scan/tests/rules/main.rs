@@ -7,5 +7,6 @@ mod pages;
 mod python_flow;
 mod python_repairs;
 mod python_works;
+mod respelling;
 mod rounds;
 mod variant_updates;

@@ -127,7 +127,7 @@ pub(super) fn is_shared_limit(name: &str) -> bool {
 pub fn has_gpu_words(text: &str) -> bool {
     const WORDS: &str = "__global__ __device__ __shared__ _DEVICE __shfl __syncthreads __syncwarp __ballot threadIdx ThreadIdx_ \
         <<< arpSize WARP_SIZE LaunchKernel LaunchCooperativeKernel FuncSetAttribute KernelSetAttribute HostRegister \
-        ptxVersion binaryVersion DeviceRadixSort atomicCAS atomicExch blasHgemm GPU_LAMBDA __GFX __gfx";
+        ptxVersion binaryVersion DeviceRadixSort atomicCAS atomicExch cub:: blasHgemm GPU_LAMBDA __GFX __gfx";
     static SEARCH: LazyLock<AhoCorasick> =
         LazyLock::new(|| AhoCorasick::new(WORDS.split_whitespace()).expect("the words are few and short"));
     SEARCH.is_match(text)

@@ -104,6 +104,13 @@ impl<'a> Reader<'a> {
         self.truth(&self.program.worlds.rocm, file, offset) != Truth::No
     }
 
+    /// Whether a place is behind a test that someone wrote for AMD.
+    pub fn is_for_amd_alone(&self, place: Place) -> bool {
+        let (file, offset, program) = (place.file as usize, place.span.start, self.program);
+        [program.cuda, &program.worlds.with_nvcc_macros].map(|world| self.truth(world, file, offset) == Truth::No)
+            == [true, false]
+    }
+
     fn truth(&self, world: &World, file: FileId, offset: u32) -> Truth {
         world.truth(file, self.program.project.files[file].outline.region_at(offset))
     }

@@ -40,6 +40,11 @@ impl Number {
         Self(FxBuildHasher.hash_one(what) | 4)
     }
 
+    /// `threadIdx` along an axis.
+    pub fn thread(axis: usize) -> Self {
+        if axis == 0 { Self::THREAD } else { Self::of(("threadIdx", axis)) }
+    }
+
     /// The number of what is calculated from two values.
     pub fn derived(self, how: impl Hash, other: Self) -> Self {
         if self == Self::NONE || other == Self::NONE { Self::NONE } else { Self::of((self, how, other)) }
@@ -187,6 +192,8 @@ pub struct Taint {
     /// A literal that only the device pass sees.
     pub is_device_only: bool,
     pub is_ptx_version: bool,
+    /// A 32 that is written as such, or as its mask or logarithm. One that is only worked out from other sizes is a tile's.
+    pub is_written_32: bool,
     /// A number that an atomic counter has handed out.
     pub is_ticket: bool,
 }
@@ -206,6 +213,7 @@ impl Taint {
             tile_stride: None,
             is_device_only: self.is_device_only || other.is_device_only,
             is_ptx_version: self.is_ptx_version || other.is_ptx_version,
+            is_written_32: self.is_written_32 || other.is_written_32,
             is_ticket: self.is_ticket || other.is_ticket,
         }
     }
@@ -251,6 +259,11 @@ impl Value {
 
     pub fn int(value: i64) -> Self {
         Self::constant(value, Type::integer(4, false))
+    }
+
+    /// The size of a warp in a port.
+    pub fn warp_of_32() -> Self {
+        Self { taint: Taint { is_written_32: true, ..Taint::default() }, ..Self::int(32) }
     }
 
     pub fn of_type(declared: Type) -> Self {

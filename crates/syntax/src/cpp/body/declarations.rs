@@ -1,7 +1,7 @@
 //! Types, qualified names, and the declarations of variables, parameters and aliases.
 
 use super::parser::Parser;
-use super::tree::{Declaration, Expression, Node, Path, Segment, Statement, Type};
+use super::tree::{Declaration, Expression, Node, Path, Place, Segment, Statement, Type};
 use crate::cpp::Kind;
 
 /// How many tokens and bracketed groups a list of template arguments may have.
@@ -87,7 +87,7 @@ impl IntegerWords {
 
     fn path(&self) -> Path {
         let name = [if self.is_unsigned { "unsigned " } else { "" }, self.size.unwrap_or("int")].concat();
-        Path { local: None, segments: vec![Segment { name: name.into(), arguments: None }] }
+        Path { local: None, segments: vec![Segment { name: name.into(), arguments: None, place: Place::default() }] }
     }
 }
 
@@ -166,10 +166,10 @@ impl Parser<'_> {
         let mut path = Path { local: self.local(self.at).filter(|_| !is_global), segments: Vec::new() };
         loop {
             self.take("template");
-            let name = self.is_name(self.at).then(|| self.peek().into())?;
+            let (start, name) = (self.at, self.is_name(self.at).then(|| self.peek().into())?);
             self.at += 1;
             let arguments = self.angle_closer(is_type).map(|close| self.template_arguments(close).into());
-            path.segments.push(Segment { name, arguments });
+            path.segments.push(Segment { name, arguments, place: self.site_from(start).written });
             if !self.take("::") {
                 return Some(path);
             }

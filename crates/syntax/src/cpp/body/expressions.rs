@@ -357,11 +357,13 @@ impl Parser<'_> {
     fn member(&mut self) -> Option<Segment> {
         self.at += 1;
         self.take("template");
+        let start = self.at;
         let name: Box<str> = self.is_name(self.at).then(|| self.peek().into())?;
         self.at += 1;
         // `a.x < b` is a comparison, whatever follows it.
         let close = self.angle_closer(false).filter(|&close| name.len() > 1 && self.text(close + 1) == "(");
-        Some(Segment { name, arguments: close.map(|close| self.template_arguments(close).into()) })
+        let arguments = close.map(|close| self.template_arguments(close).into());
+        Some(Segment { name, arguments, place: self.site_from(start).written })
     }
 
     fn launch(&mut self, kernel: Expression) -> Option<Node> {

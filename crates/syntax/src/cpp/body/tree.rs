@@ -73,6 +73,8 @@ impl Path {
 pub struct Segment {
     pub name: Box<str>,
     pub arguments: Option<Arc<[Expression]>>,
+    /// Where its text stands.
+    pub place: Place,
 }
 
 /// A declared type. A built-in one has one segment in its shortest spelling, such as `unsigned long`.

@@ -111,7 +111,7 @@ impl Flow<'_> {
     /// A thread's index, or the block's size, is split into groups of `size`.
     fn split_index(&mut self, how: Split, size: i64, index: &Value, by: &Value, value: &mut Value, place: Place) {
         let is_hardware = by.taint.wave_size.is_some() && size == self.wave;
-        if size == 32 && by.taint.wave_size.is_none() {
+        if size == 32 && by.taint.wave_size.is_none() && by.taint.is_written_32 {
             self.count_in_32(place, Some(Sign::Arithmetic));
         }
         if let Some(literal) = by.taint.literal_64.filter(|_| size == 64 && self.runs) {
@@ -180,7 +180,8 @@ impl Flow<'_> {
     pub(super) fn check_shift(&mut self, shifted: &Value, count: &Value, place: Place) {
         let Some(bits) = shifted.declared.integer_bytes().map(|bytes| 8 * bytes.max(4)) else { return };
         let reaches = count.range.is_tight && count.range.most().is_some_and(|most| most >= bits);
-        if reaches && self.kernel.is_on_device && shifted.as_constant() != Some(0) {
+        // A constant beyond the width draws a compiler's warning, so there the type is more likely misjudged.
+        if reaches && count.range.low <= bits && self.kernel.is_on_device && shifted.as_constant() != Some(0) {
             self.calculate_with(count);
             let is_by_lane = bits == 32 && self.wave == 64 && count.taint.wave_size.is_some();
             self.note(place, Event::Shift { bits, count: count.range, is_by_lane });

@@ -143,6 +143,8 @@ impl Flow<'_> {
             (Role::Block, "sync") => self.barrier(),
             (Role::Block, "thread_rank") => return self.coordinate("threadIdx", "x").unwrap_or_default(),
             (Role::Block, "size" | "num_threads") => return Value { role: Role::BlockSize, ..Value::default() },
+            // Any other group may be the whole grid.
+            (_, "thread_rank" | "block_rank" | "group_index") => self.kernel.reads_block_index = true,
             (Role::Collective(Some(storage)), _) => self.use_storage(storage, place),
             (_, "data" | "get" | "data_ptr") if arguments.is_empty() && !self.kernel.is_on_device => {
                 return Value {

@@ -25,7 +25,7 @@ impl Flow<'_> {
         let arguments = self.template_arguments(Some(segment), site);
         if is_warp {
             match arguments.get(library::width_argument(name)) {
-                None => self.note(site.written, Event::WarpCollective(name)),
+                None => self.note(segment.place, Event::WarpCollective(name)),
                 Some(width) if width.as_plain_constant() == Some(32) => {
                     self.count_in_32(site.used, Some(Sign::Collective))
                 }
@@ -34,8 +34,13 @@ impl Flow<'_> {
             return Some(Value::default());
         }
         // Further arguments may give the block a second and a third dimension.
-        let is_flat = arguments.len() <= if name.contains("Reduce") || name.contains("Scan") { 3 } else { 4 };
-        if let Some(size) = arguments.get(1).filter(|_| is_flat)
+        let is_flat = arguments.len() <= 4;
+        let needs_whole_waves = match name {
+            "BlockReduce" | "BlockScan" => false,
+            "BlockLoad" | "BlockStore" => arguments.get(3).is_some_and(|algorithm| algorithm.as_constant() != Some(0)),
+            _ => true,
+        };
+        if let Some(size) = arguments.get(1).filter(|_| is_flat && needs_whole_waves)
             && let (Some(threads), Some(place)) = (size.as_constant(), size.taint.chosen_at)
         {
             self.note(self.places[place as usize], Event::BlockCollective { threads });

@@ -174,6 +174,9 @@ impl Flow<'_> {
             [left, right].iter().any(|it| it.range.high < 0) && left.declared.is_unsigned != right.declared.is_unsigned;
         let is_known = !has_wrapped(left) && !has_wrapped(right) && !is_mixed;
         let outcome = left.range.compare(operator, right.range).filter(|_| is_known);
+        let outcome = outcome
+            .or_else(|| self.against_block(operator, left, right))
+            .or_else(|| self.against_block(operator.mirrored(), right, left));
         let mut divergence = left.divergence.max(right.divergence);
         let mut bounds = [Vec::new(), Vec::new()];
         for (operator, own, other) in [(operator, left, right), (operator.mirrored(), right, left)] {
@@ -194,6 +197,22 @@ impl Flow<'_> {
         boolean(outcome, divergence, left.taint.with(right.taint), bounds)
     }
 
+    /// The outcome of comparing a thread's index with the very value that sizes its block.
+    fn against_block(&self, operator: Operator, index: &Value, size: &Value) -> Option<bool> {
+        let axis = (0..3).find(|&axis| Number::thread(axis) == index.number)?;
+        let is_size = size.number != Number::NONE && self.kernel.block.as_ref()?[axis].number == size.number;
+        Range::tight(0, 0).compare(operator, Range::tight(1, 1)).filter(|_| is_size)
+    }
+
+    /// Whether a test of the wave size leads here, so that the code is meant for this width.
+    pub(super) fn is_chosen_for_wave(&self) -> bool {
+        self.conditions
+            .iter()
+            .rev()
+            .take(MAX_IN_FORCE)
+            .any(|condition| condition.is_decided && condition.taint.wave_size.is_some())
+    }
+
     /// What follows for `own` where it compares so with `other`.
     fn implied(&self, operator: Operator, own: &Value, other: &Value) -> Vec<(Number, Range)> {
         let mut bounds = Vec::new();
@@ -208,6 +227,15 @@ impl Flow<'_> {
             Role::ThreadIndex => MAX_BLOCK_THREADS,
             Role::LaneOf32 => 32,
             Role::LaneOfWave => self.wave,
+            // What a caller that is not seen passes, and is tested for 0, is taken for the thread's index.
+            Role::None
+                if own.divergence == Divergence::Unknown
+                    && own.number != Number::NONE
+                    && other.as_constant() == Some(0)
+                    && !own.declared.is_bool() =>
+            {
+                MAX_BLOCK_THREADS
+            }
             _ => 0,
         };
         bounds.extend((is_single && group > 0).then_some((Number::GROUP_OF_ONE, Range::within(group, i64::MAX))));

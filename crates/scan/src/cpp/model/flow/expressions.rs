@@ -50,7 +50,13 @@ impl Flow<'_> {
             Node::Call(callee, arguments) => self.call(callee, arguments, site),
             Node::Launch { kernel, configuration, arguments } => {
                 let head = configuration.last().map_or(place, |last| kernel.site.used.to(last.site.used));
-                self.launch(kernel, configuration, arguments, head);
+                // A launch in a macro is one place, however often that is used.
+                self.launch(
+                    kernel,
+                    configuration,
+                    arguments,
+                    if site.written == site.used { head } else { site.written },
+                );
                 Value::default()
             }
             Node::Unary(operator, operand) => self.unary(*operator, operand, place),
@@ -82,12 +88,13 @@ impl Flow<'_> {
     /// A 32 or a 64 may stand for the wave size, by the way in which it is chosen.
     fn literal(&mut self, mut value: Value, site: Site) -> Value {
         let number = value.range.low;
+        value.taint.is_written_32 = matches!(number, 5 | 31 | 32 | 0xffff_ffe0);
         if number != 32 && number != 64 {
             return value;
         }
         let choice = self.reader.choice(site.written, number);
         let own = self.conditions.iter().rev().take(MAX_IN_FORCE);
-        let is_tested = own.clone().any(|condition| condition.is_decided && condition.taint.wave_size.is_some());
+        let is_tested = self.is_chosen_for_wave();
         if number == self.wave && (choice.is_for_width || is_tested) {
             value.taint = self.wave_size(site, WaveSource::Constant).taint;
         } else if number == 64
@@ -183,10 +190,13 @@ impl Flow<'_> {
             .map(|(holds, side)| self.side(head, &condition, holds, |flow| flow.evaluate(side)));
         let (values, paths): (Vec<Value>, Vec<_>) = sides.into_iter().flatten().unzip();
         self.join_paths(paths, &condition);
-        match &values[..] {
+        let mut value = match &values[..] {
             [a, b] => chosen_by(a.join(b), condition.divergence, condition.taint),
             _ => values.into_iter().next().unwrap_or_default(),
-        }
+        };
+        // A 32 that a test of the wave size has chosen is meant for this wave.
+        value.taint.is_written_32 &= condition.taint.wave_size.is_none();
+        value
     }
 
     fn assignment(

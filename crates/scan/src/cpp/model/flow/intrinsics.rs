@@ -90,9 +90,10 @@ impl Flow<'_> {
         let longest_step = step.range.most();
         // A tree over 32 lanes has 16 as its longest step, whichever way it runs. Its test may allow up to 31.
         let is_tree = direction != Direction::Indexed
+            && (step.range.low <= 1 || step.as_constant().is_some())
             && longest_step.is_some_and(|most| most == 16 || most == 31 && step.divergence < Divergence::PerLane);
         match width {
-            Width::Constant(32) if rest[0].taint.wave_size.is_none() => {
+            Width::Constant(32) if rest[0].taint.wave_size.is_none() && rest[0].taint.is_written_32 => {
                 self.count_in_32(site.used, Some(Sign::Collective))
             }
             Width::Wave if is_tree && step.taint.wave_size.is_none() && !self.has_step_of_32(call) => {
@@ -194,7 +195,7 @@ impl Flow<'_> {
         let counted = Value { declared: Type::integer(4, false), ..Value::depending_on(arguments) };
         Some(match name {
             "rocready_lane" => self.lane_of_32(),
-            "ROCREADY_WARP_SIZE_OF" => Value::int(32),
+            "ROCREADY_WARP_SIZE_OF" => Value::warp_of_32(),
             "ROCREADY_ACTIVEMASK" | "rocready_ballot" => Value { declared: Type::integer(4, true), ..counted },
             "WARP_BALLOT" => {
                 let call = LaneCall {

@@ -121,11 +121,13 @@ impl Flow<'_> {
 
     /// Notes that the code here counts lanes in 32s. Without a `sign` it is not itself at fault.
     pub(super) fn count_in_32(&mut self, place: Place, sign: Option<Sign>) {
-        if !self.runs {
+        // Code that was written for this width, or for AMD alone, splits a wave on purpose.
+        if !self.runs || self.is_chosen_for_wave() || self.reader.is_for_amd_alone(place) {
             return;
         }
         self.kernel.summary.counts_in_32 = true;
-        self.kernel.counting.insert(self.frame().entry);
+        let frames = &self.frames[self.kernel.first_frame.min(self.frames.len() - 1)..];
+        self.kernel.counting.extend(frames.iter().map(|frame| frame.entry));
         let own = self.in_kernel_file(place);
         if let Some(sign) = sign.or((own != place).then_some(Sign::Collective)) {
             self.note(own, Event::CountsIn32(sign));

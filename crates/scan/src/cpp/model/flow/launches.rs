@@ -7,6 +7,7 @@ use super::Flow;
 use super::calls::{Call, addressed};
 use super::conditions::MAX_IN_FORCE;
 use super::kernel::{Kernel, MAX_BLOCK_THREADS};
+use super::overloads::has_row;
 use super::statements::dimensions;
 use crate::cpp::model::facts::{Event, SharedRequest, WaveSource};
 use crate::cpp::model::index::{EntryId, EntryKind};
@@ -105,7 +106,7 @@ impl Flow<'_> {
                 let size = expressions.get(index + 1)?;
                 let bytes = self.evaluate(size);
                 self.mark_read(expressions[index].site);
-                self.request_shared(&bytes, size.site.used, place, true);
+                self.request_shared(&bytes, size.site.used, site.written, true);
             }
             ("DeviceGetAttribute", [result, attribute, ..])
                 if library::find(library::WAVE_SIZE_ATTRIBUTES, word(1)).is_some() =>
@@ -117,7 +118,7 @@ impl Flow<'_> {
                 self.host.asks_about_registered = true
             }
             ("ASK_WARP_SIZE" | "ASK_DRIVER_WARP_SIZE", [result, ..]) => {
-                drop(self.assign(addressed(result)?, Value::int(32), None))
+                drop(self.assign(addressed(result)?, Value::warp_of_32(), None))
             }
             ("HostRegister" | "MemHostRegister" | "HostUnregister", [pointer, ..]) => {
                 let object = self.evaluate(pointer).memory?.object;
@@ -139,7 +140,7 @@ impl Flow<'_> {
     }
 
     fn start(&mut self, launch: Launch) {
-        let block = dimensions(&launch.block);
+        let block = dimensions(&launch.block).map(|size| self.narrowed(size));
         for size in block.iter().filter(|size| size.as_constant().is_none() && size.number != Number::NONE) {
             let most = match block.iter().filter(|other| other.number == size.number).count() {
                 1 => MAX_BLOCK_THREADS,
@@ -161,12 +162,15 @@ impl Flow<'_> {
         }
         let grid = dimensions(&launch.grid);
         let given = || block.iter().chain(&grid).chain(launch.arguments.iter().flatten());
-        let has_wave_size = given().any(|value| value.taint.wave_size.is_some());
-        kernels.retain(|&id| index.entry(id).is_root || has_wave_size);
+        let matters = given().chain(arguments).any(|value| value.taint.wave_size.is_some() || has_row(value));
+        kernels.retain(|&id| index.entry(id).is_root || matters);
         // The host works out how many warps of 32 a block has, and sizes the grid by that.
         let threads = block[0].as_plain_constant();
-        let counts_warps =
-            threads.is_some() && grid.iter().any(|size| size.taint.divided_by_32.map(i64::from) == threads);
+        let counts_warps = threads.is_some_and(|threads| {
+            grid.iter()
+                .filter_map(|size| size.taint.divided_by_32)
+                .any(|total| i64::from(total).checked_rem(threads) == Some(0))
+        });
         let call = Call {
             template_arguments: arguments.clone(),
             arguments: launch.arguments.clone(),

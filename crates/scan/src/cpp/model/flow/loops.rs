@@ -63,6 +63,7 @@ impl Flow<'_> {
             Value { range: Range::ANY, ..value }
         };
         let entry = Value { taint: Taint::default(), ..first.clone() };
+        let outer_bounds = self.bounds.len();
         let round = self.side(head, &entry, true, |flow| {
             counters.iter().for_each(|counter| flow.bound_counter(counter));
             if flow.block(&found.body) != Exit::Returns {
@@ -71,10 +72,8 @@ impl Flow<'_> {
                 found.step.iter().for_each(|step| drop(flow.evaluate(step)));
             }
             // The bounds of this round do not hold for the next test.
-            let bounds = std::mem::take(&mut flow.bounds);
-            let again = test(flow);
-            flow.bounds = bounds;
-            again
+            flow.bounds.truncate(outer_bounds);
+            test(flow)
         });
         let mut open = self.loops.pop().unwrap_or_default();
         let Some((again, changes)) = round else { return };

@@ -48,12 +48,16 @@ impl Flow<'_> {
         let declared = Type::named(name);
         Some(match name {
             "warpSize" => self.wave_size(site, WaveSource::WarpSize),
-            "ROCREADY_WARP_SIZE" => Value::int(32),
+            "ROCREADY_WARP_SIZE" => Value::warp_of_32(),
             "this" => self.frame().this.clone(),
             "UINT_MAX" | "UINT32_MAX" => Value::constant(u32::MAX.into(), Type::integer(4, true)),
             "ULLONG_MAX" | "UINT64_MAX" | "ULONG_MAX" => Value::constant(-1, Type::integer(8, true)),
             "CHAR_BIT" => Value::int(8),
             _ if declared.bytes.is_some() => Value::of_type(declared),
+            // Of CUB's algorithms, only whether they go through whole warps is told apart.
+            _ if name.starts_with("BLOCK_LOAD_") || name.starts_with("BLOCK_STORE_") => {
+                Value::int(name.contains("WARP").into())
+            }
             _ if name.contains("WA") => {
                 self.wave_size(site, WaveSource::Library(library::find(library::WAVE_SIZE_NAMES, name)?))
             }
@@ -90,8 +94,8 @@ impl Flow<'_> {
             ("gridDim", _) => (Range::within(1, i64::MAX), Divergence::Uniform, Role::None),
             _ => return None,
         };
-        if value.role == Role::ThreadIndex {
-            value.number = Number::THREAD;
+        if variable == "threadIdx" {
+            value.number = Number::thread(axis);
         }
         if let Some(block) = self.kernel.block.as_ref().filter(|_| value.role == Role::BlockSize) {
             value.taint.wave_size = block[axis].taint.wave_size;
@@ -169,10 +173,10 @@ impl Flow<'_> {
                     let own =
                         self.frame().this.field(symbol).filter(|field| index == 0 && field.memory.is_none()).cloned();
                     let found = own
+                        .or_else(|| graphics_type(qualifier, segment))
                         .or_else(|| self.collective(qualifier, segment, site))
                         .or_else(|| self.class(segment, is_qualifier, site));
-                    let found =
-                        found.or_else(|| self.global(segment, site)).or_else(|| graphics_type(qualifier, segment));
+                    let found = found.or_else(|| self.global(segment, site));
                     // What a template from outside the project holds is unknown.
                     found.or_else(|| (is_qualifier && segment.arguments.is_some()).then(Value::default))
                 }
@@ -264,13 +268,14 @@ impl Flow<'_> {
 
 /// The vectors and matrices of GLM, by their size.
 fn graphics_type(qualifier: Option<&str>, segment: &Segment) -> Option<Value> {
-    (qualifier == Some("glm")).then_some(())?;
+    // Inside the library, its templates have no qualifier.
+    qualifier.map_or(segment.arguments.is_some(), |namespace| namespace == "glm").then_some(())?;
     let name = segment.name.trim_start_matches('f');
     let literal = |argument: &Expression| {
         if let Node::Integer { value: side @ 1..=4, .. } = argument.kind { Some(side) } else { None }
     };
     let is_of_floats = |arguments: &[Expression]| {
-        arguments.iter().any(|it| matches!(&it.kind, Node::Path(path) if path.name() == "float"))
+        arguments.iter().any(|it| matches!(&it.kind, Node::Path(path) if matches!(path.name(), "float" | "f32")))
     };
     let floats = match (name.get(..3)?, name[3..].parse::<i64>().ok().filter(|side| *side <= 4), &segment.arguments) {
         ("vec", Some(side), _) => side,

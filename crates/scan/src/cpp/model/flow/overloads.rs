@@ -25,6 +25,11 @@ fn find(declared: Type, is_wanted: impl Fn(Use) -> bool) -> Option<&'static Over
     BY_TYPE.get(&declared.name?)?.iter().copied().find(|row| is_wanted(row.used))
 }
 
+/// Whether a value's type has a row, so that whatever it is passed to is worth following.
+pub(super) fn has_row(value: &Value) -> bool {
+    find(value.declared, |used| !matches!(used, Use::Call(_))).is_some()
+}
+
 impl Flow<'_> {
     pub(super) fn check_call(&mut self, name: &str, arguments: &[Value], place: Place) {
         let is_half = |value: &Value| find(value.declared, |_| true).is_some_and(|row| row.of == "__half");
