@@ -46,7 +46,8 @@ fn program(index: usize) -> impl Strategy<Value = String> {
     ];
     (pick(&BODIES), widths, words).prop_map(move |(body, widths, [mask, held, count, one, in_macro, in_helper])| {
         let body = body.replace("COUNT", count).replace("ONE", one).replace("B hot", &format!("{held} hot"));
-        let body = widths.iter().fold(body.replace("(M,", &format!("({mask},")), |body, width| body.replacen('W', width, 1));
+        let body =
+            widths.iter().fold(body.replace("(M,", &format!("({mask},")), |body, width| body.replacen('W', width, 1));
         format!(
             "#include <cuda_runtime.h>\n#undef SIZE\n#define SIZE {in_macro}\nnamespace p{index} {{\n\
              __device__ int size() {{ return {in_helper}; }}\n__global__ void kernel(const int* in, int* out) {{\n  \
@@ -73,7 +74,8 @@ void show(int index, void (*run)(const int*, int*)) {
 #[test]
 fn what_is_clean_after_its_port_computes_the_same_on_both_widths() {
     let mut runner = TestRunner::new(ProptestConfig { rng_seed: RngSeed::Fixed(17), ..ProptestConfig::default() });
-    let programs: Vec<String> = (0..PROGRAMS).map(|index| program(index).new_tree(&mut runner).unwrap().current()).collect();
+    let programs: Vec<String> =
+        (0..PROGRAMS).map(|index| program(index).new_tree(&mut runner).unwrap().current()).collect();
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
     programs.iter().enumerate().for_each(|(index, text)| write(&format!("p{index}.cu"), text));
@@ -82,7 +84,8 @@ fn what_is_clean_after_its_port_computes_the_same_on_both_widths() {
     let report = finish(rocready().args(["scan", "--format", "json"]).current_dir(&folder)).out;
     let report: Value = serde_json::from_str(&report).unwrap();
     let faults = || report["findings"].as_array().unwrap().iter().filter(|finding| finding["verdict"] != "works");
-    let clean: Vec<usize> = (0..PROGRAMS).filter(|index| faults().all(|it| it["path"] != format!("p{index}.cu"))).collect();
+    let clean: Vec<usize> =
+        (0..PROGRAMS).filter(|index| faults().all(|it| it["path"] != format!("p{index}.cu"))).collect();
     assert!(clean.len() >= PROGRAMS / 2, "only {} are clean", clean.len());
 
     let (mut includes, mut calls) = (String::new(), String::new());
@@ -92,7 +95,9 @@ fn what_is_clean_after_its_port_computes_the_same_on_both_widths() {
     }
     write("main.hip", &format!("{includes}{MAIN}int main() {{\n{calls}}}\n"));
     let mut compiler = Command::new(tool("mock/bin/hipcc"));
-    compiler.args([WAVE64, WAVE32].map(|gfx| format!("--offload-arch={gfx}"))).args(["-O2", "-w", "main.hip", "-o", "all"]);
+    compiler
+        .args([WAVE64, WAVE32].map(|gfx| format!("--offload-arch={gfx}")))
+        .args(["-O2", "-w", "main.hip", "-o", "all"]);
     let built = compiler.current_dir(&folder).output().unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
 

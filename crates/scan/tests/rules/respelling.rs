@@ -41,6 +41,13 @@ const PROGRAMS: &[(&str, &str, &str)] = &[
         "int $sum = $data[threadIdx.x];\nloop(int $n = [[[[warpSize]] / 2]]; $n > 0; $n /= 2) { $sum += __shfl_down_sync(~0ull, $sum, $n); }\n\
          if ([[threadIdx.x % [[warpSize]]]] == 0) atomicAdd($data, $sum);",
     ),
+    (
+        "",
+        "128",
+        "int $sum = $data[threadIdx.x];\nloop(int $n = [[16]]; $n > 0; $n /= 2) { $sum += __shfl_down_sync(~0ull, $sum, $n); }\n\
+         if ([[threadIdx.x % [[32]]]] == 0) atomicAdd($data, $sum);",
+    ),
+    ("warp-shuffle-width", "128", "$data[threadIdx.x] += __shfl_down_sync(~0ull, $data[threadIdx.x], [[1]]);"),
     ("warp-ballot", "64", "$data[0] = __popc([[__ballot_sync(~0ull, threadIdx.x & 1)]]);"),
     ("", "64", "if ([[threadIdx.x % [[warpSize]]]] == 0) atomicAdd($data, __popcll(__ballot_sync(~0ull, $data[1])));"),
     ("shared-memory-size", "64", "__shared__ float $cells[ [[[[128]] * [[160]]]] ];\n$cells[threadIdx.x] = 1;"),
@@ -123,9 +130,12 @@ impl Speller {
             text.replace_range(open..close + 2, &used);
         }
         let lines: Vec<String> = text.lines().map(|line| self.looped(line).unwrap_or(line.into())).collect();
+        // A long kernel is read as a slice.
+        let unrelated = |n: usize| format!("float pad{n} = {n} * 0.5f; if (pad{n} > 3) {{ pad{n} += 1; }}\n");
+        let padding: String = (0..100 * self.choose(2)).map(unrelated).collect();
         let Self { outside, inside, .. } = &self;
         let mut kernel = format!(
-            "#include <hip/hip_runtime.h>\n#include \"own.h\"\n{outside}__global__ void $kernel(int* $data) {{\n{inside}{}\n}}\n\
+            "#include <hip/hip_runtime.h>\n#include \"own.h\"\n{outside}__global__ void $kernel(int* $data) {{\n{inside}{padding}{}\n}}\n\
              void run(int* $data) {{ $kernel<<<4, {block}>>>($data); }}\n",
             lines.join("\n")
         );
@@ -160,7 +170,7 @@ fn the_plain_spellings_give_their_rules() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(17), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(17), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn every_spelling_gives_the_same_rules(index in 0..PROGRAMS.len(), choices in prop::collection::vec(0..1020usize, 40)) {

@@ -77,6 +77,12 @@ impl Outline {
         self.regions[..self.regions.partition_point(|&(start, _)| start <= offset)].last()?.1
     }
 
+    /// Whether a branch starts or ends within a span.
+    pub fn has_branches_in(&self, span: Span) -> bool {
+        let later = &self.regions[self.regions.partition_point(|&(start, _)| start <= span.start)..];
+        later.first().is_some_and(|&(start, _)| start < span.end)
+    }
+
     /// The branches of the `#if` that this one belongs to, itself among them.
     pub fn siblings<'a>(&'a self, branch: &Branch) -> impl Iterator<Item = &'a Branch> + use<'a> {
         const MAX_BRANCHES: usize = 32;

@@ -55,7 +55,7 @@ pub enum Event {
     Masked {
         name: &'static str,
         mask: Mask,
-        runs: bool,
+        is_in_upper_half: bool,
     },
     Shuffle(LaneCall, Shuffle),
     Ballot(LaneCall, BallotUse),

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use rocready_core::Span;
 use rocready_knowledge::api::{Overload, Use, overloads};
+use rocready_syntax::cpp::body::Need;
 use rocready_syntax::cpp::{Code, Definition, Definitions, Form, Item, Items, Kind, Outline, Space, Tokens, names_in};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -60,6 +61,8 @@ pub struct FileIndex {
 
 pub struct Index {
     pub files: Vec<FileIndex>,
+    /// The names of all that leads to something a rule asks about.
+    leading: FxHashMap<Symbol, Need>,
     by_name: FxHashMap<Symbol, Vec<EntryId>>,
 }
 
@@ -68,8 +71,8 @@ pub struct Index {
 struct Mentions {
     name: Symbol,
     names: Vec<Symbol>,
-    /// Whether it has something in itself that a rule asks about.
-    is_notable: bool,
+    /// What rules ask about the words in it.
+    need: Need,
 }
 
 impl Index {
@@ -89,15 +92,20 @@ impl Index {
         let mut by_name: FxHashMap<Symbol, Vec<EntryId>> = FxHashMap::default();
         for (file, (listed, mentions)) in files.iter_mut().zip(&mentions).enumerate() {
             for (index, (entry, found)) in listed.entries.iter_mut().zip(mentions).enumerate() {
-                entry.is_root = found.is_notable || found.names.iter().any(|name| leading.contains(name));
+                entry.is_root = found.need > Need::Nothing || found.names.iter().any(|name| leading.contains_key(name));
                 by_name.entry(entry.name).or_default().push(EntryId { file, index });
             }
         }
-        Self { files, by_name }
+        Self { files, leading, by_name }
     }
 
     pub fn entry(&self, id: EntryId) -> &Entry {
         &self.files[id.file].entries[id.index]
+    }
+
+    /// What rules ask about a statement with this word.
+    pub fn need(&self, name: Symbol) -> Need {
+        need_of(name).max(self.leading.get(&name).copied().unwrap_or_default())
     }
 
     /// By file.
@@ -122,20 +130,22 @@ fn listed_files(project: &Project) -> Vec<bool> {
     is_listed
 }
 
-/// The names of all that is notable or mentions something that is, directly or not.
-fn leading_names(mentions: &[Vec<Mentions>]) -> FxHashSet<Symbol> {
+/// The names of all that rules ask about or that mentions such a thing, directly or not, each with its greatest need.
+fn leading_names(mentions: &[Vec<Mentions>]) -> FxHashMap<Symbol, Need> {
     let all = || mentions.iter().flatten().filter(|found| found.name != Symbol::default());
     let defined: FxHashSet<Symbol> = all().map(|found| found.name).collect();
     let mut users: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
-    for found in all().filter(|found| !found.is_notable) {
+    for found in all() {
         let used = found.names.iter().filter(|name| defined.contains(name));
         used.for_each(|&name| users.entry(name).or_default().push(found.name));
     }
-    let mut pending: Vec<Symbol> = all().filter(|found| found.is_notable).map(|found| found.name).collect();
-    let mut leading = FxHashSet::default();
-    while let Some(name) = pending.pop() {
-        leading.insert(name);
-        pending.extend(users.remove(&name).unwrap_or_default());
+    let mut leading = FxHashMap::default();
+    for need in [Need::Values, Need::Types] {
+        let mut pending: Vec<Symbol> = all().filter(|found| found.need == need).map(|found| found.name).collect();
+        while let Some(name) = pending.pop() {
+            leading.entry(name).or_insert(need);
+            pending.extend(users.remove(&name).unwrap_or_default());
+        }
     }
     leading
 }
@@ -176,20 +186,19 @@ fn list_file(project: &Project, file: &CppFile, text: &str) -> (FileIndex, Vec<M
     for found in &code.macros {
         let mut own = read_mentions(&code, found.body.clone(), true);
         own.name = Symbol::of(code.text(found.name));
-        own.is_notable |=
-            is_under_amd_test(&file.outline, code.span(found.name)) && code.contains(found.body.clone(), "64");
+        if code.contains(found.body.clone(), "64") && is_under_amd_test(&file.outline, code.span(found.name)) {
+            own.need = Need::Values;
+        }
         mentions.push(own);
     }
     let is_value = |found: &Definition| matches!(found.form, Form::Constant | Form::Alias | Form::Variable);
     let declared: Definitions = items.definitions(&code).into_iter().filter(is_value).collect();
-    mentions.extend(declared.iter().filter(|found| found.form != Form::Variable).map(|found| Mentions {
-        name: Symbol::of(&found.name),
-        names: names_in(&found.body).map(Symbol::of).collect(),
-        is_notable:
-            names_in(&found.body).any(|word| {
-                is_notable(Symbol::of(word)) || word == "64" && is_under_amd_test(&file.outline, found.span)
-            }),
-    }));
+    for found in declared.iter().filter(|found| found.form != Form::Variable) {
+        let may_be_width = |word: &str| word == "64" && is_under_amd_test(&file.outline, found.span);
+        let need = |word: &str| if may_be_width(word) { Need::Values } else { need_of(Symbol::of(word)) };
+        let (names, need) = (names_in(&found.body).map(Symbol::of).collect(), names_in(&found.body).map(need).max());
+        mentions.push(Mentions { name: Symbol::of(&found.name), names, need: need.unwrap_or_default() });
+    }
     (FileIndex { entries, declared }, mentions)
 }
 
@@ -217,41 +226,47 @@ fn entry(code: &Code, items: &Items, item: &Item) -> Entry {
     }
 }
 
-fn is_notable(name: Symbol) -> bool {
-    static WORDS: LazyLock<FxHashSet<Symbol>> = LazyLock::new(|| {
+/// What rules ask about a word of CUDA or a library.
+fn need_of(name: Symbol) -> Need {
+    static WORDS: LazyLock<FxHashMap<Symbol, Need>> = LazyLock::new(|| {
         let of_overload =
             |row: &Overload| if let Use::Call(function) = row.used { vec![function] } else { row.spellings() };
+        let typed = overloads().iter().flat_map(of_overload).map(|word| (Symbol::of(word), Need::Types));
         let listed = library::NOTABLE.iter().flat_map(|list| list.split_whitespace());
-        listed.chain(overloads().iter().flat_map(of_overload)).map(Symbol::of).collect()
+        typed.chain(listed.map(|word| (Symbol::of(word), Need::Values))).collect()
     });
-    WORDS.contains(&name)
+    WORDS.get(&name).copied().unwrap_or_default()
 }
 
 fn read_mentions(code: &Code, tokens: impl Iterator<Item = usize>, is_on_device: bool) -> Mentions {
-    let mut found = Mentions::default();
+    let (mut names, mut need) = (FxHashSet::default(), Need::Nothing);
     for at in tokens {
         let text = code.text(at);
-        found.is_notable |= match code.kind(at) {
+        let needs_values = match code.kind(at) {
             Kind::Name => {
                 let name = Symbol::of(text);
                 // Members are followed only in device code, and only where they are called.
                 if !code.is_member(at) || is_on_device && code.is(at + 1, "(") {
-                    found.names.push(name);
+                    names.insert(name);
                 }
-                is_notable(name) || is_on_device && text == "volatile" && !code.is(at + 1, "(")
+                need = need.max(need_of(name));
+                is_on_device && text == "volatile" && !code.is(at + 1, "(")
             }
             Kind::Launch => {
                 let has_bytes = |bytes: &Tokens| !code.is(bytes.start, "0");
                 code.launch(at).is_some_and(|launch| launch.configuration.get(2).is_some_and(has_bytes))
             }
             Kind::Number => text == "64" && code.is(at - 1, "return"),
+            Kind::String => is_on_device && library::is_barrier(text),
             Kind::Punctuation if is_on_device && matches!(text, "<<" | ">>" | "<<=" | ">>=") => {
                 code.kind(at + 1) != Kind::Number || matches!(code.text(at + 1), "32" | "64")
             }
             _ => false,
         };
+        if needs_values || need == Need::Values {
+            // Nothing that it mentions can ask for more.
+            return Mentions { need: Need::Values, ..Mentions::default() };
+        }
     }
-    found.names.sort_unstable();
-    found.names.dedup();
-    found
+    Mentions { names: names.into_iter().collect(), need, ..Mentions::default() }
 }

@@ -132,3 +132,8 @@ pub fn has_gpu_words(text: &str) -> bool {
         LazyLock::new(|| AhoCorasick::new(WORDS.split_whitespace()).expect("the words are few and short"));
     SEARCH.is_match(text)
 }
+
+/// Whether inline assembly is a barrier for the whole block.
+pub(super) fn is_barrier(assembly: &str) -> bool {
+    assembly.contains("bar.sync 0") || assembly.contains("s_barrier")
+}

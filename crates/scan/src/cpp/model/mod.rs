@@ -39,15 +39,15 @@ impl Model {
     /// A model for each target.
     pub fn build(context: &Context, project: &Project, worlds: &Worlds) -> Vec<Self> {
         let index = Index::new(context, project);
-        let for_target = |(target, own): (&crate::Target, &super::world::TargetWorlds)| {
-            let program = Program::new(context, project, &index, own, &worlds.cuda, target.gpu.wave.into());
-            let is_compiled = |&file: &FileId| own.uses[file].0 != Truth::No;
+        let for_target = |target: usize| {
+            let program = Program::new(context, project, &index, worlds, target);
+            let is_compiled = |&file: &FileId| worlds.targets[target].uses[file].0 != Truth::No;
             let trace = |file: FileId| context.contained(project.files[file].path, || flow::trace_file(&program, file));
             let files: Vec<FileId> = index.files_with_roots().filter(is_compiled).collect();
             let traces = files.into_par_iter().with_max_len(2).filter_map(trace).flatten_iter().collect();
             Self::from_traces(traces, project.files.len())
         };
-        context.targets().iter().zip(&worlds.targets).map(for_target).collect()
+        (0..worlds.targets.len()).map(for_target).collect()
     }
 
     /// A function is judged on its own, with unknown arguments, only if no trace from further out has entered it.

@@ -4,21 +4,25 @@ use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
 use rocready_core::{Source, Span};
-use rocready_syntax::cpp::body::{self, Body, Excerpt, Macro, Parts, Place, Preprocessor};
-use rocready_syntax::cpp::{Branch, Definition, Form, names_in};
+use rocready_syntax::cpp::body::{self, Body, Criterion, Excerpt, Macro, Need, Parts, Place, Preprocessor};
+use rocready_syntax::cpp::{Branch, Definition, Form, Space, names_in};
 use rocready_syntax::guard::Truth;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::{EntryId, EntryKind, Index, Symbol};
 use super::library;
 use crate::context::Context;
+use crate::cpp::builds::Use;
 use crate::cpp::predefined::{gfx_macro, mentions};
 use crate::cpp::project::{FileId, Project, Table};
 use crate::cpp::sight::{self, Sight};
-use crate::cpp::world::{TargetWorlds, World};
+use crate::cpp::world::{TargetWorlds, World, Worlds};
 
 /// How many functions or classes of one name are looked at, from the nearest by path.
 const MAX_NAMESAKES: usize = 64;
+
+/// A shorter kernel is read whole, since its slice would save little.
+const MIN_SLICED_BYTES: usize = 4096;
 
 /// What all files share. Only the texts and bodies that some other file needs are kept.
 pub struct Program<'a> {
@@ -27,6 +31,7 @@ pub struct Program<'a> {
     pub index: &'a Index,
     worlds: &'a TargetWorlds,
     cuda: &'a World,
+    cuda_uses: &'a [Use],
     /// The lanes of the target's wave.
     pub wave: i64,
     sources: Vec<OnceLock<Option<Source>>>,
@@ -39,15 +44,26 @@ impl<'a> Program<'a> {
         context: &'a Context<'a>,
         project: &'a Project<'a>,
         index: &'a Index,
-        worlds: &'a TargetWorlds,
-        cuda: &'a World,
-        wave: i64,
+        all: &'a Worlds,
+        target: usize,
     ) -> Self {
+        let (worlds, wave) = (&all.targets[target], context.targets()[target].gpu.wave.into());
         fn cells<T>(project: &Project) -> Vec<OnceLock<T>> {
             project.files.iter().map(|_| OnceLock::new()).collect()
         }
         let (sources, in_sight, bodies) = (cells(project), cells(project), cells(project));
-        Self { context, project, index, worlds, cuda, wave, sources, in_sight, bodies }
+        Self {
+            context,
+            project,
+            index,
+            worlds,
+            cuda: &all.cuda,
+            cuda_uses: &all.cuda_uses,
+            wave,
+            sources,
+            in_sight,
+            bodies,
+        }
     }
 
     pub fn read(&self, file: FileId) -> Option<Source> {
@@ -63,6 +79,9 @@ pub struct Reader<'a> {
     text: &'a str,
     in_sight: FxHashMap<FileId, usize>,
     bodies: RefCell<FxHashMap<usize, Arc<Body>>>,
+    whole_bodies: RefCell<FxHashMap<EntryId, Arc<Body>>>,
+    /// The names of the macros of this file and of the source that includes it.
+    own_macros: FxHashSet<&'a str>,
 }
 
 /// How the `#if`s around a number choose it.
@@ -79,7 +98,12 @@ impl<'a> Reader<'a> {
         let embedded = program.project.files[file].embedded.map(|kernel| kernel.text.as_str());
         let text = embedded.or(source.map(Source::text)).unwrap_or("");
         let in_sight = sight::ranks(program.project, &program.worlds.rocm, file);
-        Self { program, file, text, in_sight, bodies: RefCell::default() }
+        let files = program.worlds.rocm.files[file].root.into_iter().chain([file]);
+        let own_macros = files
+            .flat_map(|file| program.project.files[file].outline.macros.iter())
+            .map(|found| &*found.name)
+            .collect();
+        Self { program, file, text, in_sight, bodies: RefCell::default(), whole_bodies: RefCell::default(), own_macros }
     }
 
     fn text(&self, file: FileId) -> &'a str {
@@ -104,6 +128,12 @@ impl<'a> Reader<'a> {
         self.truth(&self.program.worlds.rocm, file, offset) != Truth::No
     }
 
+    /// Whether a place is in a file that has been built for AMD, as far as the code shows.
+    pub fn may_be_for_amd(&self, place: Place) -> bool {
+        let file = &self.program.project.files[place.file as usize];
+        file.tests_for_amd || file.has_extension(&["hip"]) || self.program.cuda_uses[place.file as usize].0 == Truth::No
+    }
+
     /// Whether a place is behind a test that someone wrote for AMD.
     pub fn is_for_amd_alone(&self, place: Place) -> bool {
         let (file, offset, program) = (place.file as usize, place.span.start, self.program);
@@ -115,26 +145,38 @@ impl<'a> Reader<'a> {
         world.truth(file, self.program.project.files[file].outline.region_at(offset))
     }
 
+    /// Of a long kernel, only the slice that the rules ask about.
     pub fn body(&self, id: EntryId) -> Arc<Body> {
         if id.file == self.file {
-            return self.bodies.borrow_mut().entry(id.index).or_insert_with(|| self.parse(id)).clone();
+            return self.bodies.borrow_mut().entry(id.index).or_insert_with(|| self.parse(id, true)).clone();
         }
         let cells = || self.program.index.files[id.file].entries.iter().map(|_| OnceLock::new()).collect();
-        self.program.bodies[id.file].get_or_init(cells)[id.index].get_or_init(|| self.parse(id)).clone()
+        self.program.bodies[id.file].get_or_init(cells)[id.index].get_or_init(|| self.parse(id, true)).clone()
+    }
+
+    /// A body with all its statements, where [`Reader::body`] gives a slice.
+    pub fn whole_body(&self, id: EntryId) -> Arc<Body> {
+        self.whole_bodies.borrow_mut().entry(id).or_insert_with(|| self.parse(id, false)).clone()
     }
 
     /// Frees a body of the file that is being followed.
     pub fn forget(&self, id: EntryId) {
         self.bodies.borrow_mut().remove(&id.index);
+        self.whole_bodies.borrow_mut().remove(&id);
     }
 
-    fn parse(&self, id: EntryId) -> Arc<Body> {
+    fn parse(&self, id: EntryId, may_slice: bool) -> Arc<Body> {
         let (entry, macros) = (self.program.index.entry(id), Macros { reader: self, file: id.file });
         let [template, specifiers, parameters, body] =
             [entry.template, entry.specifiers, entry.parameters, entry.body].map(|span| self.excerpt(id.file, span));
         let parts = Parts { template, specifiers, parameters, body };
         Arc::new(match entry.kind {
-            EntryKind::Function(_) => body::parse_function(parts, &macros),
+            EntryKind::Function(space) => {
+                let is_sliced = may_slice
+                    && space == Space::Kernel
+                    && body.text.len() >= std::env::var("RRS").map_or(MIN_SLICED_BYTES, |v| v.parse().unwrap());
+                body::parse_function(parts, &macros, is_sliced.then_some(&macros))
+            }
             EntryKind::Class => body::parse_class(parts, &macros),
             EntryKind::Declaration => body::parse_statements(body, &macros),
         })
@@ -186,8 +228,11 @@ impl<'a> Reader<'a> {
     pub fn macros(&self, name: &str, file: FileId, offset: u32) -> Vec<(FileId, &'a Definition)> {
         let project = self.program.project;
         let named = |file: FileId| project.files[file].outline.macros.named(name);
-        let mut found = Vec::new();
-        if !project.holders(name, Table::Macros).is_empty() || !named(file).is_empty() {
+        let (mut found, is_offered) = (Vec::new(), !project.holders(name, Table::Macros).is_empty());
+        if !is_offered && file == self.file && !self.own_macros.contains(name) {
+            return found;
+        }
+        if is_offered || !named(file).is_empty() {
             found = self.look_up(file, |sight| sight.macros(name, offset).live);
         }
         if found.is_empty() {
@@ -259,6 +304,10 @@ struct Macros<'r, 'a> {
 }
 
 impl<'t, 'a: 't> Preprocessor<'t> for Macros<'_, 'a> {
+    fn has_branches(&self, span: Span) -> bool {
+        self.reader.program.project.files[self.file].outline.has_branches_in(span)
+    }
+
     fn is_compiled(&self, offset: u32) -> bool {
         self.reader.is_compiled(self.file, offset)
     }
@@ -290,5 +339,27 @@ impl<'t, 'a: 't> Preprocessor<'t> for Macros<'_, 'a> {
         }
         let is_transparent = library::intrinsic(name).is_some();
         Some(Macro { directive: self.reader.excerpt(file, definition.span), is_transparent })
+    }
+}
+
+impl Criterion for Macros<'_, '_> {
+    fn need(&self, word: &str) -> Need {
+        // `sync` may be the barrier of a cooperative group.
+        if word == "sync" { Need::Values } else { self.reader.program.index.need(Symbol::of(word)) }
+    }
+
+    fn need_of_assembly(&self, text: &str) -> Need {
+        if library::is_barrier(text) { Need::Values } else { Need::Nothing }
+    }
+
+    fn takes_references(&self, function: &str) -> bool {
+        let (reader, index) = (self.reader, self.reader.program.index);
+        let has_reference = |id: EntryId| reader.excerpt(id.file, index.entry(id).parameters).text.contains('&');
+        reader.entries(Symbol::of(function), self.file).into_iter().any(has_reference)
+    }
+
+    fn passed_through(&self, function: &str) -> Option<usize> {
+        let (name, kind) = library::intrinsic(function)?;
+        (kind != library::Intrinsic::WarpBarrier).then_some(name.ends_with("_sync").into())
     }
 }

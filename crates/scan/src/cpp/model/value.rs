@@ -35,6 +35,8 @@ impl Number {
     pub const LANE_OF_32: Self = Self(2);
     /// The size of the groups of which only one thread runs.
     pub const GROUP_OF_ONE: Self = Self(3);
+    /// 1 where only the first threads of some groups run.
+    pub const FIRST_LANE: Self = Self(8);
 
     pub fn of(what: impl Hash) -> Self {
         Self(FxBuildHasher.hash_one(what) | 4)
@@ -184,6 +186,8 @@ pub struct Taint {
     /// The ballot that it is the bits of, and the shuffle that it is the result of.
     pub ballot: Option<u32>,
     pub shuffle: Option<u32>,
+    /// The downward shuffles that it is worked out from, a bit for each.
+    pub sums: u64,
     /// A constant that was divided by 32 on the way.
     pub divided_by_32: Option<i32>,
     /// In a sum, the factor of the hardware's lane, and the least factor of a block's or a wave's index.
@@ -208,6 +212,7 @@ impl Taint {
             varies_in: self.varies_in.max(other.varies_in),
             ballot: self.ballot.or(other.ballot),
             shuffle: self.shuffle.or(other.shuffle),
+            sums: self.sums | other.sums,
             divided_by_32: self.divided_by_32.or(other.divided_by_32),
             lane_stride: None,
             tile_stride: None,
@@ -220,7 +225,13 @@ impl Taint {
 
     /// The part that also passes through a load, a condition or a function that is not followed.
     pub fn indirect(self) -> Self {
-        Self { poll: self.poll, varies_in: self.varies_in, is_ticket: self.is_ticket, ..Self::default() }
+        Self {
+            poll: self.poll,
+            varies_in: self.varies_in,
+            is_ticket: self.is_ticket,
+            sums: self.sums,
+            ..Self::default()
+        }
     }
 }
 
@@ -230,6 +241,8 @@ pub struct Memory {
     pub object: Number,
     pub is_shared: bool,
     pub is_volatile: bool,
+    /// Whether it is an array of the thread's own.
+    pub is_private: bool,
     /// For an array, the entries of each dimension that is yet to be indexed. Zero is unknown.
     pub lengths: [u32; 3],
     pub dimensions: u8,
@@ -298,6 +311,7 @@ impl Value {
     pub fn with_field(mut self, name: Symbol, value: Self) -> Self {
         /// How many members of one object are told apart.
         const MAX_FIELDS: usize = 32;
+        self.taint.sums |= value.taint.sums;
         let mut fields = vec![(name, value)];
         if let Some(Parts::Fields(others)) = self.parts.as_deref() {
             fields.extend(others.iter().filter(|field| field.0 != name).take(MAX_FIELDS).cloned());

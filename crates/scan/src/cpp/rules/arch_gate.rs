@@ -191,7 +191,7 @@ fn is_texts(unit: &Unit, tokens: Tokens) -> bool {
 
 fn judge(unit: &Unit, gate: &Gate) {
     let loss = loss(unit, gate);
-    if loss == Loss::Directives && !gate.is_direct() {
+    if loss == Loss::Directives && !gate.is_direct() || loss == Loss::Statements && gate.is_for_one_gpu {
         return;
     }
     let (verdict, effect) = match gate.cause {

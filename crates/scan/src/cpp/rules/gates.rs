@@ -1,7 +1,7 @@
 //! Finds the `#if`s that ROCm decides otherwise than CUDA only because it lacks nvcc's macros.
 
 use rocready_syntax::cpp::{Branch, Conditional, DEFINED, Tokens, names_in};
-use rocready_syntax::guard::{Term, Truth, Value};
+use rocready_syntax::guard::{Comparison, Term, Truth, Value};
 
 use crate::cpp::predefined::{mentions, names_amd};
 use crate::cpp::project::Table;
@@ -28,6 +28,8 @@ pub struct Gate<'a> {
     /// The first branch whose condition goes the other way.
     pub at: &'a Branch,
     pub cause: Cause,
+    /// Whether it singles out one NVIDIA generation, so that the others take the same branch as ROCm.
+    pub is_for_one_gpu: bool,
     /// What a current NVIDIA GPU compiles and ROCm does not.
     pub lost: Option<&'a Branch>,
     /// What ROCm compiles instead.
@@ -49,7 +51,8 @@ impl<'a> Gate<'a> {
         let lost = indices().filter(|&index| matches!(truths(Some(index)), [Truth::No, nvcc] if nvcc != Truth::No));
         let lost = lost.map(branch).reduce(|first, next| if first.has_code { first } else { next });
         let taken = indices().find(|&index| truths(Some(index))[0] != Truth::No).map(branch);
-        Some(Self { at: branch(at), cause: cause(unit, &branch(at).condition)?, lost, taken })
+        let (cause, is_for_one_gpu) = cause(unit, &branch(at).condition)?;
+        Some(Self { at: branch(at), cause, is_for_one_gpu, lost, taken })
     }
 
     /// Whether the condition has nvcc's macro itself, and not one of the project that rests on it.
@@ -69,9 +72,10 @@ fn direct_cause(name: &str, is_compared: bool) -> Option<Cause> {
     }
 }
 
-fn cause(unit: &Unit, condition: &Term) -> Option<Cause> {
+/// The cause, and whether each comparison of the architecture is one for equality.
+fn cause(unit: &Unit, condition: &Term) -> Option<(Cause, bool)> {
     let mut pending = vec![(condition.clone(), false, 0)];
-    let mut cause = None;
+    let (mut cause, mut comparisons) = (None, Vec::new());
     let mut budget = 200;
     while let Some((term, is_compared, hops)) = pending.pop().filter(|_| budget > 0) {
         budget -= 1;
@@ -90,14 +94,17 @@ fn cause(unit: &Unit, condition: &Term) -> Option<Cause> {
                 }
                 None => {}
             },
-            Term::Compare(_, sides) => {
+            Term::Compare(comparison, sides) => {
+                if mentions(&term, &|name| name == "__CUDA_ARCH__") {
+                    comparisons.push(*comparison);
+                }
                 let is_against_zero = sides.contains(&Term::int(0));
                 pending.extend(sides.iter().map(|side| (side.clone(), !is_against_zero, hops)));
             }
             _ => pending.extend(term.operands().iter().map(|operand| (operand.clone(), is_compared, hops))),
         }
     }
-    cause
+    Some((cause?, comparisons.iter().all(|it| *it == Comparison::Equal) && !comparisons.is_empty()))
 }
 
 /// What a macro of the project depends on: the conditions around its definitions, and nvcc's macros in their bodies.

@@ -24,8 +24,8 @@ fn check(unit: &Unit, at: usize, word: &str) {
     }
     check_release(unit, at, word);
     for fact in unit.facts_at(at) {
-        if let Event::Masked { mask, runs, .. } = fact.event {
-            check_mask(unit, at, word, mask, runs);
+        if let Event::Masked { mask, is_in_upper_half, .. } = fact.event {
+            check_mask(unit, at, word, mask, is_in_upper_half);
         }
     }
     if let Some(mask) = (!unit.is_modelled(at)).then(|| unit.mask_at(at)).flatten() {
@@ -33,12 +33,12 @@ fn check(unit: &Unit, at: usize, word: &str) {
     }
 }
 
-fn check_mask(unit: &Unit, at: usize, word: &str, mask: Mask, runs: bool) {
+fn check_mask(unit: &Unit, at: usize, word: &str, mask: Mask, is_in_upper_half: bool) {
     let (call, text) = (unit.code.call(at), unit.quote_place(mask.place, "that is passed"));
     // CUDA's full mask in 32 bits does not build, and nothing more is wrong with it.
     let leaves_lanes_out = mask.is_low_half() && (mask.bytes == Some(8) || mask.value != Some(0xffff_ffff));
     let may_be_narrow = mask.bytes.is_some() || !unit.knows_amd() && unit.code.macro_at(at).is_none();
-    if unit.is_wave64() && leaves_lanes_out && runs {
+    if unit.is_wave64() && leaves_lanes_out && is_in_upper_half {
         let message =
             format!("The mask {text} of `{word}` leaves out lanes 32 to 63, which also run it on {}.", unit.gfx());
         let advice = "Shift the mask to the thread's own half of the wave, or pass `__activemask()`.";

@@ -40,7 +40,7 @@ fn check(unit: &Unit, _: &[Word]) {
 fn is_macro_call(unit: &Unit, at: usize) -> bool {
     let code = unit.code;
     matches!(code.text(at - 1), ";" | "{" | "}" | ")")
-        && !code.text(at).contains(char::is_lowercase)
+        && (!code.text(at).contains(char::is_lowercase) || unit.is_macro(at))
         && matches!(code.text(at + 1), "(" | ";" | "}")
 }
 

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
+use rocready_core::Span;
 use rustc_hash::FxHashMap;
 
+use super::slice::{self, Criterion};
 use super::tree::{Place, Site};
 use crate::cpp::{Code, Kind};
 
@@ -34,6 +36,8 @@ pub struct Macro<'a> {
 
 /// What the file of the code that is being read knows.
 pub trait Preprocessor<'a> {
+    /// Whether an `#if` starts or ends within a span.
+    fn has_branches(&self, span: Span) -> bool;
     fn is_compiled(&self, offset: u32) -> bool;
     fn find_macro(&self, name: &str, offset: u32) -> Option<Macro<'a>>;
 }
@@ -47,19 +51,39 @@ pub(super) struct Token<'a> {
     pub expansion: u32,
 }
 
-/// The tokens, and whether some macro was left unexpanded for their number.
-pub(super) fn expand<'a>(excerpt: Excerpt<'a>, preprocessor: &dyn Preprocessor<'a>) -> (Vec<Token<'a>>, bool) {
+/// The tokens of a stretch of code.
+#[derive(Default)]
+pub(super) struct Expanded<'a> {
+    pub tokens: Vec<Token<'a>>,
+    /// Whether some macro was left unexpanded for their number.
+    pub is_partial: bool,
+    pub is_sliced: bool,
+}
+
+pub(super) fn expand<'a>(
+    excerpt: Excerpt<'a>,
+    preprocessor: &dyn Preprocessor<'a>,
+    criterion: Option<&dyn Criterion>,
+) -> Expanded<'a> {
     let code = Code::plain(excerpt.text);
-    let is_compiled = |token: &Token| preprocessor.is_compiled(token.site.used.span.start);
-    let read = || pasted(code.main.clone().map(|at| token(&code, at, excerpt)).filter(is_compiled));
+    let dropped = criterion
+        .and_then(|criterion| slice::dropped(&code, excerpt.start, criterion, preprocessor))
+        .unwrap_or_default();
+    let starts = std::iter::once(code.main.start).chain(dropped.iter().map(|gap| gap.end));
+    let kept =
+        starts.zip(dropped.iter().map(|gap| gap.start).chain([code.main.end])).flat_map(|(start, end)| start..end);
+    let has_branches = preprocessor.has_branches(Span::new(0, excerpt.text.len()).shifted(excerpt.start));
+    let is_compiled = |token: &Token| !has_branches || preprocessor.is_compiled(token.site.used.span.start);
+    let read = || pasted(kept.clone().map(|at| token(&code, at, excerpt)).filter(is_compiled));
+    let is_sliced = !dropped.is_empty();
     for longest_arguments in [usize::MAX, MAX_REPEATED_TOKENS] {
         let mut expander =
             Expander { preprocessor, longest_arguments, expansions: Vec::new(), lexed: FxHashMap::default() };
         if let Some(tokens) = expander.run(read()) {
-            return (tokens, longest_arguments != usize::MAX);
+            return Expanded { tokens, is_partial: longest_arguments != usize::MAX, is_sliced };
         }
     }
-    (read(), true)
+    Expanded { tokens: read(), is_partial: true, is_sliced }
 }
 
 fn token<'a>(code: &Code<'a>, at: usize, excerpt: Excerpt) -> Token<'a> {

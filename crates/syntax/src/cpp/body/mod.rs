@@ -7,6 +7,7 @@ mod declarations;
 mod expand;
 mod expressions;
 mod parser;
+mod slice;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -14,4 +15,5 @@ mod tree;
 
 pub use expand::{Excerpt, Macro, Preprocessor};
 pub use parser::{Parts, parse_class, parse_expression, parse_function, parse_statements};
+pub use slice::{Criterion, Need};
 pub use tree::*;

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
+use rocready_core::Span;
 use rustc_hash::FxHashMap;
 
-use super::expand::{Excerpt, Preprocessor, Token, expand};
+use super::expand::{Excerpt, Expanded, Preprocessor, Token, expand};
+use super::slice::Criterion;
 use super::tree::{Body, Change, Local, Site, Slot, Statement};
 use crate::cpp::Kind;
 
@@ -23,12 +25,19 @@ pub struct Parts<'a> {
     pub body: Excerpt<'a>,
 }
 
-pub fn parse_function<'a>(parts: Parts<'a>, preprocessor: &dyn Preprocessor<'a>) -> Body {
+/// With a `criterion`, and no `#if` in the body, only the slice for that is read.
+pub fn parse_function<'a>(
+    parts: Parts<'a>,
+    preprocessor: &dyn Preprocessor<'a>,
+    criterion: Option<&dyn Criterion>,
+) -> Body {
     let mut parser = Parser::default();
     parser.body.template_parameters = parser.load(parts.template, preprocessor).parameters();
     parser.body.result = parser.load(parts.specifiers, preprocessor).result_type();
     parser.body.parameters = parser.load(parts.parameters, preprocessor).parameters();
-    parser.body.statements = parser.load(parts.body, preprocessor).statements();
+    let span = Span::new(0, parts.body.text.len()).shifted(parts.body.start);
+    let criterion = criterion.filter(|_| !preprocessor.has_branches(span));
+    parser.body.statements = parser.take_tokens(expand(parts.body, preprocessor, criterion)).statements();
     parser.body
 }
 
@@ -78,9 +87,16 @@ pub(super) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn load(&mut self, excerpt: Excerpt<'a>, preprocessor: &dyn Preprocessor<'a>) -> &mut Self {
-        let (tokens, is_partial) =
-            if excerpt.text.is_empty() { (Vec::new(), false) } else { expand(excerpt, preprocessor) };
+        self.take_tokens(if excerpt.text.is_empty() {
+            Expanded::default()
+        } else {
+            expand(excerpt, preprocessor, None)
+        })
+    }
+
+    fn take_tokens(&mut self, Expanded { tokens, is_partial, is_sliced }: Expanded<'a>) -> &mut Self {
         self.body.is_partial |= is_partial;
+        self.body.is_sliced |= is_sliced;
         self.tokens = Vec::with_capacity(tokens.len());
         for mut token in tokens {
             if token.text == ">>" {
@@ -94,14 +110,17 @@ impl<'a> Parser<'a> {
         self
     }
 
+    #[inline]
     pub fn text(&self, at: usize) -> &str {
         if at < self.end { &self.tokens[at].text } else { "" }
     }
 
+    #[inline]
     pub fn kind(&self, at: usize) -> Kind {
         if at < self.end { self.tokens[at].kind } else { Kind::End }
     }
 
+    #[inline]
     pub fn peek(&self) -> &str {
         self.text(self.at)
     }
@@ -114,6 +133,7 @@ impl<'a> Parser<'a> {
         self.at >= self.end
     }
 
+    #[inline]
     pub fn take(&mut self, text: &str) -> bool {
         let found = self.peek() == text;
         self.at += usize::from(found);
@@ -130,6 +150,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The next token with this text, outside brackets, or the end.
+    #[inline]
     pub fn find(&self, text: &str) -> usize {
         let mut at = self.at;
         while at < self.end && self.text(at) != text {

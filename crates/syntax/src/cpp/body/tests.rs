@@ -7,6 +7,10 @@ use super::*;
 struct File<'a>(&'a str);
 
 impl<'a> Preprocessor<'a> for File<'a> {
+    fn has_branches(&self, _: rocready_core::Span) -> bool {
+        false
+    }
+
     fn is_compiled(&self, _: u32) -> bool {
         true
     }
@@ -18,6 +22,45 @@ impl<'a> Preprocessor<'a> for File<'a> {
         let start = rocready_core::Span::of_slice(self.0, text).start;
         Some(Macro { directive: Excerpt { text, file: 0, start }, is_transparent: false })
     }
+}
+
+/// Asks about the calls of `f`.
+struct Calls;
+
+impl Criterion for Calls {
+    fn need(&self, word: &str) -> Need {
+        if word == "f" { Need::Values } else { Need::Nothing }
+    }
+
+    fn need_of_assembly(&self, _: &str) -> Need {
+        Need::Nothing
+    }
+
+    fn takes_references(&self, function: &str) -> bool {
+        function == "swap"
+    }
+
+    fn passed_through(&self, _: &str) -> Option<usize> {
+        None
+    }
+}
+
+#[test]
+fn a_slice_keeps_what_a_call_depends_on() {
+    let locals = |text: &str| {
+        let [none, body] = ["", text].map(|text| Excerpt { text, file: 0, start: 0 });
+        let parts = Parts { template: none, specifiers: none, parameters: none, body };
+        let locals = parse_function(parts, &File(text), Some(&Calls)).locals;
+        locals.iter().map(|local| &*local.name).collect::<Vec<_>>().join(" ")
+    };
+    let start = "int a = 1, b; int c = 2; int d = 3; int e = 4;";
+    assert_eq!(locals(&format!("{start} if (c) b = 1; else e++; out[d] = b; f(b);")), "a b c");
+    assert_eq!(locals(&format!("{start} swap(c, d); g(c, e); f(c);")), "c d");
+    assert_eq!(
+        locals(&format!("{start} asm(\"\" : \"=r\"(c) : \"r\"(e)); for (int i = 0; i < d; i++) f(c);")),
+        "c d e i"
+    );
+    assert_eq!(locals(&format!("#define HIDDEN (c + 1)\n{start} f(HIDDEN);")), "a b c d e");
 }
 
 fn parse(text: &str) -> Body {
@@ -128,7 +171,7 @@ proptest! {
         let excerpt = Excerpt { text: &text, file: 0, start: 0 };
         let parts = Parts { template: excerpt, specifiers: excerpt, parameters: excerpt, body: excerpt };
         let file = File(&text);
-        for body in [parse_function(parts, &file), parse_class(parts, &file), parse_expression(excerpt, &file)] {
+        for body in [parse_function(parts, &file, Some(&Calls)), parse_class(parts, &file), parse_expression(excerpt, &file)] {
             prop_assert!(body.locals.iter().all(|local| local.place.span.end as usize <= text.len()));
         }
     }

@@ -40,6 +40,8 @@ pub struct Body {
     pub statements: Vec<Statement>,
     /// Whether macros were left unexpanded, or code with control flow in it could not be read.
     pub is_partial: bool,
+    /// Whether it has only the statements of a slice.
+    pub is_sliced: bool,
 }
 
 #[derive(Debug)]

@@ -191,6 +191,7 @@ impl Flow<'_> {
                 Some(Value { divergence: Divergence::Uniform, ..Value::default() })
             }
             (library::EMPTY_WARP_BARRIER, _) => {
+                self.kernel.needs_whole_body = true;
                 if self.runs
                     && self.kernel.writes_shared
                     && !std::mem::replace(&mut self.kernel.has_empty_barrier, true)
@@ -353,7 +354,12 @@ impl Flow<'_> {
         let is_host_root =
             self.reader.program.index.entry(id).is_root && !self.kernel.is_on_device && !self.frames.is_empty();
         self.host.depth += usize::from(is_host_root);
-        let (mut value, locals) = self.enter_body(self.reader.body(id), Some(id), id.file, call);
+        let mut body = self.reader.body(id);
+        if body.is_sliced && self.kernel.needs_whole_body {
+            body = self.reader.whole_body(id);
+        }
+        self.kernel.is_sliced |= body.is_sliced;
+        let (mut value, locals) = self.enter_body(body, Some(id), id.file, call);
         self.host.depth -= usize::from(is_host_root);
         if self.reader.program.index.entry(id).kind == EntryKind::Class {
             let body = self.reader.body(id);

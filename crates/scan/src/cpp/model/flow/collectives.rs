@@ -22,6 +22,7 @@ impl Flow<'_> {
         if !qualifier.is_some_and(|namespace| namespace.ends_with("cub")) && is_own() {
             return None;
         }
+        self.kernel.needs_whole_body = true;
         let arguments = self.template_arguments(Some(segment), site);
         if is_warp {
             match arguments.get(library::width_argument(name)) {

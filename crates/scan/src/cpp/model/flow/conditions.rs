@@ -44,6 +44,9 @@ impl Flow<'_> {
     }
 
     pub(super) fn narrowed(&self, mut value: Value) -> Value {
+        if value.as_constant().is_some() {
+            return value;
+        }
         value.range = self.bounded(value.number, value.range);
         if matches!(value.role, Role::LaneOf32 | Role::LaneOfWave) {
             // A lane is no greater than its thread's index.
@@ -239,6 +242,11 @@ impl Flow<'_> {
             _ => 0,
         };
         bounds.extend((is_single && group > 0).then_some((Number::GROUP_OF_ONE, Range::within(group, i64::MAX))));
+        let is_index =
+            own.number != Number::NONE && own.memory.is_none() && own.taint.sums == 0 && !own.declared.is_bool();
+        let is_first =
+            is_index && matches!(own.divergence, Divergence::PerLane | Divergence::Unknown) && range.high == 0;
+        bounds.extend(is_first.then_some((Number::FIRST_LANE, Range::tight(1, 1))));
         let guard = match own.role {
             Role::LaneOf32 if matches!(operator, Operator::GreaterOrEqual | Operator::Greater) => {
                 guard_number(other.number, true)

@@ -7,6 +7,7 @@ use super::kernel::Kernel;
 use super::{Flow, MAX_DEPTH};
 use crate::cpp::model::facts::{Event, WaveSource};
 use crate::cpp::model::index::Symbol;
+use crate::cpp::model::library;
 use crate::cpp::model::range::Range;
 use crate::cpp::model::value::{Divergence, Memory, Number, Parts, Role, Type, Value};
 
@@ -262,6 +263,7 @@ impl Flow<'_> {
             _ => {
                 let current = current.cloned().unwrap_or_else(|| self.evaluate(target));
                 self.store(&current, place);
+                self.store_sums(&current, &value);
                 value.taint.shuffle.into_iter().for_each(|shuffle| self.use_shuffle(shuffle));
                 self.convert(value, current.declared, place)
             }
@@ -315,9 +317,12 @@ impl Flow<'_> {
     fn assembly(&mut self, text: &str, outputs: &[Expression], inputs: &[Expression]) -> Value {
         let inputs = self.evaluate_all(inputs);
         let mut value = Value::depending_on(&inputs);
+        if outputs.is_empty() {
+            self.let_out(&value);
+        }
         if text.contains("%laneid") {
             value = self.lane_of_32();
-        } else if text.contains("bar.sync 0") || text.contains("s_barrier") {
+        } else if library::is_barrier(text) {
             self.barrier();
         }
         outputs.iter().for_each(|output| drop(self.assign(output, value.clone(), None)));

@@ -2,8 +2,8 @@
 
 use rocready_syntax::cpp::body::{Expression, Place, Site};
 
-use super::Flow;
 use super::conditions::guard_number;
+use super::{Flow, sums};
 use crate::cpp::model::facts::{BallotUse, Direction, Event, Fact, LaneCall, Mask, Shuffle, Sign, WaveSource, Width};
 use crate::cpp::model::library::{self, Intrinsic};
 use crate::cpp::model::range::Range;
@@ -50,10 +50,15 @@ impl Flow<'_> {
         let has_warps_of_32 =
             mask.is_some_and(|mask| mask.bytes != Some(8)) && self.reader.has_warps_of_32(site.written.file);
         let call = LaneCall { name, written: site.written, mask, is_mapped, has_warps_of_32 };
+        let is_in_upper_half = self.runs && self.may_be_in_upper_half();
         self.note_even_if_dead(
             site.written,
-            mask.map_or(Event::Read, |mask| Event::Masked { name, mask, runs: self.runs }),
+            mask.map_or(Event::Read, |mask| Event::Masked { name, mask, is_in_upper_half }),
         );
+        // Code that may have been ported is judged by whether it still counts in 32s anywhere.
+        let is_plain_cuda =
+            !is_mapped && mask.is_some_and(|mask| mask.bytes != Some(8)) && !self.reader.may_be_for_amd(site.written);
+        self.kernel.needs_whole_body |= !is_plain_cuda && (kind != Intrinsic::WarpBarrier) || self.wave == 32;
         if has_warps_of_32 && kind != Intrinsic::WarpBarrier {
             self.count_in_32(site.used, None);
         }
@@ -109,12 +114,21 @@ impl Flow<'_> {
         }
         self.kernel.spans_wave |= self.runs && width == Width::Wave;
         let mut value = Value { declared: source.declared, ..Value::depending_on(arguments) };
+        if direction == Direction::Indexed && step.as_constant() == Some(0) {
+            self.take_from_first_lane(&mut value);
+        }
         if direction == Direction::Indexed && step.divergence < Divergence::PerLane {
             // Every lane gets one lane's value, as when a warp's number is made uniform.
             value.divergence = source.divergence.min(Divergence::PerWarp);
             value.range = source.range;
         }
-        if self.runs && matches!(direction, Direction::Up | Direction::Down) {
+        if self.runs
+            && matches!(direction, Direction::Up | Direction::Down)
+            && matches!(width, Width::Wave | Width::Constant(64))
+            && !call.has_warps_of_32
+        {
+            self.kernel.needs_whole_body = true;
+            value.taint.sums |= sums::bit(self.kernel.shuffles.len());
             value.taint.shuffle = Some(self.kernel.shuffles.len() as u32);
             let (fact, is_upward) = (self.kernel.facts.len(), direction == Direction::Up);
             self.kernel.shuffles.push(ShuffleUse {
@@ -130,6 +144,14 @@ impl Flow<'_> {
             Event::Shuffle(call, Shuffle { direction, width, longest_step, stays_in_group: false }),
         );
         value
+    }
+
+    /// Whether the threads that get here may include some of the lanes 32 to 63.
+    fn may_be_in_upper_half(&self) -> bool {
+        let along_x = self.bounded(Number::THREAD, Range::within(0, self.block_size(0).high - 1));
+        let has_rows =
+            self.kernel.block.as_ref().map_or(self.kernel.reads_row, |block| block[1].as_constant() != Some(1));
+        along_x.high >= 32 || has_rows
     }
 
     /// Whether a shuffle just before this one, of an unrolled tree, reaches across 32 lanes.
@@ -151,9 +173,11 @@ impl Flow<'_> {
     }
 
     pub(super) fn conclude_shuffles(&mut self) {
-        for found in self.kernel.shuffles.drain(..) {
+        for (index, found) in self.kernel.shuffles.drain(..).enumerate() {
             if let Some(Fact { event: Event::Shuffle(_, shuffle), .. }) = self.kernel.facts.get_mut(found.fact) {
-                shuffle.stays_in_group = found.is_used_within_32 && !found.is_used_across;
+                let is_sum =
+                    !found.is_upward && found.step.range.high < 32 && self.kernel.sums.is_for_first_lanes(index);
+                shuffle.stays_in_group = is_sum || found.is_used_within_32 && !found.is_used_across;
             }
         }
     }

@@ -3,9 +3,11 @@
 use rocready_syntax::cpp::body::{Place, Site};
 use rustc_hash::FxHashSet;
 
+use super::calls::Call;
 use super::intrinsics::ShuffleUse;
-use super::{Flow, MAX_KERNEL_STEPS, WaveRead};
-use crate::cpp::model::facts::{Event, Fact, Sign, Spin, Summary, WaveSource, WaveUse};
+use super::sums::Sums;
+use super::{Flow, MAX_KERNEL_STEPS, STEPS_PER_BYTE, WaveRead};
+use crate::cpp::model::facts::{BallotUse, Event, Fact, Sign, Spin, Summary, WaveSource, WaveUse};
 use crate::cpp::model::index::EntryId;
 use crate::cpp::model::range::Range;
 use crate::cpp::model::value::{Divergence, Number, Value};
@@ -44,6 +46,10 @@ pub(super) struct Kernel {
     /// The storages that a block collective has used since the last barrier.
     pub busy_storages: Vec<Place>,
     pub has_empty_barrier: bool,
+    pub sums: Sums,
+    /// Whether its own body is only a slice, and whether something was met that the rest of the body has a say in.
+    pub is_sliced: bool,
+    pub needs_whole_body: bool,
 }
 
 impl Flow<'_> {
@@ -59,6 +65,37 @@ impl Flow<'_> {
         self.conclude();
         (self.kernel, self.loops, self.call_limit) = (outer, loops, call_limit);
         result
+    }
+
+    /// Follows a kernel or any other function from its start. Where its slice does not settle the matter, it is followed again.
+    pub(super) fn enter_from_start(&mut self, id: EntryId, call: &Call) {
+        let (reads, limit) = (self.wave_reads.len(), self.call_limit);
+        let room = STEPS_PER_BYTE * self.reader.program.index.entry(id).body.range().len();
+        self.call_limit = self.file_limit.min(limit + room);
+        let mut result = self.enter(id, call.clone());
+        let is_narrowed = |fact: &Fact| !matches!(fact.event, Event::Ballot(call, how) if !call.has_warps_of_32 && how < BallotUse::Converted);
+        let kernel = &mut self.kernel;
+        if kernel.is_sliced
+            && (kernel.needs_whole_body || self.wave_reads.len() > reads || !kernel.facts.iter().all(is_narrowed))
+        {
+            // A class is followed only once, so what was noted in one stays.
+            let mut facts = std::mem::take(&mut kernel.facts);
+            facts.retain(|fact| matches!(fact.event, Event::BlockCollective { .. } | Event::WarpCollective(_)));
+            let Kernel { is_on_device, is_conditional, first_frame, .. } = *kernel;
+            let block = kernel.block.take();
+            *kernel = Kernel {
+                is_on_device,
+                block,
+                is_conditional,
+                first_frame,
+                facts,
+                needs_whole_body: true,
+                ..Kernel::default()
+            };
+            self.call_limit = self.file_limit.min(self.steps + MAX_KERNEL_STEPS + room);
+            result = self.enter(id, call.clone());
+        }
+        self.let_out(&result);
     }
 
     /// Notes what only the whole kernel shows, and gives each fact the summary.

@@ -162,8 +162,11 @@ impl Flow<'_> {
         }
         let grid = dimensions(&launch.grid);
         let given = || block.iter().chain(&grid).chain(launch.arguments.iter().flatten());
-        let matters = given().chain(arguments).any(|value| value.taint.wave_size.is_some() || has_row(value));
-        kernels.retain(|&id| index.entry(id).is_root || matters);
+        let has_wave_size = given().chain(arguments).any(|value| value.taint.wave_size.is_some());
+        let has_types = given().chain(arguments).any(has_row);
+        // What the launch brings along can make any of a kernel's statements matter.
+        let brings = |id: EntryId| has_wave_size || has_types && !index.entry(id).template.range().is_empty();
+        kernels.retain(|&id| index.entry(id).is_root || brings(id));
         // The host works out how many warps of 32 a block has, and sizes the grid by that.
         let threads = block[0].as_plain_constant();
         let counts_warps = threads.is_some_and(|threads| {
@@ -193,10 +196,11 @@ impl Flow<'_> {
                     is_on_device: true,
                     block: has_room.then(|| block.clone()),
                     is_conditional,
+                    needs_whole_body: brings(id),
                     ..Kernel::default()
                 };
                 flow.in_kernel(kernel, |flow| {
-                    flow.enter(id, if has_room { call.clone() } else { Call::default() });
+                    flow.enter_from_start(id, &if has_room { call.clone() } else { Call::default() });
                     let uses_hardware = flow.kernel.summary.wave_size.is_some();
                     block.iter().chain(&grid).for_each(|size| flow.calculate_with(size));
                     // A block of 32 threads is taken for a warp, and so is each row of a block with rows of 32.

@@ -172,6 +172,7 @@ impl Flow<'_> {
             return;
         }
         let Some(way) = ways_out.iter().find(|taint| polls(taint)) else { return };
+        self.kernel.needs_whole_body = true;
         let poll = self.polls[way.poll.unwrap_or_default() as usize];
         let mut stores = self.kernel.stores[before.stores..].iter();
         let is_alone = poll.group_of_one >= self.wave;

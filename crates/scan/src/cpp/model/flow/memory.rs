@@ -44,6 +44,9 @@ impl Flow<'_> {
             (memory.is_shared, memory.is_loaded) = (true, is_scalar);
         }
         if !lengths.is_empty() {
+            memory.is_private |= inherited.is_none()
+                && !declared.is_shared
+                && !self.frame().body.parameters.iter().any(|it| it.slot == declaration.slot);
             memory.dimensions = lengths.len().min(memory.lengths.len()) as u8;
             for (length, given) in memory.lengths.iter_mut().zip(lengths) {
                 *length = given.as_plain_constant().and_then(|given| given.try_into().ok()).unwrap_or(0);
@@ -96,6 +99,7 @@ impl Flow<'_> {
         address.declared.pointers = address.declared.pointers.saturating_sub(1);
         let mut value = Value { declared: address.declared, ..Value::depending_on([&address]) };
         let Some(mut memory) = address.memory else { return value };
+        value.taint.sums |= self.kernel.sums.in_array(memory);
         memory.is_loaded = memory.dimensions <= 1;
         memory.dimensions = memory.dimensions.saturating_sub(1);
         memory.lengths.rotate_left(1);
@@ -109,7 +113,7 @@ impl Flow<'_> {
     /// A member of an object, or a name that no declaration in sight explains.
     pub(super) fn load_member(&mut self, object: &Value, name: Symbol, place: Place) -> Value {
         let outer = object.memory.unwrap_or_default();
-        let memory = Memory { object: Number::of(name), dimensions: 0, ..outer };
+        let memory = Memory { object: Number::of(name), dimensions: 0, is_private: false, ..outer };
         let mut value = self.load(Value { memory: Some(memory), ..Value::depending_on([object]) }, place);
         if value.taint.poll.is_none() {
             value.number = object.number.derived("member", Number::of(name));
@@ -149,6 +153,7 @@ impl Flow<'_> {
         let mut value = Value::depending_on(arguments);
         if kind != Some(PollKind::Read) {
             self.store(address, place);
+            self.let_out(&value);
             value.divergence = Divergence::PerLane;
             value.taint.is_ticket = matches!(operation, "Add" | "Inc" | "fetch_add");
         }

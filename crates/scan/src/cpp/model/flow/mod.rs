@@ -16,6 +16,7 @@ mod memory;
 mod names;
 mod overloads;
 mod statements;
+mod sums;
 
 use rocready_syntax::cpp::Space;
 use rocready_syntax::cpp::body::{Body, Place, Site};
@@ -182,7 +183,7 @@ impl<'r> Flow<'r> {
         self.hard_limit = self.steps.max(self.file_limit) + MAX_STEPS + entry.body.range().len();
         let run = |flow: &mut Self| {
             let kernel = Kernel { is_on_device, ..Kernel::default() };
-            flow.in_kernel(kernel, |flow| flow.enter(root, calls::Call::default()));
+            flow.in_kernel(kernel, |flow| flow.enter_from_start(root, &calls::Call::default()));
         };
         run(self);
         // A launch bounds the sizes of its block, and an opt-in before it may be built from those.

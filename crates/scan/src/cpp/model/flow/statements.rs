@@ -1,6 +1,6 @@
 //! Statements, declarations and returns.
 
-use rocready_syntax::cpp::body::{Declaration, Expression, If, Operator, Place, Statement, Switch};
+use rocready_syntax::cpp::body::{Declaration, Expression, If, Node, Operator, Place, Statement, Switch};
 
 use super::Flow;
 use super::conditions::{Changes, MAX_IN_FORCE, chosen_by};
@@ -41,7 +41,13 @@ impl Flow<'_> {
 
     fn statement(&mut self, statement: &Statement) -> Exit {
         match statement {
-            Statement::Expression(expression) => drop(self.evaluate(expression)),
+            Statement::Expression(expression) => {
+                let value = self.evaluate(expression);
+                // A function that is not followed is called for what it does with its arguments.
+                if value.taint.sums != 0 && matches!(expression.kind, Node::Call(..)) {
+                    self.let_out(&value);
+                }
+            }
             Statement::Declaration(declaration) => self.declare(declaration, None),
             Statement::Block(statements) => return self.block(statements),
             Statement::If(branch) => return self.branch(branch),
@@ -163,7 +169,10 @@ impl Flow<'_> {
                 self.check_conversion(&given, template.declared, declaration.site.used);
                 self.construct(&template, given, declaration.site.used)
             }
-            Some(given) => Value { memory: given.memory, ..template },
+            Some(given) => {
+                self.let_out(&given);
+                Value { memory: given.memory, ..template }
+            }
             None if template.declared.name == Some(Symbol::of("dim3")) => dim3(&[]),
             None => template,
         };

@@ -1,0 +1,303 @@
+//! A backward slice of a function's tokens: the statements that a caller asks about, and those that they depend on.
+//!
+//! Generated kernels have thousands of statements that only move numbers, and parsing is spared those. Dependence is
+//! judged by name and without regard to order, so a slice may hold too much but never too little. See Weiser, "Program
+//! Slicing" (1981).
+
+use rustc_hash::FxHashMap;
+
+use super::expand::Preprocessor;
+use crate::cpp::{Code, Kind, Tokens, integer, names_in};
+
+/// How deep statements, and macros within macros, may nest in a body that is sliced.
+const MAX_NESTING: usize = 200;
+const MAX_MACRO_NESTING: usize = 8;
+
+/// What must be known of the names in a statement.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    #[default]
+    Nothing,
+    Types,
+    Values,
+}
+
+/// What a caller asks about. Jumps, loops that do not count, launches and shifts that may go far are always in a slice.
+pub trait Criterion {
+    /// For a statement that has this word.
+    fn need(&self, word: &str) -> Need;
+    /// For a statement with this text of inline assembly.
+    fn need_of_assembly(&self, text: &str) -> Need;
+    /// Whether a call of this name may assign to an argument.
+    fn takes_references(&self, function: &str) -> bool;
+    /// The argument that a call of this name only hands on, so that it matters only where the result does.
+    fn passed_through(&self, function: &str) -> Option<usize>;
+}
+
+/// The stretches that are not in the slice, in order. None where the body's form allows no slice.
+pub(super) fn dropped<'a>(
+    code: &Code<'a>,
+    start: u32,
+    criterion: &dyn Criterion,
+    preprocessor: &dyn Preprocessor<'a>,
+) -> Option<Vec<Tokens>> {
+    let (ids, name_at) = (FxHashMap::default(), vec![0; code.main.end]);
+    let (names, statements, writes, pending) = Default::default();
+    let mut slicer = Slicer { code, start, criterion, preprocessor, ids, names, name_at, statements, writes, pending };
+    // The first name stands for the keywords of `if`s and loops, which are not read.
+    slicer.names.push(Name::default());
+    slicer.block(code.main.clone(), None, 0)?;
+    // A macro may name a local that its use does not show.
+    let is_hidden_local = |name: &Name| name.is_in_macro && name.last_write.is_some();
+    (!slicer.names.iter().any(is_hidden_local)).then_some(())?;
+    slicer.close();
+    let statements = &slicer.statements;
+    let is_kept = |statement: &Statement| statement.need > Need::Nothing;
+    let is_outermost = |statement: &&Statement| statement.parent.is_none_or(|parent| is_kept(&statements[parent]));
+    let dropped = statements.iter().filter(|statement| !is_kept(statement)).filter(is_outermost);
+    Some(dropped.map(|statement| statement.start..statement.end).collect())
+}
+
+struct Statement {
+    start: usize,
+    /// The end of its own tokens, and of those with the statements that it governs.
+    own_end: usize,
+    end: usize,
+    parent: Option<usize>,
+    /// The statements that must stay for an `if` or a loop to read as it did.
+    governed: [Option<usize>; 2],
+    need: Need,
+}
+
+#[derive(Default)]
+struct Name {
+    /// What a statement with this word needs, and what is needed of a variable of this name.
+    asks: Need,
+    need: Need,
+    is_in_macro: bool,
+    last_write: Option<usize>,
+}
+
+/// A statement that declares a name or may assign to it, and the one before it that does.
+struct Write {
+    statement: usize,
+    is_declaration: bool,
+    earlier: Option<usize>,
+}
+
+enum Work {
+    Statement(usize, Need),
+    Names(Tokens, Need),
+}
+
+struct Slicer<'a, 's> {
+    code: &'s Code<'a>,
+    /// Where the code starts in its file.
+    start: u32,
+    criterion: &'s dyn Criterion,
+    preprocessor: &'s dyn Preprocessor<'a>,
+    ids: FxHashMap<&'a str, u32>,
+    names: Vec<Name>,
+    /// For each token that is a name, its index among the names.
+    name_at: Vec<u32>,
+    statements: Vec<Statement>,
+    writes: Vec<Write>,
+    pending: Vec<Work>,
+}
+
+impl<'a> Slicer<'a, '_> {
+    fn block(&mut self, tokens: Tokens, parent: Option<usize>, depth: usize) -> Option<()> {
+        let mut at = tokens.start;
+        while at < tokens.end {
+            at = self.statement(at..tokens.end, parent, depth)?;
+        }
+        Some(())
+    }
+
+    /// Lists the statement that starts these tokens, and returns its end.
+    fn statement(&mut self, tokens: Tokens, parent: Option<usize>, depth: usize) -> Option<usize> {
+        (depth < MAX_NESTING && !tokens.is_empty()).then_some(())?;
+        let (code, start, id) = (self.code, tokens.start, self.statements.len());
+        self.statements.push(Statement {
+            start,
+            own_end: start,
+            end: start,
+            parent,
+            governed: [None; 2],
+            need: Need::Nothing,
+        });
+        let open = start + 1 + usize::from(code.is(start + 1, "constexpr"));
+        let end = match code.text(start) {
+            "{" => {
+                self.block(start + 1..code.closer(start)?, Some(id), depth + 1)?;
+                code.after(start)
+            }
+            keyword @ ("if" | "for" | "while") => {
+                let mut end = code.closer(open)? + 1;
+                self.read_own(id, start + 1..end)?;
+                if keyword != "if" && !counts(code, open) {
+                    self.pending.push(Work::Statement(id, Need::Values));
+                }
+                for side in 0..2 {
+                    if side == 0 || keyword == "if" && code.is(end, "else") {
+                        self.statements[id].governed[side] = Some(self.statements.len());
+                        end = self.statement(end + side..tokens.end, Some(id), depth + 1)?;
+                    }
+                }
+                end
+            }
+            _ => {
+                let end = code.top_level(tokens.clone()).find(|&at| code.is(at, ";"))? + 1;
+                self.read_own(id, start..end)?;
+                end
+            }
+        };
+        self.statements[id].end = end;
+        Some(end)
+    }
+
+    /// Notes what a statement's own tokens write to, and whether they are asked about.
+    fn read_own(&mut self, id: usize, tokens: Tokens) -> Option<()> {
+        let code = self.code;
+        self.statements[id].own_end = tokens.end;
+        for at in tokens.clone() {
+            let need = match code.kind(at) {
+                Kind::Name => self.read_name(id, at)?,
+                Kind::String => self.criterion.need_of_assembly(code.text(at)),
+                Kind::Launch => Need::Values,
+                Kind::Open if code.is(at, "{") => Need::Values,
+                Kind::Punctuation if matches!(code.text(at), "<<" | ">>" | "<<=" | ">>=") => {
+                    let is_short =
+                        code.kind(at + 1) == Kind::Number && integer(code.text(at + 1)).is_some_and(|count| count < 32);
+                    let stands_alone = !matches!(code.text(at + 2), "+" | "-" | "*");
+                    if is_short && stands_alone { Need::Nothing } else { Need::Values }
+                }
+                _ => Need::Nothing,
+            };
+            if need == Need::Nothing {
+                continue;
+            }
+            let arguments =
+                self.criterion.passed_through(code.text(at)).and_then(|index| Some((index, code.arguments(at)?)));
+            self.pending.push(Work::Statement(id, if arguments.is_some() { Need::Types } else { need }));
+            if let Some((passed, arguments)) = arguments {
+                let others = arguments.into_iter().enumerate().filter(|(index, _)| *index != passed);
+                self.pending.extend(others.map(|(_, tokens)| Work::Names(tokens, need)));
+            }
+        }
+        Some(())
+    }
+
+    fn read_name(&mut self, statement: usize, at: usize) -> Option<Need> {
+        let code = self.code;
+        let index = self.name(code.text(at), code.span(at).start, 0)?;
+        self.name_at[at] = index as u32;
+        let (before, after) = (code.text(at - 1), code.text(at + 1));
+        let is_declaration = matches!(after, "=" | ";" | "," | "[" | "(" | "{" | ":")
+            && (code.is_name(at - 1) || matches!(before, "*" | "&" | ">" | "," | ")"))
+            && code.parent(at).is_none_or(|open| {
+                open <= self.statements[statement].start + 2 && self.is_head_or_block(statement, open)
+            });
+        let is_assigned = assigns(after)
+            || after == "." && (assigns(code.text(at + 3)) || code.is(at + 3, "."))
+            || matches!(before, "++" | "--")
+            || before == "&" && !matches!(code.kind(at - 2), Kind::Name | Kind::Number)
+            || matches!(before, "(" | ",") && matches!(after, ")" | ",") && self.is_output(at);
+        if is_declaration || is_assigned {
+            let earlier = self.names[index].last_write.replace(self.writes.len());
+            self.writes.push(Write { statement, is_declaration, earlier });
+        }
+        Some(self.names[index].asks)
+    }
+
+    /// Whether a bracket is that of the block around a statement, or of its own condition.
+    fn is_head_or_block(&self, statement: usize, open: usize) -> bool {
+        let start = self.statements[statement].start;
+        open < start || matches!(self.code.text(start), "if" | "for" | "while")
+    }
+
+    /// Whether a whole argument is an output of inline assembly, or may be passed by reference.
+    fn is_output(&self, at: usize) -> bool {
+        let code = self.code;
+        code.parent(at).is_some_and(|open| match code.kind(open - 1) {
+            Kind::String => code.text(open - 1).starts_with("\"=") || code.text(open - 1).starts_with("\"+"),
+            _ => code.callee(open).is_some_and(|callee| self.criterion.takes_references(code.text(callee))),
+        })
+    }
+
+    /// The index of a name. None for a word, or a macro, whose effects on other statements cannot be seen.
+    fn name(&mut self, word: &'a str, offset: u32, depth: usize) -> Option<usize> {
+        if let Some(&known) = self.ids.get(word) {
+            return Some(known as usize);
+        }
+        let asks = match word {
+            "goto" | "using" | "typedef" | "struct" | "class" | "union" | "enum" => return None,
+            "return" | "break" | "continue" | "throw" => Need::Values,
+            _ => self.criterion.need(word),
+        };
+        let index = self.names.len();
+        self.ids.insert(word, index as u32);
+        self.names.push(Name { asks, ..Name::default() });
+        let Some(found) = self.preprocessor.find_macro(word, self.start + offset) else { return Some(index) };
+        let rest = found.directive.text.split_once(word)?.1;
+        let (parameters, body) = rest.strip_prefix('(').and_then(|rest| rest.split_once(')')).unwrap_or(("", rest));
+        let has_effects = body.contains([';', '{', '}', '=', '&', '#']) || body.contains("++") || body.contains("--");
+        (depth < MAX_MACRO_NESTING && !has_effects).then_some(())?;
+        let is_own =
+            |word: &&str| !word.starts_with(|c: char| c.is_ascii_digit()) && names_in(parameters).all(|it| it != *word);
+        for inner in names_in(body).filter(is_own) {
+            let inner = self.name(inner, offset, depth + 1)?;
+            self.names[inner].is_in_macro = true;
+            self.names[index].asks = self.names[index].asks.max(self.names[inner].asks);
+        }
+        Some(index)
+    }
+
+    /// Adds whatever the statements in the slice depend on.
+    fn close(&mut self) {
+        let code = self.code;
+        while let Some(work) = self.pending.pop() {
+            match work {
+                Work::Statement(id, need) if need > self.statements[id].need => {
+                    let statement = &mut self.statements[id];
+                    let own = statement.start..statement.own_end;
+                    // A declaration with its type written out needs no other.
+                    if need == Need::Values
+                        || code.names(own.clone()).any(|(at, word)| {
+                            word == "auto" || self.names[self.name_at[at] as usize].asks > Need::Nothing
+                        })
+                    {
+                        self.pending.push(Work::Names(own, need));
+                    }
+                    statement.need = need;
+                    self.pending.extend(statement.parent.map(|parent| Work::Statement(parent, Need::Values)));
+                    self.pending
+                        .extend(statement.governed.iter().flatten().map(|&id| Work::Statement(id, Need::Types)));
+                }
+                Work::Statement(..) => {}
+                Work::Names(tokens, need) => {
+                    for at in tokens.filter(|&at| code.is_name(at)) {
+                        let name = &mut self.names[self.name_at[at] as usize];
+                        let first = name.last_write.filter(|_| need > name.need);
+                        name.need = name.need.max(need);
+                        let writes = std::iter::successors(first, |&write| self.writes[write].earlier)
+                            .map(|write| &self.writes[write]);
+                        let needed = writes.filter(|write| need == Need::Values || write.is_declaration);
+                        self.pending.extend(needed.map(|write| Work::Statement(write.statement, need)));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Whether the bracket is that of a `for` whose step changes what its test starts with.
+fn counts(code: &Code, open: usize) -> bool {
+    let mut ends = code.top_level(code.inside(open)).filter(|&at| code.is(at, ";"));
+    let (Some(first), Some(second)) = (ends.next(), ends.next()) else { return false };
+    code.is_name(first + 1) && code.contains(second..code.inside(open).end, code.text(first + 1))
+}
+
+fn assigns(operator: &str) -> bool {
+    operator.ends_with('=') && !matches!(operator, "==" | "!=" | "<=" | ">=") || matches!(operator, "++" | "--")
+}
