@@ -6,6 +6,7 @@
 
 mod builds;
 mod claims;
+mod dispatch;
 pub mod fixer;
 mod includes;
 pub mod model;
@@ -34,9 +35,10 @@ use crate::hit::Hit;
 use crate::native::NativeCode;
 use crate::{Feature, FeatureKind, Rule};
 use builds::Builds;
+use dispatch::Triggers;
 use model::Model;
 use project::{FileId, Project};
-use unit::{Parsed, Unit};
+use unit::{Analysis, Parsed, Unit};
 use vocabulary::Vocabulary;
 use world::Worlds;
 
@@ -61,62 +63,61 @@ pub fn check(context: &Context, native: &NativeCode) -> usize {
     let models = Model::build(context, &project, &worlds);
     let fixer = context.options.fixer.for_project(context, &project);
     let operators = builds.operators();
-    let analysis = Analysis { context, project: &project, builds, operators, worlds, models, vocabulary, fixer };
-    let check_file = |id: FileId| context.contained(project.files[id].path, || analysis.check_file(id));
+    let analysis = Analysis { context, project: &project, builds, worlds, models };
+    let checker = Checker { analysis, operators, vocabulary, fixer };
+    let check_file = |id: FileId| context.contained(project.files[id].path, || checker.check_file(id));
     let kernels = (0..project.files.len()).into_par_iter().with_max_len(4).filter_map(check_file).sum();
-    analysis.fixer.finish();
+    checker.fixer.finish();
     kernels
 }
 
-/// All that is known of the project before any rule runs.
-pub(crate) struct Analysis<'a> {
-    context: &'a Context<'a>,
-    project: &'a Project<'a>,
-    builds: Builds<'a>,
+struct Checker<'a> {
+    analysis: Analysis<'a>,
     operators: Vec<Option<&'a str>>,
-    worlds: Worlds,
-    /// By target.
-    models: Vec<Model>,
     vocabulary: Vocabulary<'a>,
     fixer: Box<dyn fixer::ProjectFixer + 'a>,
 }
 
-impl Analysis<'_> {
+impl Checker<'_> {
     fn check_file(&self, id: FileId) -> usize {
-        let file = &self.project.files[id];
+        let Analysis { context, project, worlds, .. } = &self.analysis;
+        let file = &project.files[id];
         if let Some(kernel) = file.embedded {
             let (mut hits, kernels) = self.check_text(id, &kernel.text);
             hits.iter_mut().flatten().for_each(|hit| hit.span = hit.span.shifted(kernel.span.start));
-            self.context.record(file.path, None, hits);
+            context.record(file.path, None, hits);
             return kernels;
         }
-        let source = file.is_read.then(|| self.context.read(file.path)).flatten();
+        let source = file.is_read.then(|| context.read(file.path)).flatten();
         let kernels = source.map_or(0, |source| {
-            self.context.flaws(file.path, &source, &file.outline.flaws);
+            context.flaws(file.path, &source, &file.outline.flaws);
             let (hits, kernels) = self.check_text(id, source.text());
             if hits.iter().flatten().any(|hit| hit.reach == Reach::Optional) {
                 let folder = Some(path::parent(file.path)).filter(|folder| !folder.is_empty()).unwrap_or(file.path);
                 let name = self.operators[id].unwrap_or(folder).to_owned();
-                self.context.set_feature(file.path, Feature { kind: FeatureKind::Operator, name });
+                context.set_feature(file.path, Feature { kind: FeatureKind::Operator, name });
             }
-            self.context.record(file.path, Some(&source), hits);
+            context.record(file.path, Some(&source), hits);
             kernels
         });
-        let reaches = self.worlds.targets.iter().map(|worlds| worlds.uses[id].1);
-        self.context.set_reach(file.path, || reaches.max().unwrap_or(Reach::Required));
-        self.context.file_done();
+        let reaches = worlds.targets.iter().map(|worlds| worlds.uses[id].1);
+        context.set_reach(file.path, || reaches.max().unwrap_or(Reach::Required));
+        context.file_done();
         kernels
     }
 
     /// The hits on each target, and the number of kernels.
     fn check_text(&self, id: FileId, text: &str) -> (Vec<Vec<Hit>>, usize) {
+        let Analysis { context, project, .. } = &self.analysis;
         let code = Code::new(text, |word| self.vocabulary.may_hold(word));
-        let items = Items::new(&code, |word| self.project.space_of(word));
+        let items = Items::new(&code, |word| project.space_of(word));
         let kernels = items.iter().filter(|item| item.space == Space::Kernel).count();
-        let parsed = Parsed::new(code, items, &self.vocabulary);
+        let parsed = Parsed::new(code, items);
+        let triggers = Triggers::new(&parsed.code, &self.vocabulary);
         let units: Vec<_> =
-            (0..self.context.targets().len()).map(|target| Unit::new(self, id, &parsed, target)).collect();
-        let mut hits: Vec<_> = units.iter().map(|unit| unit.as_ref().map(Unit::check).unwrap_or_default()).collect();
+            (0..context.targets().len()).map(|target| Unit::new(&self.analysis, id, &parsed, target)).collect();
+        let mut hits: Vec<_> =
+            units.iter().map(|unit| unit.as_ref().map(|unit| triggers.run_checks(unit)).unwrap_or_default()).collect();
         self.fixer.fix(&units, &mut hits);
         (hits, kernels)
     }

@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 
 use rocready_core::Span;
-use rocready_syntax::cpp::{Code, Definition, Definitions, Item, Items, Kind, Space};
+use rocready_syntax::cpp::{Code, Definition, Definitions, Item, Items, Space};
 use rocready_syntax::guard::Truth;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,30 +11,34 @@ use super::builds::{Builds, Use};
 use super::model::Model;
 use super::predefined::{FOR_AMD, is_amd_name, mentions, names_amd};
 use super::project::{CppFile, FileId, Project, Table};
-use super::rules::{CHECKS, LAUNCH};
 use super::sight::{self, Sight};
-use super::vocabulary::{Entry, Vocabulary};
-use super::world::{TargetWorlds, World};
-use super::{Analysis, rules};
+use super::world::{TargetWorlds, World, Worlds};
 use crate::Target;
+use crate::context::Context;
 use crate::hit::Hit;
 use crate::native::Builder;
 
+/// All that is known of the project before any rule runs.
+pub(super) struct Analysis<'a> {
+    pub context: &'a Context<'a>,
+    pub project: &'a Project<'a>,
+    pub builds: Builds<'a>,
+    pub worlds: Worlds,
+    /// By target.
+    pub models: Vec<Model>,
+}
+
 /// What is the same on every target.
 pub struct Parsed<'a> {
-    code: Code<'a>,
+    pub code: Code<'a>,
     items: Items,
-    /// The tokens that some rule asks for.
-    triggers: Vec<(usize, Entry<'a>)>,
     declared: OnceCell<Definitions>,
     mentioned: RefCell<FxHashMap<&'static str, bool>>,
 }
 
 impl<'a> Parsed<'a> {
-    pub fn new(code: Code<'a>, items: Items, vocabulary: &Vocabulary<'a>) -> Self {
-        let word = |at| if code.kind(at) == Kind::Launch { LAUNCH } else { code.text(at) };
-        let triggers = code.noted().filter_map(|at| Some((at, vocabulary.get(word(at))?))).collect();
-        Self { code, items, triggers, declared: OnceCell::new(), mentioned: RefCell::default() }
+    pub fn new(code: Code<'a>, items: Items) -> Self {
+        Self { code, items, declared: OnceCell::new(), mentioned: RefCell::default() }
     }
 }
 
@@ -57,17 +61,15 @@ pub struct Unit<'a> {
     is_amd_only: bool,
     knows_amd: OnceCell<bool>,
     parsed: &'a Parsed<'a>,
-    /// For each check, the live tokens that it asks for, each with the word that it stands for.
-    words: Vec<Vec<(usize, &'a str)>>,
     in_sight: OnceCell<FxHashMap<FileId, usize>>,
 }
 
 impl<'a> Unit<'a> {
     /// Nothing, where ROCm never compiles the file.
-    pub(crate) fn new(analysis: &'a Analysis<'a>, id: FileId, parsed: &'a Parsed<'a>, target: usize) -> Option<Self> {
+    pub(super) fn new(analysis: &'a Analysis<'a>, id: FileId, parsed: &'a Parsed<'a>, target: usize) -> Option<Self> {
         let (project, worlds) = (analysis.project, &analysis.worlds.targets[target]);
         let (truth, reach) = Some(worlds.uses[id]).filter(|used| used.0 != Truth::No)?;
-        let mut unit = Self {
+        Some(Self {
             code: &parsed.code,
             items: &parsed.items,
             id,
@@ -84,48 +86,9 @@ impl<'a> Unit<'a> {
             macros_for_cuda: OnceCell::new(),
             is_amd_only: analysis.worlds.cuda_uses[id].0 == Truth::No,
             parsed,
-            words: Vec::new(),
             in_sight: OnceCell::new(),
             knows_amd: OnceCell::new(),
-        };
-        unit.words = unit.sort_triggers();
-        Some(unit)
-    }
-
-    fn sort_triggers(&self) -> Vec<Vec<(usize, &'a str)>> {
-        let mut words = vec![Vec::new(); CHECKS.len()];
-        let mut add = |mut checks: u64, at: usize, word: &'a str| {
-            while checks != 0 {
-                words[checks.trailing_zeros() as usize].push((at, word));
-                checks &= checks - 1;
-            }
-        };
-        let is_use = |at: usize| at < self.code.main.end || self.code.macro_at(at).is_none_or(|found| found.name != at);
-        for &(at, entry) in self.parsed.triggers.iter().filter(|(at, _)| self.is_live(*at) && is_use(*at)) {
-            add(entry.checks, at, self.code.text(at));
-            if let Some((word, checks)) = entry.alias
-                && self.macros(at).any(|(_, definition)| &*definition.body == word)
-            {
-                add(checks & !entry.checks, at, word);
-            }
-        }
-        words
-    }
-
-    pub fn check(&self) -> Vec<Hit> {
-        for (check, words) in CHECKS.iter().zip(&self.words) {
-            match check.run {
-                rules::Run::Once(run) => run(self, words),
-                rules::Run::AtEach(run) => words.iter().for_each(|&(at, word)| run(self, at, word)),
-            }
-        }
-        self.hits.take()
-    }
-
-    /// The live tokens that the check of this rule asks for.
-    pub fn words_of(&self, rule: &crate::Rule) -> &[(usize, &'a str)] {
-        let index = CHECKS.iter().position(|check| check.rules[0].id == rule.id);
-        index.map_or(&[], |index| &self.words[index])
+        })
     }
 
     pub fn gfx(&self) -> &'static str {

@@ -77,10 +77,13 @@ impl Outline {
         self.regions[..self.regions.partition_point(|&(start, _)| start <= offset)].last()?.1
     }
 
-    /// Whether a branch starts or ends within a span.
-    pub fn has_branches_in(&self, span: Span) -> bool {
+    /// A span, cut where a branch starts or ends, with the region of each part.
+    pub fn regions_in(&self, span: Span) -> impl Iterator<Item = (Span, Region)> {
         let later = &self.regions[self.regions.partition_point(|&(start, _)| start <= span.start)..];
-        later.first().is_some_and(|&(start, _)| start < span.end)
+        let later = later.iter().copied().take_while(move |&(start, _)| start < span.end);
+        let ends = later.clone().map(|(start, _)| start).chain([span.end]);
+        let starts = std::iter::once((span.start, self.region_at(span.start))).chain(later);
+        starts.zip(ends).map(|((start, region), end)| (Span { start, end }, region))
     }
 
     /// The branches of the `#if` that this one belongs to, itself among them.

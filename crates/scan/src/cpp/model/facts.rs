@@ -27,6 +27,13 @@ pub struct Summary {
 }
 
 impl Summary {
+    pub(super) fn add(&mut self, other: Self) {
+        self.wave_size = self.wave_size.max(other.wave_size);
+        self.counts_in_32 |= other.counts_in_32;
+        self.needs_independent_warps |= other.needs_independent_warps;
+        self.is_partial |= other.is_partial;
+    }
+
     pub fn follows_hardware(self) -> bool {
         self.wave_size.is_some() && !self.counts_in_32
     }

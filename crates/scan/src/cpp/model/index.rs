@@ -73,6 +73,8 @@ struct Mentions {
     names: Vec<Symbol>,
     /// What rules ask about the words in it.
     need: Need,
+    /// Whether it is a function whose types do not depend on its callers.
+    has_fixed_types: bool,
 }
 
 impl Index {
@@ -134,17 +136,19 @@ fn listed_files(project: &Project) -> Vec<bool> {
 fn leading_names(mentions: &[Vec<Mentions>]) -> FxHashMap<Symbol, Need> {
     let all = || mentions.iter().flatten().filter(|found| found.name != Symbol::default());
     let defined: FxHashSet<Symbol> = all().map(|found| found.name).collect();
-    let mut users: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
+    let mut users: FxHashMap<Symbol, Vec<&Mentions>> = FxHashMap::default();
     for found in all() {
         let used = found.names.iter().filter(|name| defined.contains(name));
-        used.for_each(|&name| users.entry(name).or_default().push(found.name));
+        used.for_each(|&name| users.entry(name).or_default().push(found));
     }
     let mut leading = FxHashMap::default();
     for need in [Need::Values, Need::Types] {
-        let mut pending: Vec<Symbol> = all().filter(|found| found.need == need).map(|found| found.name).collect();
-        while let Some(name) = pending.pop() {
-            leading.entry(name).or_insert(need);
-            pending.extend(users.remove(&name).unwrap_or_default());
+        let mut pending: Vec<&Mentions> = all().filter(|found| found.need == need).collect();
+        while let Some(found) = pending.pop() {
+            if need == Need::Values || !found.has_fixed_types {
+                leading.entry(found.name).or_insert(need);
+                pending.extend(users.remove(&found.name).unwrap_or_default());
+            }
         }
     }
     leading
@@ -162,6 +166,7 @@ fn list_file(project: &Project, file: &CppFile, text: &str) -> (FileIndex, Vec<M
             _ => read_mentions(&code, code.top_level(code.inside(item.body)), false),
         };
         found.name = entry.name;
+        found.has_fixed_types = item.parameters.is_some() && item.template.is_none() && item.outer.is_none();
         entries.push(entry);
         mentions.push(found);
     }
@@ -197,7 +202,12 @@ fn list_file(project: &Project, file: &CppFile, text: &str) -> (FileIndex, Vec<M
         let may_be_width = |word: &str| word == "64" && is_under_amd_test(&file.outline, found.span);
         let need = |word: &str| if may_be_width(word) { Need::Values } else { need_of(Symbol::of(word)) };
         let (names, need) = (names_in(&found.body).map(Symbol::of).collect(), names_in(&found.body).map(need).max());
-        mentions.push(Mentions { name: Symbol::of(&found.name), names, need: need.unwrap_or_default() });
+        mentions.push(Mentions {
+            name: Symbol::of(&found.name),
+            names,
+            need: need.unwrap_or_default(),
+            has_fixed_types: false,
+        });
     }
     (FileIndex { entries, declared }, mentions)
 }
@@ -259,7 +269,10 @@ fn read_mentions(code: &Code, tokens: impl Iterator<Item = usize>, is_on_device:
             Kind::Number => text == "64" && code.is(at - 1, "return"),
             Kind::String => is_on_device && library::is_barrier(text),
             Kind::Punctuation if is_on_device && matches!(text, "<<" | ">>" | "<<=" | ">>=") => {
-                code.kind(at + 1) != Kind::Number || matches!(code.text(at + 1), "32" | "64")
+                if matches!(code.text(at + 1), "32" | "64") {
+                    need = need.max(Need::Types);
+                }
+                code.kind(at + 1) != Kind::Number && !ends_template_arguments(code, at)
             }
             _ => false,
         };
@@ -269,4 +282,8 @@ fn read_mentions(code: &Code, tokens: impl Iterator<Item = usize>, is_on_device:
         }
     }
     Mentions { names: names.into_iter().collect(), need, ..Mentions::default() }
+}
+
+fn ends_template_arguments(code: &Code, at: usize) -> bool {
+    code.is(at, ">>") && (!matches!(code.kind(at + 1), Kind::Name | Kind::Open) || code.angle_opener(at).is_some())
 }

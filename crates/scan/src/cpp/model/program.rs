@@ -1,6 +1,7 @@
 //! The project as one target compiles it: texts and parsed bodies on demand, and what a name means in a file.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use rocready_core::{Source, Span};
@@ -72,6 +73,9 @@ impl<'a> Program<'a> {
     }
 }
 
+/// By name, and by the file that names them.
+type EntriesInSight = FxHashMap<(Symbol, FileId), Rc<[EntryId]>>;
+
 /// The program while one file is followed. What it keeps of that file goes with it.
 pub struct Reader<'a> {
     pub program: &'a Program<'a>,
@@ -80,6 +84,7 @@ pub struct Reader<'a> {
     in_sight: FxHashMap<FileId, usize>,
     bodies: RefCell<FxHashMap<usize, Arc<Body>>>,
     whole_bodies: RefCell<FxHashMap<EntryId, Arc<Body>>>,
+    entries: RefCell<EntriesInSight>,
     /// The names of the macros of this file and of the source that includes it.
     own_macros: FxHashSet<&'a str>,
 }
@@ -103,7 +108,16 @@ impl<'a> Reader<'a> {
             .flat_map(|file| program.project.files[file].outline.macros.iter())
             .map(|found| &*found.name)
             .collect();
-        Self { program, file, text, in_sight, bodies: RefCell::default(), whole_bodies: RefCell::default(), own_macros }
+        Self {
+            program,
+            file,
+            text,
+            in_sight,
+            bodies: RefCell::default(),
+            whole_bodies: RefCell::default(),
+            entries: RefCell::default(),
+            own_macros,
+        }
     }
 
     fn text(&self, file: FileId) -> &'a str {
@@ -172,9 +186,7 @@ impl<'a> Reader<'a> {
         let parts = Parts { template, specifiers, parameters, body };
         Arc::new(match entry.kind {
             EntryKind::Function(space) => {
-                let is_sliced = may_slice
-                    && space == Space::Kernel
-                    && body.text.len() >= std::env::var("RRS").map_or(MIN_SLICED_BYTES, |v| v.parse().unwrap());
+                let is_sliced = may_slice && space == Space::Kernel && body.text.len() >= MIN_SLICED_BYTES;
                 body::parse_function(parts, &macros, is_sliced.then_some(&macros))
             }
             EntryKind::Class => body::parse_class(parts, &macros),
@@ -189,7 +201,11 @@ impl<'a> Reader<'a> {
     }
 
     /// The functions and classes of a name that a file can use: those in sight of it, or of the file being followed.
-    pub fn entries(&self, name: Symbol, file: FileId) -> Vec<EntryId> {
+    pub fn entries(&self, name: Symbol, file: FileId) -> Rc<[EntryId]> {
+        self.entries.borrow_mut().entry((name, file)).or_insert_with(|| self.find_entries(name, file)).clone()
+    }
+
+    fn find_entries(&self, name: Symbol, file: FileId) -> Rc<[EntryId]> {
         let all = self.program.index.named(name);
         let first = all.partition_point(|id| id.file < file).saturating_sub(MAX_NAMESAKES / 2);
         let is_compiled = |id: &EntryId| self.is_compiled(id.file, self.program.index.entry(*id).body.start);
@@ -239,6 +255,12 @@ impl<'a> Reader<'a> {
             found.extend(self.includer(file).and_then(|root| self.last_compiled(root, named(root))));
         }
         found
+    }
+
+    /// Whether a file itself has a constant, an alias, a variable or a macro of this name, at any place.
+    pub fn defines(&self, name: &str, file: FileId) -> bool {
+        let Program { project, index, .. } = self.program;
+        !index.files[file].declared.named(name).is_empty() || !project.files[file].outline.macros.named(name).is_empty()
     }
 
     /// The source with whose macros a header is decided. It may define what the header uses.
@@ -304,12 +326,17 @@ struct Macros<'r, 'a> {
 }
 
 impl<'t, 'a: 't> Preprocessor<'t> for Macros<'_, 'a> {
-    fn has_branches(&self, span: Span) -> bool {
-        self.reader.program.project.files[self.file].outline.has_branches_in(span)
-    }
-
-    fn is_compiled(&self, offset: u32) -> bool {
-        self.reader.is_compiled(self.file, offset)
+    fn left_out(&self, span: Span) -> Vec<Span> {
+        let Program { project, worlds, .. } = self.reader.program;
+        let mut dead: Vec<Span> = Vec::new();
+        for (part, region) in project.files[self.file].outline.regions_in(span) {
+            match dead.last_mut().filter(|last| last.end == part.start) {
+                _ if worlds.rocm.truth(self.file, region) != Truth::No => {}
+                Some(last) => last.end = part.end,
+                None => dead.push(part),
+            }
+        }
+        dead
     }
 
     fn find_macro(&self, name: &str, offset: u32) -> Option<Macro<'t>> {
@@ -355,7 +382,7 @@ impl Criterion for Macros<'_, '_> {
     fn takes_references(&self, function: &str) -> bool {
         let (reader, index) = (self.reader, self.reader.program.index);
         let has_reference = |id: EntryId| reader.excerpt(id.file, index.entry(id).parameters).text.contains('&');
-        reader.entries(Symbol::of(function), self.file).into_iter().any(has_reference)
+        reader.entries(Symbol::of(function), self.file).iter().copied().any(has_reference)
     }
 
     fn passed_through(&self, function: &str) -> Option<usize> {

@@ -352,11 +352,17 @@ impl Value {
         Self { parts: None, ..self.clone() }
     }
 
-    /// A digest of all that can change what a function does with it as an argument.
+    /// A digest of all that can change what a function does with it as an argument, and where that is reported.
     pub fn digest(&self) -> Number {
+        Number::of((self.shape(), self.taint.chosen_at))
+    }
+
+    /// The same without the place.
+    pub fn shape(&self) -> Number {
         let own = |it: &Self| {
-            let flags = (it.taint.wave_size.is_some(), it.taint.chosen_at, it.memory.map(|memory| memory.is_shared));
-            Number::of((it.range, it.declared.name, it.declared.bytes, it.role, it.divergence, flags))
+            let flags =
+                (it.taint.wave_size.is_some(), it.taint.is_written_32, it.memory.map(|memory| memory.is_shared));
+            Number::of((it.range, it.declared, it.role, it.divergence, flags))
         };
         match self.parts.as_deref() {
             Some(Parts::Fields(fields)) => fields.iter().fold(own(self), |sum, field| Number::of((sum, own(&field.1)))),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::slice::{self, Criterion};
 use super::tree::{Place, Site};
-use crate::cpp::{Code, Kind};
+use crate::cpp::{Code, Kind, Tokens};
 
 /// How many tokens macros may add to one stretch of code, beyond a few for each of its own.
 const MAX_ADDED_TOKENS: usize = 40_000;
@@ -36,9 +36,8 @@ pub struct Macro<'a> {
 
 /// What the file of the code that is being read knows.
 pub trait Preprocessor<'a> {
-    /// Whether an `#if` starts or ends within a span.
-    fn has_branches(&self, span: Span) -> bool;
-    fn is_compiled(&self, offset: u32) -> bool;
+    /// The parts of a span that are not compiled, in order.
+    fn left_out(&self, span: Span) -> Vec<Span>;
     fn find_macro(&self, name: &str, offset: u32) -> Option<Macro<'a>>;
 }
 
@@ -66,16 +65,18 @@ pub(super) fn expand<'a>(
     criterion: Option<&dyn Criterion>,
 ) -> Expanded<'a> {
     let code = Code::plain(excerpt.text);
-    let dropped = criterion
-        .and_then(|criterion| slice::dropped(&code, excerpt.start, criterion, preprocessor))
-        .unwrap_or_default();
-    let starts = std::iter::once(code.main.start).chain(dropped.iter().map(|gap| gap.end));
+    let shifted = |span: Span| Span { start: span.start - excerpt.start, end: span.end - excerpt.start };
+    let dead = preprocessor.left_out(Span::new(0, excerpt.text.len()).shifted(excerpt.start));
+    let dead: Vec<Tokens> =
+        dead.into_iter().map(|span| code.tokens_in(shifted(span))).filter(|it| !it.is_empty()).collect();
+    let dropped = criterion.and_then(|criterion| slice::dropped(&code, excerpt.start, &dead, criterion, preprocessor));
+    let is_sliced = dropped.as_ref().is_some_and(|dropped| !dropped.is_empty());
+    let mut gaps = [dead, dropped.unwrap_or_default()].concat();
+    gaps.push(code.main.end..code.main.end);
+    gaps.sort_by_key(|gap| gap.start);
     let kept =
-        starts.zip(dropped.iter().map(|gap| gap.start).chain([code.main.end])).flat_map(|(start, end)| start..end);
-    let has_branches = preprocessor.has_branches(Span::new(0, excerpt.text.len()).shifted(excerpt.start));
-    let is_compiled = |token: &Token| !has_branches || preprocessor.is_compiled(token.site.used.span.start);
-    let read = || pasted(kept.clone().map(|at| token(&code, at, excerpt)).filter(is_compiled));
-    let is_sliced = !dropped.is_empty();
+        gaps.iter().scan(code.main.start, |next, gap| Some(std::mem::replace(next, gap.end.max(*next))..gap.start));
+    let read = || pasted(kept.clone().flatten().map(|at| token(&code, at, excerpt)));
     for longest_arguments in [usize::MAX, MAX_REPEATED_TOKENS] {
         let mut expander =
             Expander { preprocessor, longest_arguments, expansions: Vec::new(), lexed: FxHashMap::default() };

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use rocready_core::Span;
 use rustc_hash::FxHashMap;
 
 use super::expand::{Excerpt, Expanded, Preprocessor, Token, expand};
@@ -25,7 +24,7 @@ pub struct Parts<'a> {
     pub body: Excerpt<'a>,
 }
 
-/// With a `criterion`, and no `#if` in the body, only the slice for that is read.
+/// With a `criterion`, only the slice for that is read.
 pub fn parse_function<'a>(
     parts: Parts<'a>,
     preprocessor: &dyn Preprocessor<'a>,
@@ -35,8 +34,6 @@ pub fn parse_function<'a>(
     parser.body.template_parameters = parser.load(parts.template, preprocessor).parameters();
     parser.body.result = parser.load(parts.specifiers, preprocessor).result_type();
     parser.body.parameters = parser.load(parts.parameters, preprocessor).parameters();
-    let span = Span::new(0, parts.body.text.len()).shifted(parts.body.start);
-    let criterion = criterion.filter(|_| !preprocessor.has_branches(span));
     parser.body.statements = parser.take_tokens(expand(parts.body, preprocessor, criterion)).statements();
     parser.body
 }

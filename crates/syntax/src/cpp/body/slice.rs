@@ -38,18 +38,18 @@ pub trait Criterion {
 pub(super) fn dropped<'a>(
     code: &Code<'a>,
     start: u32,
+    dead: &[Tokens],
     criterion: &dyn Criterion,
     preprocessor: &dyn Preprocessor<'a>,
 ) -> Option<Vec<Tokens>> {
     let (ids, name_at) = (FxHashMap::default(), vec![0; code.main.end]);
     let (names, statements, writes, pending) = Default::default();
-    let mut slicer = Slicer { code, start, criterion, preprocessor, ids, names, name_at, statements, writes, pending };
+    let mut slicer =
+        Slicer { code, start, dead, criterion, preprocessor, ids, names, name_at, statements, writes, pending };
     // The first name stands for the keywords of `if`s and loops, which are not read.
     slicer.names.push(Name::default());
     slicer.block(code.main.clone(), None, 0)?;
-    // A macro may name a local that its use does not show.
-    let is_hidden_local = |name: &Name| name.is_in_macro && name.last_write.is_some();
-    (!slicer.names.iter().any(is_hidden_local)).then_some(())?;
+
     slicer.close();
     let statements = &slicer.statements;
     let is_kept = |statement: &Statement| statement.need > Need::Nothing;
@@ -74,7 +74,8 @@ struct Name {
     /// What a statement with this word needs, and what is needed of a variable of this name.
     asks: Need,
     need: Need,
-    is_in_macro: bool,
+    /// For a macro, the names in its body.
+    expands_to: Vec<usize>,
     last_write: Option<usize>,
 }
 
@@ -88,12 +89,15 @@ struct Write {
 enum Work {
     Statement(usize, Need),
     Names(Tokens, Need),
+    Name(usize, Need),
 }
 
 struct Slicer<'a, 's> {
     code: &'s Code<'a>,
     /// Where the code starts in its file.
     start: u32,
+    /// What an `#if` leaves out, in order.
+    dead: &'s [Tokens],
     criterion: &'s dyn Criterion,
     preprocessor: &'s dyn Preprocessor<'a>,
     ids: FxHashMap<&'a str, u32>,
@@ -109,14 +113,27 @@ impl<'a> Slicer<'a, '_> {
     fn block(&mut self, tokens: Tokens, parent: Option<usize>, depth: usize) -> Option<()> {
         let mut at = tokens.start;
         while at < tokens.end {
-            at = self.statement(at..tokens.end, parent, depth)?;
+            at = match self.dead_at(at) {
+                // Only whole statements can be left out without changing how the others read.
+                Some(dead) => {
+                    (self.code.top_level(at..tokens.end).find(|&next| next >= dead.end).unwrap_or(tokens.end)
+                        == dead.end
+                        && matches!(self.code.text(dead.end - 1), ";" | "}"))
+                    .then_some(dead.end)?
+                }
+                None => self.statement(at..tokens.end, parent, depth)?,
+            };
         }
         Some(())
     }
 
+    fn dead_at(&self, at: usize) -> Option<&Tokens> {
+        self.dead.get(self.dead.partition_point(|dead| dead.end <= at)).filter(|dead| dead.contains(&at))
+    }
+
     /// Lists the statement that starts these tokens, and returns its end.
     fn statement(&mut self, tokens: Tokens, parent: Option<usize>, depth: usize) -> Option<usize> {
-        (depth < MAX_NESTING && !tokens.is_empty()).then_some(())?;
+        (depth < MAX_NESTING && !tokens.is_empty() && self.dead_at(tokens.start).is_none()).then_some(())?;
         let (code, start, id) = (self.code, tokens.start, self.statements.len());
         self.statements.push(Statement {
             start,
@@ -153,7 +170,7 @@ impl<'a> Slicer<'a, '_> {
             }
         };
         self.statements[id].end = end;
-        Some(end)
+        self.dead_at(end - 1).is_none().then_some(end)
     }
 
     /// Notes what a statement's own tokens write to, and whether they are asked about.
@@ -167,10 +184,13 @@ impl<'a> Slicer<'a, '_> {
                 Kind::Launch => Need::Values,
                 Kind::Open if code.is(at, "{") => Need::Values,
                 Kind::Punctuation if matches!(code.text(at), "<<" | ">>" | "<<=" | ">>=") => {
-                    let is_short =
-                        code.kind(at + 1) == Kind::Number && integer(code.text(at + 1)).is_some_and(|count| count < 32);
-                    let stands_alone = !matches!(code.text(at + 2), "+" | "-" | "*");
-                    if is_short && stands_alone { Need::Nothing } else { Need::Values }
+                    let stands_alone =
+                        code.kind(at + 1) == Kind::Number && !matches!(code.text(at + 2), "+" | "-" | "*");
+                    match integer(code.text(at + 1)).filter(|_| stands_alone) {
+                        Some(..32) => Need::Nothing,
+                        Some(_) => Need::Types,
+                        None => Need::Values,
+                    }
                 }
                 _ => Need::Nothing,
             };
@@ -207,7 +227,8 @@ impl<'a> Slicer<'a, '_> {
             let earlier = self.names[index].last_write.replace(self.writes.len());
             self.writes.push(Write { statement, is_declaration, earlier });
         }
-        Some(self.names[index].asks)
+        // A pointer's type matters only where the pointer is used.
+        Some(Some(self.names[index].asks).filter(|&need| need == Need::Values || after != "*").unwrap_or_default())
     }
 
     /// Whether a bracket is that of the block around a statement, or of its own condition.
@@ -231,7 +252,7 @@ impl<'a> Slicer<'a, '_> {
             return Some(known as usize);
         }
         let asks = match word {
-            "goto" | "using" | "typedef" | "struct" | "class" | "union" | "enum" => return None,
+            "goto" | "else" | "using" | "typedef" | "struct" | "class" | "union" | "enum" => return None,
             "return" | "break" | "continue" | "throw" => Need::Values,
             _ => self.criterion.need(word),
         };
@@ -241,13 +262,14 @@ impl<'a> Slicer<'a, '_> {
         let Some(found) = self.preprocessor.find_macro(word, self.start + offset) else { return Some(index) };
         let rest = found.directive.text.split_once(word)?.1;
         let (parameters, body) = rest.strip_prefix('(').and_then(|rest| rest.split_once(')')).unwrap_or(("", rest));
-        let has_effects = body.contains([';', '{', '}', '=', '&', '#']) || body.contains("++") || body.contains("--");
+        let has_effects =
+            body.contains([';', '{', '}', '=', '#']) || ["++", "--", "(&", ", &"].iter().any(|it| body.contains(it));
         (depth < MAX_MACRO_NESTING && !has_effects).then_some(())?;
         let is_own =
             |word: &&str| !word.starts_with(|c: char| c.is_ascii_digit()) && names_in(parameters).all(|it| it != *word);
         for inner in names_in(body).filter(is_own) {
             let inner = self.name(inner, offset, depth + 1)?;
-            self.names[inner].is_in_macro = true;
+            self.names[index].expands_to.push(inner);
             self.names[index].asks = self.names[index].asks.max(self.names[inner].asks);
         }
         Some(index)
@@ -274,18 +296,22 @@ impl<'a> Slicer<'a, '_> {
                     self.pending
                         .extend(statement.governed.iter().flatten().map(|&id| Work::Statement(id, Need::Types)));
                 }
-                Work::Statement(..) => {}
                 Work::Names(tokens, need) => {
-                    for at in tokens.filter(|&at| code.is_name(at)) {
-                        let name = &mut self.names[self.name_at[at] as usize];
-                        let first = name.last_write.filter(|_| need > name.need);
-                        name.need = name.need.max(need);
-                        let writes = std::iter::successors(first, |&write| self.writes[write].earlier)
-                            .map(|write| &self.writes[write]);
-                        let needed = writes.filter(|write| need == Need::Values || write.is_declaration);
-                        self.pending.extend(needed.map(|write| Work::Statement(write.statement, need)));
-                    }
+                    let names = tokens.filter(|&at| code.is_name(at)).map(|at| self.name_at[at] as usize);
+                    self.pending
+                        .extend(names.filter(|&name| need > self.names[name].need).map(|name| Work::Name(name, need)));
                 }
+                Work::Name(index, need) if need > self.names[index].need => {
+                    let name = &mut self.names[index];
+                    name.need = need;
+                    let writes = std::iter::successors(name.last_write, |&write| self.writes[write].earlier);
+                    let needed = writes
+                        .map(|write| &self.writes[write])
+                        .filter(|write| need == Need::Values || write.is_declaration);
+                    self.pending.extend(needed.map(|write| Work::Statement(write.statement, need)));
+                    self.pending.extend(name.expands_to.iter().map(|&inner| Work::Name(inner, need)));
+                }
+                Work::Statement(..) | Work::Name(..) => {}
             }
         }
     }

@@ -7,12 +7,9 @@ use super::*;
 struct File<'a>(&'a str);
 
 impl<'a> Preprocessor<'a> for File<'a> {
-    fn has_branches(&self, _: rocready_core::Span) -> bool {
-        false
-    }
-
-    fn is_compiled(&self, _: u32) -> bool {
-        true
+    fn left_out(&self, _: rocready_core::Span) -> Vec<rocready_core::Span> {
+        let dead = self.0.split_once("#if 0").and_then(|(_, rest)| rest.split_once("#endif"));
+        Vec::from_iter(dead.map(|(text, _)| rocready_core::Span::of_slice(self.0, text)))
     }
 
     fn find_macro(&self, name: &str, _: u32) -> Option<Macro<'a>> {
@@ -60,7 +57,8 @@ fn a_slice_keeps_what_a_call_depends_on() {
         locals(&format!("{start} asm(\"\" : \"=r\"(c) : \"r\"(e)); for (int i = 0; i < d; i++) f(c);")),
         "c d e i"
     );
-    assert_eq!(locals(&format!("#define HIDDEN (c + 1)\n{start} f(HIDDEN);")), "a b c d e");
+    assert_eq!(locals(&format!("#define HIDDEN (c + 1)\n{start} f(HIDDEN);")), "c");
+    assert_eq!(locals(&format!("{start}\n#if 0\nc = d;\n#endif\nf(c);")), "c");
 }
 
 fn parse(text: &str) -> Body {

@@ -5,7 +5,7 @@ use rocready_syntax::cpp::body::{Operator, Place};
 use super::Flow;
 use crate::cpp::model::facts::{BallotUse, Event, Sign};
 use crate::cpp::model::range::Range;
-use crate::cpp::model::value::{Divergence, Number, Role, Type, Value};
+use crate::cpp::model::value::{Divergence, Memory, Number, Role, Type, Value};
 
 /// What an operation does to a thread's index, whichever way it is spelled.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,10 +55,7 @@ impl Flow<'_> {
             (operator, [left, right].into_iter().find(|it| is_address(it)))
         {
             let index = if std::ptr::eq(pointer, left) { right } else { left };
-            value.memory = self
-                .offset(pointer, index, place)
-                .memory
-                .map(|memory| crate::cpp::model::value::Memory { lengths: [0; 3], ..memory });
+            value.memory = self.offset(pointer, index, place).memory.map(|memory| Memory { lengths: [0; 3], ..memory });
         }
         let divides =
             right.as_plain_constant().and_then(|constant| split(operator, constant)) == Some((Split::Quotient, 32));

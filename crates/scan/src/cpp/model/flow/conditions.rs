@@ -39,7 +39,8 @@ impl Flow<'_> {
 
     /// A range within the bounds that the conditions here put on a value.
     pub(super) fn bounded(&self, number: Number, range: Range) -> Range {
-        let in_force = self.bounds.iter().rev().take(MAX_IN_FORCE).filter(|bound| bound.0 == number);
+        let latest = &self.bounds[self.bounds.len().saturating_sub(MAX_IN_FORCE)..];
+        let in_force = latest.iter().rev().filter(|bound| bound.0 == number);
         if number == Number::NONE { range } else { in_force.fold(range, |range, bound| range.meet(bound.1)) }
     }
 

@@ -69,7 +69,7 @@ impl Flow<'_> {
             Node::Cast(declared, operand) => {
                 let (template, operand) = (self.type_of(declared), self.evaluate(operand));
                 self.check_conversion(&operand, template.declared, place);
-                let mut value = self.construct(&template, operand, place);
+                let mut value = self.construct(&template, operand);
                 value.memory = value
                     .memory
                     .map(|memory| Memory { is_volatile: memory.is_volatile || declared.is_volatile, ..memory });
@@ -237,7 +237,7 @@ impl Flow<'_> {
             Node::Local(slot) if let Some(index) = in_register(self, *slot) => {
                 let template = Value::of_type(self.variables[index].declared);
                 let is_volatile = self.variables[index].memory.is_some_and(|memory| memory.is_volatile);
-                let mut value = self.construct(&template, value, place);
+                let mut value = self.construct(&template, value);
                 let fresh = Number::of((place, self.frame().chain));
                 value.number = if value.number == Number::NONE { fresh } else { value.number };
                 value.memory = value.memory.filter(|memory| !memory.is_loaded);
@@ -265,7 +265,7 @@ impl Flow<'_> {
                 self.store(&current, place);
                 self.store_sums(&current, &value);
                 value.taint.shuffle.into_iter().for_each(|shuffle| self.use_shuffle(shuffle));
-                self.convert(value, current.declared, place)
+                self.convert(value, current.declared)
             }
         }
     }

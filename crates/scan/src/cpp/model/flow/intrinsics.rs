@@ -191,7 +191,7 @@ impl Flow<'_> {
     }
 
     /// A value is put into an integer of this size.
-    pub(super) fn store_ballot(&mut self, value: &mut Value, bytes: i64, _: Place) {
+    pub(super) fn store_ballot(&mut self, value: &mut Value, bytes: i64) {
         let Some(ballot) = value.taint.ballot else { return };
         self.use_ballot(ballot, if bytes < 8 { BallotUse::Converted } else { BallotUse::Whole });
         value.taint.ballot = (bytes >= 8).then_some(ballot);

@@ -3,7 +3,7 @@
 use rocready_syntax::cpp::body::{Place, Site};
 use rustc_hash::FxHashSet;
 
-use super::calls::Call;
+use super::frames::Call;
 use super::intrinsics::ShuffleUse;
 use super::sums::Sums;
 use super::{Flow, MAX_KERNEL_STEPS, STEPS_PER_BYTE, WaveRead};
@@ -46,6 +46,7 @@ pub(super) struct Kernel {
     /// The storages that a block collective has used since the last barrier.
     pub busy_storages: Vec<Place>,
     pub has_empty_barrier: bool,
+    pub takes_lock: bool,
     pub sums: Sums,
     /// Whether its own body is only a slice, and whether something was met that the rest of the body has a say in.
     pub is_sliced: bool,

@@ -4,8 +4,9 @@ use rocready_syntax::cpp::Space;
 use rocready_syntax::cpp::body::{Expression, Node, Place, Site};
 
 use super::Flow;
-use super::calls::{Call, addressed};
+use super::calls::addressed;
 use super::conditions::MAX_IN_FORCE;
+use super::frames::Call;
 use super::kernel::{Kernel, MAX_BLOCK_THREADS};
 use super::overloads::has_row;
 use super::statements::dimensions;
@@ -156,7 +157,7 @@ impl Flow<'_> {
         let index = self.reader.program.index;
         let is_kernel = |id: &EntryId| index.entry(*id).kind == EntryKind::Function(Space::Kernel);
         let mut kernels: Vec<EntryId> =
-            self.reader.entries(*name, *file as usize).into_iter().filter(is_kernel).collect();
+            self.reader.entries(*name, *file as usize).iter().copied().filter(is_kernel).collect();
         if kernels.is_empty() {
             kernels.extend(self.reader.kernel_beside(*name, *file as usize).filter(is_kernel));
         }

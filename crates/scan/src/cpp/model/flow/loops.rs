@@ -187,7 +187,8 @@ impl Flow<'_> {
             PollKind::Read if stores.next().is_some() => return,
             PollKind::Read if poll.memory.is_shared => (!is_whole_waves).then_some(Spin::SharedFlag),
             PollKind::Read => {
-                if !is_whole_waves && !(is_alone && way.is_ticket) {
+                let waits_for_earlier_block = is_alone && way.is_ticket;
+                if !is_whole_waves && !waits_for_earlier_block {
                     self.kernel.global_waits.push((head, poll.memory.object, self.kernel.stores.len(), way.is_ticket));
                 }
                 return;

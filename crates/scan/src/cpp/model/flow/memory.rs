@@ -125,6 +125,7 @@ impl Flow<'_> {
         // The test of a loop also depends on its lock where it reads other memory after that.
         let is_lock = |poll: u32| self.polls[poll as usize].kind == PollKind::Lock;
         if self.kernel.is_on_device && (kind == PollKind::Lock || !value.taint.poll.is_some_and(is_lock)) {
+            self.kernel.takes_lock |= kind == PollKind::Lock;
             self.polls.push(Poll { kind, memory, place, group_of_one: self.group_of_one() });
             value.taint.poll = Some(self.polls.len() as u32 - 1);
         }

@@ -8,6 +8,7 @@ mod calls;
 mod collectives;
 mod conditions;
 mod expressions;
+mod frames;
 mod intrinsics;
 mod kernel;
 mod launches;
@@ -16,6 +17,7 @@ mod memory;
 mod names;
 mod overloads;
 mod statements;
+mod summaries;
 mod sums;
 
 use rocready_syntax::cpp::Space;
@@ -135,6 +137,9 @@ struct Flow<'r> {
     /// The results of host functions, kernels and classes, by their arguments, and how many each has.
     results: FxHashMap<(EntryId, Number), Value>,
     contexts: FxHashMap<EntryId, usize>,
+    outcomes: FxHashMap<(EntryId, Number), summaries::Outcome>,
+    /// The names that mean nothing of the project's in a file.
+    unknown_names: FxHashSet<(FileId, Symbol)>,
     /// The values of names outside functions, by file and offset.
     globals: FxHashMap<(FileId, u32, Symbol), Value>,
     steps: usize,
@@ -167,6 +172,8 @@ impl<'r> Flow<'r> {
             entered: FxHashSet::default(),
             results: FxHashMap::default(),
             contexts: FxHashMap::default(),
+            outcomes: FxHashMap::default(),
+            unknown_names: FxHashSet::default(),
             globals: FxHashMap::default(),
             steps: 0,
             file_limit,
@@ -183,7 +190,7 @@ impl<'r> Flow<'r> {
         self.hard_limit = self.steps.max(self.file_limit) + MAX_STEPS + entry.body.range().len();
         let run = |flow: &mut Self| {
             let kernel = Kernel { is_on_device, ..Kernel::default() };
-            flow.in_kernel(kernel, |flow| flow.enter_from_start(root, &calls::Call::default()));
+            flow.in_kernel(kernel, |flow| flow.enter_from_start(root, &frames::Call::default()));
         };
         run(self);
         // A launch bounds the sizes of its block, and an opt-in before it may be built from those.

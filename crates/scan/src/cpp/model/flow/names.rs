@@ -6,7 +6,7 @@ use rocready_syntax::cpp::body::{self, Expression, Node, Path, Place, Segment, S
 use rocready_syntax::cpp::{Definition, Form, names_in};
 
 use super::Flow;
-use super::calls::Call;
+use super::frames::Call;
 use crate::cpp::model::facts::{Event, WaveSource};
 use crate::cpp::model::index::{EntryKind, Symbol};
 use crate::cpp::model::library;
@@ -189,8 +189,9 @@ impl Flow<'_> {
     fn class(&mut self, segment: &Segment, is_qualifier: bool, site: Site) -> Option<Value> {
         let (name, index) = (Symbol::of(&segment.name), self.reader.program.index);
         let is_class = |id: &_| index.entry(*id).kind == EntryKind::Class;
-        index.named(name).iter().take(64).find(|id| is_class(id))?;
-        let classes: Vec<_> = self.reader.entries(name, self.frame().file).into_iter().filter(is_class).collect();
+
+        let classes: Vec<_> =
+            self.reader.entries(name, self.frame().file).iter().copied().filter(is_class).take(2).collect();
         let mut value = match classes[..] {
             [] => return None,
             [only] if is_qualifier || segment.arguments.is_some() => {
@@ -207,6 +208,10 @@ impl Flow<'_> {
     /// A constant, an alias or a variable outside functions, or a macro with several possible values.
     fn global(&mut self, segment: &Segment, site: Site) -> Option<Value> {
         let (name, file) = (&*segment.name, self.frame().file);
+        let key = (file, Symbol::of(name));
+        if self.unknown_names.contains(&key) {
+            return None;
+        }
         let mut found = self.reader.declarations(name, Place { file: file as u32, span: site.used.span });
         found.retain(|(_, definition)| matches!(definition.form, Form::Constant | Form::Alias | Form::Variable));
         if found.is_empty() && !library::is_opaque_macro(name) {
@@ -214,6 +219,9 @@ impl Flow<'_> {
             found.retain(|(_, definition)| {
                 definition.form == Form::Macro && definition.body.starts_with(|c: char| c.is_ascii_digit())
             });
+        }
+        if found.is_empty() && !self.reader.defines(name, file) {
+            self.unknown_names.insert(key);
         }
         let values: Vec<Value> =
             found.into_iter().map(|(file, definition)| self.definition(file, definition)).collect();
@@ -253,7 +261,7 @@ impl Flow<'_> {
             Form::Alias => evaluate(self, &format!("const {}", definition.body)),
             _ => {
                 let value = evaluate(self, &definition.body);
-                self.convert(value, declared, Place::default())
+                self.convert(value, declared)
             }
         };
         self.globals.insert(key, value.clone());

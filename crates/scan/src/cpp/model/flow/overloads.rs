@@ -44,7 +44,7 @@ impl Flow<'_> {
             // A type that the project names may stand for it.
             first.is_some_and(|path| row.spellings().contains(&path.name()) || Type::named(path.name()).bytes.is_none())
         };
-        if !self.reader.entries(Symbol::of(name), self.frame().file).into_iter().any(takes_it) {
+        if !self.reader.entries(Symbol::of(name), self.frame().file).iter().copied().any(takes_it) {
             self.note(place, Event::Overload(row));
         }
     }

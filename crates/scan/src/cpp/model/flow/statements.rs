@@ -1,6 +1,6 @@
 //! Statements, declarations and returns.
 
-use rocready_syntax::cpp::body::{Declaration, Expression, If, Node, Operator, Place, Statement, Switch};
+use rocready_syntax::cpp::body::{Declaration, Expression, If, Node, Operator, Statement, Switch};
 
 use super::Flow;
 use super::conditions::{Changes, MAX_IN_FORCE, chosen_by};
@@ -167,7 +167,7 @@ impl Flow<'_> {
             Some(given) if is_deduced => self.single(given),
             Some(given) if lengths.is_empty() => {
                 self.check_conversion(&given, template.declared, declaration.site.used);
-                self.construct(&template, given, declaration.site.used)
+                self.construct(&template, given)
             }
             Some(given) => {
                 self.let_out(&given);
@@ -196,7 +196,7 @@ impl Flow<'_> {
     }
 
     /// A value of a type, from one value or from a list of them.
-    pub(super) fn construct(&mut self, template: &Value, given: Value, place: Place) -> Value {
+    pub(super) fn construct(&mut self, template: &Value, given: Value) -> Value {
         if template.declared.name == Some(Symbol::of("dim3")) && template.declared.pointers == 0 {
             return dim3(&dimensions(&given));
         }
@@ -209,7 +209,7 @@ impl Flow<'_> {
                 Value { declared: template.declared, parts: template.parts.clone(), ..Value::depending_on(entries) }
             }
             _ => {
-                let mut value = self.convert(given, template.declared, place);
+                let mut value = self.convert(given, template.declared);
                 value.parts = value.parts.or_else(|| template.parts.clone());
                 value.role = if value.role == Role::None { template.role } else { value.role };
                 value
@@ -218,13 +218,13 @@ impl Flow<'_> {
     }
 
     /// A value as another type holds it.
-    pub(super) fn convert(&mut self, mut value: Value, declared: Type, place: Place) -> Value {
+    pub(super) fn convert(&mut self, mut value: Value, declared: Type) -> Value {
         if declared.is_bool() {
             return Value { declared, ..self.as_condition(value, true) };
         }
         match declared.integer_bytes() {
             Some(bytes) => {
-                self.store_ballot(&mut value, bytes, place);
+                self.store_ballot(&mut value, bytes);
                 if let Some(constant) =
                     value.as_constant().map(|constant| declared.wrap(constant)).filter(|it| *it != value.range.low)
                 {
