@@ -21,7 +21,8 @@ pub fn write(scan: &Scan, subject: &str, detail: Detail, out: &mut dyn Write) ->
     write_verdict(scan, out)?;
     let features = features::lines(&scan.unavailable(), if detail.all { usize::MAX } else { NAMED_FEATURES });
     if !scan.causes.is_empty() {
-        write_plan(&scan.causes, if detail.all { usize::MAX } else { PLAN_ROWS - features.len() }, out)?;
+        let rows = if features.is_empty() { PLAN_ROWS } else { PLAN_ROWS - 1 - features.len() };
+        write_plan(&scan.causes, if detail.all { usize::MAX } else { rows }, out)?;
     }
     write_features(&features, out)?;
     writeln!(out, "\n{}", paragraph("", &coverage(scan)))?;

@@ -14,6 +14,8 @@ pub struct SetupRequirements<'v, 'a> {
     tables: FxHashSet<DefinitionId>,
     /// The widest reach with which each name is picked.
     picked: FxHashMap<String, Reach>,
+    /// Where the strings start that make up the path of a file of requirements.
+    paths: FxHashSet<u32>,
 }
 
 impl<'v, 'a> SetupRequirements<'v, 'a> {
@@ -35,15 +37,32 @@ impl<'v, 'a> SetupRequirements<'v, 'a> {
         for (text, reach) in listed().filter(|(text, _)| !tables.contains(&text.site.holder)) {
             picked.entry(name_in(text)).and_modify(|known| *known = reach.max(*known)).or_insert(reach);
         }
-        Self { view, tables, picked }
+        Self { view, tables, picked, paths: parts_of_paths(texts) }
     }
 
     /// `None` for a string that is no requirement.
     pub fn reach(&self, text: &Text) -> Option<Reach> {
         let reach = self.view.file.topics.setup.then(|| reach_of_list(self.view, text))??;
+        (!self.paths.contains(&text.site.span.start)).then_some(())?;
         let as_picked = || self.picked.get(&name_in(text)).copied().unwrap_or(Reach::Optional);
         Some(if self.tables.contains(&text.site.holder) { as_picked() } else { reach })
     }
+}
+
+/// `"requirements.txt"`, and the strings just before it, as in `join(here, "tools", "requirements.txt")`.
+fn parts_of_paths(texts: &[Text]) -> FxHashSet<u32> {
+    /// Room for the quotes, a comma or a slash, and blanks.
+    const MAX_GAP: u32 = 5;
+    let mut parts = FxHashSet::default();
+    let mut next_start = None;
+    for text in texts.iter().rev() {
+        let span = text.site.span;
+        let is_next_to_one =
+            next_start.is_some_and(|start: u32| start.checked_sub(span.end).is_some_and(|gap| gap <= MAX_GAP));
+        next_start = (is_next_to_one || text.value.trim_end().ends_with(".txt")).then_some(span.start);
+        parts.extend(next_start);
+    }
+    parts
 }
 
 fn name_in(text: &Text) -> String {
