@@ -187,6 +187,8 @@ pub enum Direction {
 pub enum Width {
     /// None is given, or the wave size is.
     Wave,
+    /// It is given, as a constant that is chosen for AMD. Whoever did that has thought of the steps too.
+    ChosenForAmd,
     Constant(i64),
     Unknown,
 }

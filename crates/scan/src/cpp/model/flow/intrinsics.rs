@@ -87,6 +87,14 @@ impl Flow<'_> {
         self.calculate_with(step);
         let width = match rest.first() {
             None => Width::Wave,
+            Some(width)
+                if width
+                    .taint
+                    .wave_size
+                    .is_some_and(|read| self.wave_reads[read as usize].source == WaveSource::Constant) =>
+            {
+                Width::ChosenForAmd
+            }
             Some(width) if width.taint.wave_size.is_some() && width.as_constant() == Some(self.wave) => Width::Wave,
             Some(width) => width.as_constant().map_or(Width::Unknown, Width::Constant),
         };
@@ -101,12 +109,6 @@ impl Flow<'_> {
             Width::Constant(32) if rest[0].taint.wave_size.is_none() && rest[0].taint.is_written_32 => {
                 self.count_in_32(site.used, Some(Sign::Collective))
             }
-            // Whoever passes a width that was chosen for AMD has thought of the steps too.
-            Width::Wave
-                if rest
-                    .first()
-                    .and_then(|width| width.taint.wave_size)
-                    .is_some_and(|read| self.wave_reads[read as usize].source == WaveSource::Constant) => {}
             Width::Wave if is_tree && step.taint.wave_size.is_none() && !self.has_step_of_32(call) => {
                 self.count_in_32(site.used, None)
             }
