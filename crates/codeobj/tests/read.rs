@@ -1,4 +1,4 @@
-//! Reads what the real compiler of `scripts/install-toolchain` writes, whole and mangled.
+//! Reads what the real compiler of `scripts/install-test-tools` writes, whole and mangled.
 
 use std::io::{Cursor, Write};
 use std::path::PathBuf;
@@ -30,7 +30,7 @@ fn compile(flags: &[&str]) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.hip"), SOURCE).unwrap();
     let status = Command::new(&hipcc).current_dir(&folder).args(flags).args(["-c", "a.hip", "-o", "a.o"]).status();
-    assert!(status.unwrap_or_else(|_| panic!("{hipcc:?} is missing; run `scripts/install-toolchain`")).success());
+    assert!(status.unwrap_or_else(|_| panic!("{hipcc:?} is missing; run `scripts/install-test-tools`")).success());
     std::fs::read(folder.path().join("a.o")).unwrap()
 }
 

@@ -124,7 +124,8 @@ pub fn write(Wanted { mapped, triggers }: &Wanted) -> String {
     let wanted = with_dependencies(triggers);
     let mut out = format!(
         "{BANNER}// A CUDA build is not changed by it.\n\n#if !defined(ROCREADY_FOR_AMD) && ({FOR_AMD})\n#define ROCREADY_FOR_AMD\n\n\
-         #include <hip/hip_runtime.h>\n\n// nvcc includes these unasked.\n#include <assert.h>\n#include <math.h>\n\
+         // CUDA lets a status go unread, and HIP would warn at every such call.\n#define nodiscard\n\
+         #include <hip/hip_runtime.h>\n#undef nodiscard\n\n// nvcc includes these unasked.\n#include <assert.h>\n#include <math.h>\n\
          #include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n\
          #ifdef __cplusplus\n#include <limits>\n#include <type_traits>\n#include <utility>\n#endif\n"
     );

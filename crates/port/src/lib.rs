@@ -22,6 +22,7 @@ mod shims;
 mod text;
 mod top;
 mod unit;
+mod values;
 mod warps;
 mod widths;
 

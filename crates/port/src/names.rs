@@ -202,6 +202,7 @@ fn lacks_overload(code: &Code, at: usize) -> bool {
     let count = code.arguments(at).map_or(0, |arguments| arguments.len());
     match code.text(at) {
         "cudaEventCreate" | "cudaStreamAttachMemAsync" => count == 2,
+        "cudaMemcpyToSymbolAsync" | "cudaMemcpyFromSymbolAsync" => count < 5,
         "cudaMalloc3DArray" => count == 3,
         "cudaGraphInstantiate" | "cuGraphInstantiate" => count < 5,
         word => word == "cudaHostGetDevicePointer",

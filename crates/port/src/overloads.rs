@@ -24,7 +24,7 @@ fn wanted(unit: &Unit, hit: &Hit) -> Option<[&'static str; 2]> {
 
 pub fn repair(unit: &Unit, hit: &Hit) -> Option<Repair> {
     let [function, of] = wanted(unit, hit)?;
-    let piece = shims::pieces(function).find(|piece| piece.code.contains(of))?;
+    let piece = shims::pieces(function).find(|piece| piece.code.contains(of)).or(shims::piece(function))?;
     Some(Repair { needs: Needs::HEADER, generated: Some(piece.code.clone()), ..Repair::default() })
 }
 

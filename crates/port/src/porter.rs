@@ -8,7 +8,8 @@ use rocready_scan::cpp::fixer::{Fixer, ProjectFixer};
 use rocready_scan::cpp::project::Project;
 use rocready_scan::cpp::rules::overloads::MISSING as MISSING_OVERLOAD;
 use rocready_scan::cpp::rules::{
-    arch_gate, dialect, headers::IMPLICIT, inline_ptx, kernel_cast, launches, platform_macro, vector_operator,
+    arch_gate, dialect, different_value, headers::IMPLICIT, inline_ptx, kernel_cast, launches, platform_macro,
+    vector_operator,
 };
 use rocready_scan::cpp::unit as scanned;
 use rocready_scan::hit::Hit;
@@ -20,12 +21,15 @@ use crate::headers::Headers;
 use crate::repair::Repair;
 use crate::top::{self, Needs, Top};
 use crate::unit::Unit;
-use crate::{gates, includes, local, names, neighbours, operators, overloads, portable, ptx, shims, text, warps};
+use crate::{
+    gates, includes, local, names, neighbours, operators, overloads, portable, ptx, shims, text, values, warps,
+};
 
 type Repairer = fn(&Unit, &Hit) -> Option<Repair>;
 
 /// The repairs that need nothing but their own hit. Those of names and warps depend on the rest of the file.
-static REPAIRERS: [(&Rule, Repairer); 11] = [
+static REPAIRERS: [(&Rule, Repairer); 12] = [
+    (&different_value::RULE, values::repair),
     (&MISSING_OVERLOAD, overloads::repair),
     (&IMPLICIT, |unit, _| Some(Repair { needs: Needs::runtime(unit), ..Repair::default() })),
     (&arch_gate::ARCHITECTURE, gates::repair),
@@ -202,6 +206,7 @@ fn unless_fixed(unit: &Unit, hit: Hit) -> Option<Hit> {
         _ if hit.verdict == Verdict::Works => Some(hit),
         rule if names::RULES.contains(&rule) => (!names::is_fixed(unit, &hit)).then_some(hit),
         rule if rule == &MISSING_OVERLOAD => (!overloads::is_fixed(unit, &hit)).then_some(hit),
+        rule if rule == &different_value::RULE => (!values::is_fixed(unit, &hit)).then_some(hit),
         rule if warps::RULES.contains(&rule) => warps::unless_fixed(unit, hit),
         _ => Some(hit),
     }

@@ -90,7 +90,15 @@ pub fn translate(code: &Code, asm: usize) -> Option<(String, Tokens)> {
             if values.iter().map(|value| value.0).collect::<String>() != constraints {
                 return None;
             }
-            (1..values.len()).fold(result.to_owned(), |text, index| text.replace(&format!("${index}"), values[index].1))
+            (1..values.len()).fold(result.to_owned(), |text, index| {
+                let (hole, value) = (format!("${index}"), values[index].1);
+                // A single name may be a macro for a sum, so it gets brackets wherever it is not a whole argument.
+                let is_argument = ["(", ", "]
+                    .iter()
+                    .any(|before| [")", ","].iter().any(|after| text.contains(&[*before, &hole, after].concat())));
+                let needs_brackets = !is_argument && !value.starts_with('(');
+                text.replace(&hole, &if needs_brackets { format!("({value})") } else { value.to_owned() })
+            })
         }
     };
     Some((format!("{} = {result};", operand(places[0])?.1), asm..end + 1))

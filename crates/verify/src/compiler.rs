@@ -25,7 +25,7 @@ extern "C" __global__ void NAME(HIP_VERSION_MAJOR, HIP_VERSION_MINOR, __clang_ma
 "#;
 
 const HOW_TO_GET_ONE: &str = "Install ROCm's `hipcc`, which needs no GPU, and set ROCM_PATH or give --compiler. On Debian 12, \
-    `scripts/install-toolchain` in rocready's repository sets one up; see docs/verify.md";
+    `rocready toolchain install` sets one up";
 
 pub struct Compiler {
     program: PathBuf,
@@ -109,19 +109,11 @@ impl Compiler {
 }
 
 fn candidates() -> Vec<PathBuf> {
-    let asked_for = ["ROCM_PATH", "ROCM_HOME", "HIP_PATH", "ROCREADY_TOOLCHAIN"].into_iter().filter_map(env::var_os);
-    let in_opt = ["/opt", "/opt/rocm"].into_iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
-    let release = |path: &str| {
-        rocready_core::Version::parse(path.strip_prefix("/opt/rocm-").or(path.strip_prefix("/opt/rocm/core-"))?)
-    };
-    let mut releases: Vec<_> = in_opt.filter_map(|path| Some((release(path.to_str()?)?, path))).collect();
-    releases.sort();
-    let usual = [PathBuf::from("/opt/rocm")]
-        .into_iter()
-        .chain(releases.into_iter().rev().map(|(_, path)| path))
-        .chain(["/usr", "/usr/lib64/rocm"].map(PathBuf::from))
-        .chain(env::home_dir().map(|home| home.join(".cache/rocready/toolchain")));
-    let folders = asked_for.map(|root| Path::new(&root).join("bin")).chain(search_path());
+    let [named, in_opt] = rocready_toolchain::rocm_roots();
+    let asked_for = named.into_iter().chain(env::var_os("ROCREADY_TOOLCHAIN").map(PathBuf::from));
+    let of_system = ["/usr", "/usr/lib64/rocm"].map(PathBuf::from);
+    let usual = in_opt.into_iter().chain(of_system).chain(rocready_toolchain::folder().ok());
+    let folders = asked_for.map(|root| root.join("bin")).chain(search_path());
     let folders = folders.chain(usual.map(|root| root.join("bin"))).filter(|folder| folder.is_absolute());
     let mut seen = Vec::new();
     folders

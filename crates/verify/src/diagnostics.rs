@@ -12,9 +12,10 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    /// The path in `'x.h' file not found`.
+    /// The path in `'x.h' file not found`, or in GCC's words for that.
     pub fn missing_header(&self) -> Option<&str> {
-        Some(self.message.strip_prefix('\'')?.split_once("' file not found")?.0)
+        let of_clang = || Some(self.message.strip_prefix('\'')?.split_once("' file not found")?.0);
+        of_clang().or(self.message.strip_suffix(": No such file or directory"))
     }
 
     /// The symbol that the device linker could not find, as C++ spells it.

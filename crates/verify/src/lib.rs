@@ -1,6 +1,6 @@
 //! Compiles a port with a real compiler and no GPU, and says what failed and which kernels were lost.
 //!
-//! The user's files are only read. The only programs that run are the compiler and the Python that the caller names.
+//! The user's files are only read. The only programs that run are the compiler, and the Python and the command that the caller names.
 
 mod causes;
 mod compile;
@@ -16,6 +16,7 @@ mod mirror;
 mod missing_header;
 mod plan;
 mod result;
+mod run;
 mod torch;
 
 use std::path::PathBuf;
@@ -30,8 +31,11 @@ use rocready_process::Scratch;
 
 pub use flags::{Flags, Macro};
 pub use result::{
-    Cause, CauseKind, CompilerVersion, Error, Kernel, Loss, LostKernel, Place, Status, Unchecked, Unit, Verification,
+    Cause, CauseKind, CompilerVersion, Error, Kernel, Loss, LostKernel, Place, Run, Status, Unchecked, Unit,
+    Verification,
 };
+
+pub use run::{Request, run};
 
 use compile::Build;
 use compiler::Compiler;
@@ -105,6 +109,7 @@ pub fn verify(
             causes: causes::ranked(&units),
             units,
             unchecked: plan.unchecked.clone(),
+            runs: Vec::new(),
         })
     })
 }

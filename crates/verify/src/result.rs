@@ -15,17 +15,20 @@ pub struct Verification {
     /// Those that block the most files come first.
     pub causes: Vec<Cause>,
     pub unchecked: Vec<Unchecked>,
+    /// One for each target, where a command was given.
+    pub runs: Vec<Run>,
 }
 
 impl Verification {
-    /// A missing dependency says nothing about the port, so it is no failure.
+    /// A missing dependency says nothing about the port, so it is no failure, unless a run stops at it.
     pub fn has_failure(&self) -> bool {
         self.units.iter().any(|unit| unit.status == Status::Failed || !unit.lost_kernels.is_empty())
+            || self.runs.iter().any(|run| run.failure.is_some())
     }
 
-    /// Whether the compiler came to a verdict on any file.
+    /// Whether the compiler came to a verdict on any file, or a command was run.
     pub fn has_checked_a_file(&self) -> bool {
-        self.units.iter().any(|unit| unit.status != Status::MissingDependency)
+        self.units.iter().any(|unit| unit.status != Status::MissingDependency) || !self.runs.is_empty()
     }
 }
 
@@ -147,4 +150,17 @@ pub struct Cause {
 pub struct Unchecked {
     pub path: String,
     pub reason: String,
+}
+
+/// The user's command on one GPU.
+#[derive(Debug)]
+pub struct Run {
+    pub target: &'static str,
+    pub command: String,
+    pub failure: Option<Error>,
+    /// The last lines that it printed.
+    pub output: Vec<String>,
+    /// By name, as C++ spells them. Those not run are in a binary that the command built.
+    pub kernels_run: Vec<String>,
+    pub kernels_not_run: Vec<String>,
 }

@@ -1,4 +1,4 @@
-//! Finds what `scripts/install-toolchain` installed.
+//! Finds what `scripts/install-test-tools` installed.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,20 +8,14 @@ use anyhow::{Context, Result, ensure};
 pub struct Toolchain(PathBuf);
 
 impl Toolchain {
-    /// The compilers and ROCm's headers.
-    #[cfg(test)]
+    /// The compilers, ROCm's headers and its runtimes.
     pub fn compilers() -> Result<Self> {
-        Self::holding("bin/hipcc", "scripts/install-toolchain")
+        Self::holding("bin/hipcc", "scripts/install-test-tools")
     }
 
     /// The compilers, and all that the table generator reads.
     pub fn with_api_sources() -> Result<Self> {
-        Self::holding("bin/hipify-perl", "scripts/install-toolchain --api-table")
-    }
-
-    /// The compilers, and the runtimes that run on the mock.
-    pub fn with_mock_clients() -> Result<Self> {
-        Self::holding("mock/bin/hipcc", "scripts/install-mock-clients")
+        Self::holding("bin/hipify-perl", "scripts/install-test-tools --api-table")
     }
 
     fn holding(file: &str, set_up: &str) -> Result<Self> {

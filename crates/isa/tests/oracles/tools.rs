@@ -1,4 +1,4 @@
-//! Runs the LLVM tools that `scripts/install-toolchain` installs.
+//! Runs the LLVM tools that `scripts/install-test-tools` installs.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,7 +8,7 @@ use rocready_isa::Target;
 pub fn toolchain() -> PathBuf {
     let cached = || std::env::home_dir().unwrap().join(".cache/rocready/toolchain");
     let dir = std::env::var_os("ROCREADY_TOOLCHAIN").map_or_else(cached, PathBuf::from);
-    assert!(dir.join("bin/hipcc").exists(), "{} has no compiler; run `scripts/install-toolchain`", dir.display());
+    assert!(dir.join("bin/hipcc").exists(), "{} has no compiler; run `scripts/install-test-tools`", dir.display());
     dir
 }
 

@@ -1,4 +1,4 @@
-// Device intrinsics that HIP lacks. Each is a template, so that a plain function of the same name goes before it.
+// Device intrinsics that HIP lacks, or gives other values for. Each is a template, so that a plain function of the same name goes before it.
 //! device
 //@ __CUDA_ARCH__
 constexpr int __CUDA_ARCH__ = 0;  // for messages that print it; no macro, so `#if` does not see it
@@ -30,12 +30,56 @@ template <int = 0> __device__ unsigned (min)(int a, unsigned b) { return unsigne
 template <int = 0> __device__ unsigned (min)(unsigned a, int b) { return a < unsigned(b) ? a : b; }
 template <int = 0> __device__ size_t (min)(long a, size_t b) { return size_t(a) < b ? a : b; }
 template <int = 0> __device__ size_t (min)(size_t a, long b) { return a < size_t(b) ? a : b; }
+template <int = 0> __device__ unsigned long long (min)(long long a, unsigned long long b) { return size_t(a) < b ? a : b; }
+template <int = 0> __device__ unsigned long long (min)(unsigned long long a, long long b) { return a < size_t(b) ? a : b; }
 //@ max
 // clang's `max` of a signed and an unsigned integer is a double. The brackets keep a macro of that name away.
 template <int = 0> __device__ unsigned (max)(int a, unsigned b) { return unsigned(a) > b ? a : b; }
 template <int = 0> __device__ unsigned (max)(unsigned a, int b) { return a > unsigned(b) ? a : b; }
 template <int = 0> __device__ size_t (max)(long a, size_t b) { return size_t(a) > b ? a : b; }
 template <int = 0> __device__ size_t (max)(size_t a, long b) { return a > size_t(b) ? a : b; }
+template <int = 0> __device__ unsigned long long (max)(long long a, unsigned long long b) { return size_t(a) > b ? a : b; }
+template <int = 0> __device__ unsigned long long (max)(unsigned long long a, long long b) { return a > size_t(b) ? a : b; }
+//@ rsqrtf
+template <int = 0> __host__ float rsqrtf(float x) { return float(1 / sqrt(double(x))); }  // CUDA has it on the host too
+//@ rsqrt
+template <int = 0> __host__ double rsqrt(double x) { return 1 / sqrt(x); }  // CUDA has it on the host too
+//@ __fadd_rn
+template <int = 0> __device__ float rocready__fadd_rn(float a, float b) {
+#pragma clang fp contract(off)
+  return a + b;
+}
+#define __fadd_rn rocready__fadd_rn
+//@ __fsub_rn
+template <int = 0> __device__ float rocready__fsub_rn(float a, float b) {
+#pragma clang fp contract(off)
+  return a - b;
+}
+#define __fsub_rn rocready__fsub_rn
+//@ __fmul_rn
+template <int = 0> __device__ float rocready__fmul_rn(float a, float b) {
+#pragma clang fp contract(off)
+  return a * b;
+}
+#define __fmul_rn rocready__fmul_rn
+//@ __dadd_rn
+template <int = 0> __device__ double rocready__dadd_rn(double a, double b) {
+#pragma clang fp contract(off)
+  return a + b;
+}
+#define __dadd_rn rocready__dadd_rn
+//@ __dsub_rn
+template <int = 0> __device__ double rocready__dsub_rn(double a, double b) {
+#pragma clang fp contract(off)
+  return a - b;
+}
+#define __dsub_rn rocready__dsub_rn
+//@ __dmul_rn
+template <int = 0> __device__ double rocready__dmul_rn(double a, double b) {
+#pragma clang fp contract(off)
+  return a * b;
+}
+#define __dmul_rn rocready__dmul_rn
 //@ rocready_same
 template <class T> struct rocready_same { using type = T; };
 //@ rocready_load_afresh
@@ -71,6 +115,9 @@ template <int = 0> __device__ long long atomicXor(long long* at, long long value
   return atomicXor(reinterpret_cast<unsigned long long*>(at), static_cast<unsigned long long>(value));
 }
 //@ each
+template <int = 0> __device__ float __fmul_rz(float a, float b) { return __double2float_rz(double(a) * b); }
+template <int = 0> __device__ float __fmul_rd(float a, float b) { return __double2float_rd(double(a) * b); }
+template <int = 0> __device__ float __fmul_ru(float a, float b) { return __double2float_ru(double(a) * b); }
 template <int = 0> __host__ __device__ unsigned umin(unsigned a, unsigned b) { return a < b ? a : b; }
 template <int = 0> __host__ __device__ unsigned umax(unsigned a, unsigned b) { return a > b ? a : b; }
 template <int = 0> __host__ __device__ long long llmin(long long a, long long b) { return a < b ? a : b; }

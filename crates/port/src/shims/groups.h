@@ -21,14 +21,32 @@ template <class Group, class T> __device__ T rocready_group_read(const Group& gr
   return value;
 }
 
+struct rocready_group : coalesced_group {
+  __device__ rocready_group(lane_mask lanes, unsigned rank, unsigned siblings) : coalesced_group(lanes) {
+    coalesced_info.tiled_info.meta_group_rank = rank;
+    coalesced_info.tiled_info.meta_group_size = siblings;
+  }
+};
+
+// The running threads of this one's warp of 32. HIP's are those of the whole wave.
+template <int = 0> __device__ coalesced_group rocready_coalesced_threads() {
+  return rocready_group(__builtin_amdgcn_ballot_w64(true) & 0xffffffffull << (__lane_id() & 32), 0, 1);
+}
+#define coalesced_threads rocready_coalesced_threads
+
+// The parts are numbered in the order of their first threads.
 template <class Group, class Label> __device__ coalesced_group labeled_partition(const Group& group, Label label) {
-  struct Made : coalesced_group { __device__ Made(lane_mask lanes) : coalesced_group(lanes) {} };
   lane_mask lanes = 0;
+  unsigned first = group.size(), part = 0, parts = 0;
   for (unsigned rank = 0; rank < group.size(); rank++) {
     unsigned lane = rocready_group_read(group, __lane_id(), rank);
-    if (rocready_group_read(group, label, rank) == label) lanes |= lane_mask(1) << lane;
+    if (rocready_group_read(group, label, rank) == label) lanes |= lane_mask(1) << lane, first = rank < first ? rank : first;
   }
-  return Made(lanes);
+  for (unsigned rank = 0; rank < group.size(); rank++) {
+    bool starts_a_part = rocready_group_read(group, first, rank) == rank;
+    parts += starts_a_part, part += starts_a_part && rank < first;
+  }
+  return rocready_group(lanes, part, parts);
 }
 
 // Later releases have these in headers of their own. The empty pack lets HIP's win where a file includes those too.

@@ -27,6 +27,18 @@
 #define CUSOLVERAPI
 #define __grid_constant__
 #define __builtin_align__(bytes) __attribute__((aligned(bytes)))
+//@ cudaMemcpyToSymbolAsync hipMemcpyToSymbolAsync
+#ifdef __cplusplus
+template <class T> hipError_t hipMemcpyToSymbolAsync(const T& symbol, const void* from, size_t bytes, size_t offset = 0) {
+  return hipMemcpyToSymbolAsync(symbol, from, bytes, offset, hipMemcpyHostToDevice, 0);
+}
+#endif
+//@ cudaMemcpyFromSymbolAsync hipMemcpyFromSymbolAsync
+#ifdef __cplusplus
+template <class T> hipError_t hipMemcpyFromSymbolAsync(void* to, const T& symbol, size_t bytes, size_t offset = 0) {
+  return hipMemcpyFromSymbolAsync(to, symbol, bytes, offset, hipMemcpyDeviceToHost, 0);
+}
+#endif
 //@ cudaEventCreate hipEventCreate
 #ifdef __cplusplus
 template <int = 0> hipError_t hipEventCreate(hipEvent_t* event, unsigned flags) {

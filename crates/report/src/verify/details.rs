@@ -26,10 +26,13 @@ pub fn write(result: &Verification, all: bool, typed: &Invocation, out: &mut dyn
     page.lost_kernels()?;
     page.kernels()?;
     page.remarks()?;
-    let mut steps = vec![
-        format!("{} shows what compiles and may still be wrong.", typed.command("scan")),
-        "Nothing was run. `rocready mock` runs a built program.".to_owned(),
-    ];
+    let mut steps = vec![format!("{} shows what compiles and may still be wrong.", typed.command("scan"))];
+    steps.extend(
+        result
+            .runs
+            .is_empty()
+            .then(|| "Nothing was run. `--run COMMAND` builds the port and tests it on a mock GPU.".to_owned()),
+    );
     steps.extend(page.is_shortened.then(|| "`--all` shows every list whole.".to_owned()));
     write_next(&steps, page.out)
 }

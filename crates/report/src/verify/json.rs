@@ -42,6 +42,34 @@ struct Report<'a> {
     causes: Vec<Cause<'a>>,
     /// Files with GPU code that no compiler was given.
     unchecked: Vec<Unchecked<'a>>,
+    /// One for each target with `--run`, and absent without it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    runs: Vec<Run<'a>>,
+}
+
+/// The command of `--run` on one GPU.
+#[derive(Serialize, JsonSchema)]
+struct Run<'a> {
+    target: &'a str,
+    command: &'a str,
+    /// A run that launches no kernel has failed.
+    #[schemars(extend("enum" = ["passed", "failed"]))]
+    status: &'a str,
+    kernels_run: &'a [String],
+    /// The kernels in the binaries that the command built, and that it never launched.
+    kernels_not_run: &'a [String],
+    failure: Option<Failure<'a>>,
+    /// The last lines that the command printed.
+    output: &'a [String],
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Failure<'a> {
+    kind: CauseKind,
+    cause: &'a str,
+    advice: Option<&'a str>,
+    /// The first error in the output. Its message is empty where none was recognised.
+    error: Error<'a>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -160,6 +188,7 @@ impl<'a> Report<'a> {
                 .iter()
                 .map(|file| Unchecked { path: &file.path, reason: &file.reason })
                 .collect(),
+            runs: result.runs.iter().map(Run::new).collect(),
         }
     }
 }
@@ -219,20 +248,46 @@ impl<'a> Error<'a> {
 impl<'a> Cause<'a> {
     fn new(cause: &'a verify::Cause) -> Self {
         Self {
-            kind: match cause.kind {
-                verify::CauseKind::Header => CauseKind::Header,
-                verify::CauseKind::Name => CauseKind::Name,
-                verify::CauseKind::Assembly => CauseKind::Assembly,
-                verify::CauseKind::SharedMemory => CauseKind::SharedMemory,
-                verify::CauseKind::TimeLimit => CauseKind::TimeLimit,
-                verify::CauseKind::Other => CauseKind::Other,
-                verify::CauseKind::MissingDependency => CauseKind::MissingDependency,
-            },
+            kind: cause.kind.into(),
             message: &cause.message,
             advice: cause.advice.as_deref(),
             paths: &cause.paths,
             targets: &cause.targets,
             errors: cause.errors.iter().map(Error::new).collect(),
+        }
+    }
+}
+
+impl From<verify::CauseKind> for CauseKind {
+    fn from(kind: verify::CauseKind) -> Self {
+        match kind {
+            verify::CauseKind::Header => CauseKind::Header,
+            verify::CauseKind::Name => CauseKind::Name,
+            verify::CauseKind::Assembly => CauseKind::Assembly,
+            verify::CauseKind::SharedMemory => CauseKind::SharedMemory,
+            verify::CauseKind::TimeLimit => CauseKind::TimeLimit,
+            verify::CauseKind::Other => CauseKind::Other,
+            verify::CauseKind::MissingDependency => CauseKind::MissingDependency,
+        }
+    }
+}
+
+impl<'a> Run<'a> {
+    fn new(run: &'a verify::Run) -> Self {
+        let failure = |error: &'a verify::Error| Failure {
+            kind: error.kind.into(),
+            cause: &error.cause,
+            advice: error.advice.as_deref(),
+            error: Error::new(error),
+        };
+        Self {
+            target: run.target,
+            command: &run.command,
+            status: if run.failure.is_none() { "passed" } else { "failed" },
+            kernels_run: &run.kernels_run,
+            kernels_not_run: &run.kernels_not_run,
+            failure: run.failure.as_ref().map(failure),
+            output: &run.output,
         }
     }
 }

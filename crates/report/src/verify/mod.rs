@@ -2,6 +2,7 @@
 
 mod details;
 pub mod json;
+mod runs;
 mod summary;
 
 use std::io::{self, Write};
@@ -19,6 +20,7 @@ pub fn text(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     summary::write(result, subject, all, out)?;
+    result.runs.iter().try_for_each(|run| runs::write(run, all, out))?;
     details::write(result, all, typed, out)
 }
 

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use rocready_core::Verdict;
 use rocready_verify::{Status, Unit, Verification};
 
-use super::first;
+use super::{first, runs};
 use crate::terminal::{BOLD, DIM, inert, paragraph, verdict_style};
 use crate::wording::{count, grouped, listed};
 
@@ -21,7 +21,19 @@ pub struct Headline {
 }
 
 impl Headline {
+    /// A run has the last word, unless it passes beside a file that does not compile or a kernel that is lost.
     pub fn of(result: &Verification) -> Self {
+        let compiled = Self::of_files(result);
+        let Some((verdict, label, sentence)) = runs::headline(&result.runs) else { return compiled };
+        let sentence = format!("{sentence} {}", compiled.sentence);
+        if verdict == Some(Verdict::Works) && compiled.verdict > verdict {
+            Self { sentence, ..compiled }
+        } else {
+            Self { verdict, label, sentence }
+        }
+    }
+
+    fn of_files(result: &Verification) -> Self {
         // A file counts by its worst target.
         let files: Vec<&[Unit]> = result.units.chunk_by(|a, b| a.path == b.path).collect();
         let worst = |file: &[Unit]| file.iter().map(|unit| unit.status).max();
@@ -37,11 +49,11 @@ impl Headline {
                     sentence: "There is no CUDA or HIP source to compile.".into(),
                 };
             }
-            () if failed > 0 => (Some(Verdict::Blocker), "Does not build"),
-            () if lost > 0 => (Some(Verdict::Risk), "Builds, but loses kernels"),
+            () if failed > 0 => (Some(Verdict::Blocker), "Does not compile"),
+            () if lost > 0 => (Some(Verdict::Risk), "Compiles, but loses kernels"),
             () if ok == 0 => (None, "Unknown"),
-            () if unknown > 0 => (None, "Builds as far as checked"),
-            () => (Some(Verdict::Works), "Builds"),
+            () if unknown > 0 => (None, "Compiles as far as checked"),
+            () => (Some(Verdict::Works), "Compiles"),
         };
         let one_or_many = |number, one, many| if number == 1 { one } else { many };
         let clauses = [
@@ -70,7 +82,8 @@ pub fn write(result: &Verification, subject: &str, all: bool, out: &mut dyn Writ
     writeln!(out, "{DIM}{}{DIM:#}", paragraph("", &method(result)))?;
     let headline = Headline::of(result);
     let style = headline.verdict.map_or(BOLD, verdict_style);
-    writeln!(out, "\n{style}{}.{style:#} {}", headline.label, headline.sentence)?;
+    let words = paragraph("", &format!("{}. {}", headline.label, headline.sentence));
+    writeln!(out, "\n{style}{}.{style:#}{}", headline.label, &words[headline.label.len() + 1..])?;
 
     let mut units: Vec<&Unit> = result.units.iter().collect();
     units.sort_by_key(|unit| Reverse(state(unit).0));

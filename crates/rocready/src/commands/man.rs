@@ -13,7 +13,8 @@ const EXAMPLES: &str = "Examples:
   rocready man -o /usr/local/share/man/man1/rocready.1";
 
 const ENVIRONMENT: &[(&str, &str)] = &[
-    ("ROCM_PATH, ROCM_HOME, HIP_PATH, ROCREADY_TOOLCHAIN", "Where verify first looks for a compiler."),
+    ("ROCM_PATH, ROCM_HOME, HIP_PATH", "Where verify and toolchain first look for a compiler."),
+    ("ROCREADY_TOOLCHAIN", "Where toolchain installs, in place of ~/.cache/rocready/toolchain."),
     ("ROCREADY_API_KEY, OPENAI_API_KEY", "The key for scan --advise."),
     ("TMPDIR", "Where clones and scratch copies go."),
     ("XDG_CACHE_HOME", "Where mock keeps its library, in place of ~/.cache."),
@@ -23,7 +24,7 @@ const ENVIRONMENT: &[(&str, &str)] = &[
 const FILES: &[(&str, &str)] = &[
     ("rocready.toml, pyproject.toml", "Settings, in the project's folder or above it in its git repository."),
     ("DIR/serve.toml", "The URLs that serve takes."),
-    ("~/.cache/rocready", "The mock's library, and the compiler of scripts/install-toolchain."),
+    ("~/.cache/rocready", "The mock's library, and what toolchain installs."),
 ];
 
 /// Print the manual page, with every command and flag

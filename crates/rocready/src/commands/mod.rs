@@ -9,6 +9,7 @@ pub mod mock;
 pub mod scan;
 pub mod serve;
 pub mod skips;
+pub mod toolchain;
 pub mod triage;
 pub mod verify;
 

@@ -5,10 +5,12 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rocready_core::Version;
 use rocready_knowledge::releases;
+use rocready_machine::Profile;
 use rocready_process::locate;
 use rocready_report::verify as report;
 use rocready_scan::{Style, Target, Tree};
-use rocready_verify::{Flags, Macro, Options, Sources, Unit};
+use rocready_toolchain::Environment;
+use rocready_verify::{Flags, Macro, Options, Request, Sources, Unit};
 
 use super::Format;
 use crate::Outcome;
@@ -18,6 +20,7 @@ use crate::project::{Project, Selection};
 const EXAMPLES: &str = "Examples:
   rocready verify
   rocready verify --target MI300X,rx7900xtx --compile-commands build
+  rocready verify --run 'make USE_HIP=1 && ./tests'
   rocready verify path/to/extension --python .venv/bin/python";
 
 /// Compile what `fix` would write, with a real compiler and no GPU
@@ -58,6 +61,13 @@ pub struct Arguments {
     /// How many compilers run at once [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Compiling")]
     jobs: Option<u16>,
+    /// Build the port and run its tests on the mock with this shell command, once for each GPU. It runs the project's code
+    #[arg(long, value_name = "COMMAND", help_heading = "Running", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    run: Option<String>,
+    /// The time limit of that command for each GPU
+    #[arg(long, value_name = "SECONDS", default_value_t = 3600, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(requires = "run", help_heading = "Running")]
+    run_timeout: u32,
     /// How to print the result
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
@@ -72,6 +82,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     arguments.output.warn_unless_named_for(arguments.format);
     let mut project = arguments.selection.open("verify", &arguments.ignore)?;
     let options = options(&arguments, &project)?;
+    let request = arguments.run.as_ref().map(|command| request(command, &arguments, &options)).transpose()?;
     arguments.output.spare_project(&project.path)?;
     arguments.output.spare(options.flags.include_folders.iter().chain(&options.compile_commands))?;
     arguments.output.spare(options.python.iter().filter_map(locate))?;
@@ -86,7 +97,11 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         let changes = port.changes.into_iter().map(|change| (change.path, change.after)).collect();
         Sources { root: project.root.clone(), paths: folder.paths().to_vec(), changes }
     })?;
-    let result = rocready_verify::verify(&sources, &options, &progress())?;
+    let mut result = rocready_verify::verify(&sources, &options, &progress())?;
+    for (request, &gpu) in request.iter().flat_map(|request| options.targets.iter().map(move |gpu| (request, gpu))) {
+        note(format_args!("Running the command for {}", gpu.gfx));
+        result.runs.push(rocready_verify::run(&sources, request, gpu)?);
+    }
     let typed = arguments.selection.typed(&arguments.ignore);
     arguments.output.write(|out| match arguments.format {
         Format::Text => report::text(&result, &project.name(), arguments.all, &typed, out),
@@ -126,6 +141,23 @@ fn options(arguments: &Arguments, project: &Project) -> Result<Options> {
         python: arguments.python.clone(),
         time_limit: Duration::from_secs(arguments.timeout.into()),
         jobs: arguments.jobs.map_or(0, usize::from),
+    })
+}
+
+fn request(command: &str, arguments: &Arguments, options: &Options) -> Result<Request> {
+    let known = Profile::TARGETS.map(|profile| profile.facts().gfx).join(", ");
+    for gpu in &options.targets {
+        ensure!(
+            Profile::named(&gpu.gfx).is_some(),
+            "--run: the mock cannot be a {}; give --target with {known}",
+            gpu.gfx
+        );
+    }
+    Ok(Request {
+        command: command.to_owned(),
+        rocready: std::env::current_exe().context("cannot find rocready's own program")?,
+        environment: Environment::find()?,
+        time_limit: Duration::from_secs(arguments.run_timeout.into()),
     })
 }
 

@@ -1,4 +1,4 @@
-//! Binaries from the real compilers of `scripts/install-toolchain`.
+//! Binaries from the real compilers of `scripts/install-test-tools`.
 
 use std::fs;
 

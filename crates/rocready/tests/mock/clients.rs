@@ -8,12 +8,11 @@ const GREETINGS: &str = "block 0 says hello 2.5\nblock 1 says hello 2.5\nPASS\n"
 
 #[test]
 fn rocminfo_lists_each_gpu() {
-    let ran = run("--target MI210 --count 3", tool("mock/bin/rocminfo"), "");
+    let ran = run("--target MI210 --count 3", tool("bin/rocminfo"), "");
     ran.ends(0, &["ROCk module is loaded", "*** Done ***"]).lacks("not implemented");
     assert_eq!(ran.out.matches("amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-").count(), 3);
 
-    let hidden =
-        finish(mock("--target gfx1100 --count 3", tool("mock/bin/rocminfo"), "").env("ROCR_VISIBLE_DEVICES", "2"));
+    let hidden = finish(mock("--target gfx1100 --count 3", tool("bin/rocminfo"), "").env("ROCR_VISIBLE_DEVICES", "2"));
     assert_eq!(hidden.ends(0, &["32(0x20)"]).out.matches("amdhsa--gfx1100").count(), 1);
 }
 
@@ -27,7 +26,7 @@ fn hip_6_and_7_copy_launch_and_print_on_both_wave_sizes() {
 
 #[test]
 fn hip_5_does_the_same_on_gfx90a() {
-    let program = build(&tool("mock/bin/hipcc-5.2"), &source("basics.hip"), &["--offload-arch=gfx90a"]);
+    let program = build(&tool("bin/hipcc-5.2"), &source("basics.hip"), &["--offload-arch=gfx90a"]);
     run("--target gfx90a", program, "copies variables callback print").prints(GREETINGS);
 }
 

@@ -1,4 +1,4 @@
-//! `rocready mock` under the real ROCm runtimes of `scripts/install-mock-clients --all`.
+//! `rocready mock` under the real ROCm runtimes of `scripts/install-test-tools`.
 
 #![cfg(target_os = "linux")]
 
@@ -14,3 +14,4 @@ mod run;
 #[path = "../common/toolchain.rs"]
 mod toolchain;
 mod trace;
+mod values;

@@ -94,7 +94,7 @@ fn what_is_clean_after_its_port_computes_the_same_on_both_widths() {
         writeln!(calls, "show({index}, p{index}::run);").unwrap();
     }
     write("main.hip", &format!("{includes}{MAIN}int main() {{\n{calls}}}\n"));
-    let mut compiler = Command::new(tool("mock/bin/hipcc"));
+    let mut compiler = Command::new(tool("bin/hipcc"));
     compiler
         .args([WAVE64, WAVE32].map(|gfx| format!("--offload-arch={gfx}")))
         .args(["-O2", "-w", "main.hip", "-o", "all"]);

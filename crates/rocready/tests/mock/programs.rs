@@ -33,7 +33,7 @@ pub fn build(compiler: &Path, input: &Path, flags: &[&str]) -> PathBuf {
 pub fn hip_with(linker: &str, name: &str) -> PathBuf {
     let flags = ["-c", "-gline-tables-only", BOTH_GPUS[0], BOTH_GPUS[1]];
     let object = build(&tool("bin/hipcc"), &source(&format!("{name}.hip")), &flags);
-    build(&tool(&format!("mock/bin/{linker}")), &object, &[])
+    build(&tool(&format!("bin/{linker}")), &object, &[])
 }
 
 pub fn hip(name: &str) -> PathBuf {
@@ -41,7 +41,7 @@ pub fn hip(name: &str) -> PathBuf {
 }
 
 pub fn ported(file: &Path) -> PathBuf {
-    build(&tool("mock/bin/hipcc"), file, &BOTH_GPUS)
+    build(&tool("bin/hipcc"), file, &BOTH_GPUS)
 }
 
 /// The first block of docs/mock.md in this language, so that the examples are tested as they are printed.
@@ -57,7 +57,7 @@ pub fn from_the_manual(language: &str, file: &str) -> PathBuf {
 
 /// The manual's OpenMP program, for gfx90a.
 pub fn openmp() -> PathBuf {
-    build(&tool("mock/bin/ompcc"), &from_the_manual("c", "twice.c"), &["--offload-arch=gfx90a"])
+    build(&tool("bin/ompcc"), &from_the_manual("c", "twice.c"), &["--offload-arch=gfx90a"])
 }
 
 pub fn code_object(gfx: &str) -> PathBuf {

@@ -1,4 +1,4 @@
-//! Builds small projects for both vendors after `fix`, with CMake, Make and the compilers of `scripts/install-toolchain`.
+//! Builds small projects for both vendors after `fix`, with CMake, Make and the compilers of `scripts/install-test-tools`.
 
 use std::fs;
 use std::path::{Path, PathBuf};

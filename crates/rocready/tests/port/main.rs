@@ -1,4 +1,4 @@
-//! What `fix` writes for CUDA C++, read back and built with the real compilers of `scripts/install-toolchain`.
+//! What `fix` writes for CUDA C++, read back and built with the real compilers of `scripts/install-test-tools`.
 
 mod builds;
 mod cmake;

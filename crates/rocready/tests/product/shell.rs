@@ -24,7 +24,7 @@ impl Shell {
     /// The exit code, and standard output and standard error as a terminal shows them.
     pub fn run(&self, line: &str) -> (i32, String) {
         let program = Path::new(env!("CARGO_BIN_EXE_rocready")).parent().unwrap().to_owned();
-        let path = [program, tool("mock/bin"), "/usr/bin".into(), "/bin".into()];
+        let path = [program, tool("bin"), "/usr/bin".into(), "/bin".into()];
         let mut bash = Command::new("bash");
         // A snapshot takes in the variables.
         bash.env_clear().env("PATH", std::env::join_paths(path).unwrap()).env("HOME", self.home.path());

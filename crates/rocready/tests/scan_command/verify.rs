@@ -1,4 +1,4 @@
-//! Needs the compiler of `scripts/install-toolchain`, or ROCm's.
+//! Needs the compiler of `scripts/install-test-tools`, or ROCm's.
 
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ fn a_missing_dependency_passes_and_a_lost_kernel_fails() {
     let run = project.run("verify");
     assert_eq!(run.code, 0, "{}", run.err);
     assert!(
-        run.out.contains("Builds as far as checked. 1 of 2 files compiles and 1 lacks a dependency."),
+        run.out.contains("Compiles as far as checked. 1 of 2 files compiles and 1 lacks a dependency."),
         "{}",
         run.out
     );
@@ -43,7 +43,7 @@ fn checking_no_file_is_no_pass() {
 fn says_why_it_cannot_start() {
     let project = Project::with(&[("a.cu", SOUND), ("moved.json", "[]")]);
     for (arguments, cause) in [
-        ("--compiler no-such-hipcc", "scripts/install-toolchain"),
+        ("--compiler no-such-hipcc", "rocready toolchain install"),
         ("--compiler true", "wrote no code object"),
         ("-I nowhere", "-I nowhere: there is no such folder"),
         ("--compile-commands moved.json", "moved.json lists none of the files"),

@@ -1,4 +1,4 @@
-//! Verifies small projects with the real compilers of `scripts/install-toolchain`.
+//! Verifies small projects with the real compilers of `scripts/install-test-tools`.
 
 mod errors;
 mod flags;
@@ -18,7 +18,7 @@ const STORE: &str = "__global__ void store(float* v) { v[0] = 1; }\n";
 fn tool(name: &str) -> PathBuf {
     let default = || std::env::home_dir().unwrap().join(".cache/rocready/toolchain");
     let tool = std::env::var_os("ROCREADY_TOOLCHAIN").map_or_else(default, PathBuf::from).join("bin").join(name);
-    assert!(tool.exists(), "{} is missing; run `scripts/install-toolchain`", tool.display());
+    assert!(tool.exists(), "{} is missing; run `scripts/install-test-tools`", tool.display());
     tool
 }
 

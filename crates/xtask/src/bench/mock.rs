@@ -32,7 +32,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 }
 
 fn compile(program: &Path) -> Result<()> {
-    let mut hipcc = std::process::Command::new(Toolchain::with_mock_clients()?.path("mock/bin/hipcc"));
+    let mut hipcc = std::process::Command::new(Toolchain::compilers()?.path("bin/hipcc"));
     hipcc.args(["-O2", "-Xarch_host", "-fno-vectorize", "-Xarch_host", "-fno-slp-vectorize"]);
     hipcc.args(TARGETS.map(|target| format!("--offload-arch={target}")));
     process::stdout(hipcc.arg(crate::root().join("crates/xtask/src/bench/matmul.hip")).arg("-o").arg(program)).map(drop)

@@ -1,4 +1,4 @@
-//! Wheels and installed packages. Needs the compilers of `scripts/install-toolchain`, `cc` and `python3`.
+//! Wheels and installed packages. Needs the compilers of `scripts/install-test-tools`, `cc` and `python3`.
 
 mod damage;
 mod fixtures;

@@ -47,6 +47,7 @@ pub struct Entry {
     pub template: Span,
     pub specifiers: Span,
     pub parameters: Span,
+    pub trailer: Span,
     pub body: Span,
     /// Whether it is worth following from its start.
     pub is_root: bool,
@@ -183,6 +184,7 @@ fn list_file(project: &Project, file: &CppFile, text: &str) -> (FileIndex, Vec<M
             template: none,
             specifiers: none,
             parameters: none,
+            trailer: none,
             body,
             is_root: false,
         });
@@ -231,6 +233,10 @@ fn entry(code: &Code, items: &Items, item: &Item) -> Entry {
         template: template.unwrap_or_default(),
         specifiers: code.span_of(item.declaration..qualifier.unwrap_or(item.name).max(item.declaration)),
         parameters: item.parameters.map(inside).unwrap_or_default(),
+        trailer: item
+            .parameters
+            .map(|open| code.span_of(code.after(open)..item.body.max(code.after(open))))
+            .unwrap_or_default(),
         body: inside(item.body),
         is_root: false,
     }

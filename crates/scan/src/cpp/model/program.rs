@@ -183,7 +183,8 @@ impl<'a> Reader<'a> {
         let (entry, macros) = (self.program.index.entry(id), Macros { reader: self, file: id.file });
         let [template, specifiers, parameters, body] =
             [entry.template, entry.specifiers, entry.parameters, entry.body].map(|span| self.excerpt(id.file, span));
-        let parts = Parts { template, specifiers, parameters, body };
+        let trailer = self.excerpt(id.file, entry.trailer);
+        let parts = Parts { template, specifiers, parameters, trailer, body };
         Arc::new(match entry.kind {
             EntryKind::Function(space) => {
                 let is_sliced = may_slice && space == Space::Kernel && body.text.len() >= MIN_SLICED_BYTES;

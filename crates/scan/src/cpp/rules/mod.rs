@@ -7,6 +7,7 @@ mod capability;
 pub mod cub;
 pub mod device_pointer;
 pub mod dialect;
+pub mod different_value;
 pub mod early_exit;
 mod fp8;
 mod gates;
@@ -98,6 +99,7 @@ pub const CHECKS: &[Check] = &[
     vector_operator::CHECK,
     missing_return::CHECK,
     dialect::CHECK,
+    different_value::CHECK,
     unreliable::CHECK,
     notes::CHECK,
 ];

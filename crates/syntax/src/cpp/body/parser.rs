@@ -21,6 +21,8 @@ pub struct Parts<'a> {
     /// The specifiers and the result type.
     pub specifiers: Excerpt<'a>,
     pub parameters: Excerpt<'a>,
+    /// What follows the parameters, such as a constructor's initializers.
+    pub trailer: Excerpt<'a>,
     pub body: Excerpt<'a>,
 }
 
@@ -34,7 +36,9 @@ pub fn parse_function<'a>(
     parser.body.template_parameters = parser.load(parts.template, preprocessor).parameters();
     parser.body.result = parser.load(parts.specifiers, preprocessor).result_type();
     parser.body.parameters = parser.load(parts.parameters, preprocessor).parameters();
-    parser.body.statements = parser.take_tokens(expand(parts.body, preprocessor, criterion)).statements();
+    parser.body.statements = parser.load(parts.trailer, preprocessor).initializers();
+    let statements = parser.take_tokens(expand(parts.body, preprocessor, criterion)).statements();
+    parser.body.statements.extend(statements);
     parser.body
 }
 

@@ -44,6 +44,19 @@ impl Parser<'_> {
         list
     }
 
+    /// The arguments of a constructor's `: a(x), b{y}`, as statements.
+    pub(super) fn initializers(&mut self) -> Vec<Statement> {
+        self.at = self.find(":");
+        let mut arguments = Vec::new();
+        while !self.is_done() {
+            match self.bracketed("(", Self::arguments).or_else(|| self.bracketed("{", Self::arguments)) {
+                Some(found) => arguments.extend(found),
+                None => self.at += 1,
+            }
+        }
+        arguments.into_iter().map(Statement::Expression).collect()
+    }
+
     /// Adds the next statement, or passes over it if it cannot be read.
     fn statement(&mut self, list: &mut Vec<Statement>) {
         let start = self.at;

@@ -46,7 +46,7 @@ impl Criterion for Calls {
 fn a_slice_keeps_what_a_call_depends_on() {
     let locals = |text: &str| {
         let [none, body] = ["", text].map(|text| Excerpt { text, file: 0, start: 0 });
-        let parts = Parts { template: none, specifiers: none, parameters: none, body };
+        let parts = Parts { template: none, specifiers: none, parameters: none, trailer: none, body };
         let locals = parse_function(parts, &File(text), Some(&Calls)).locals;
         locals.iter().map(|local| &*local.name).collect::<Vec<_>>().join(" ")
     };
@@ -167,7 +167,7 @@ proptest! {
         }
         text.truncate(end);
         let excerpt = Excerpt { text: &text, file: 0, start: 0 };
-        let parts = Parts { template: excerpt, specifiers: excerpt, parameters: excerpt, body: excerpt };
+        let parts = Parts { template: excerpt, specifiers: excerpt, parameters: excerpt, trailer: excerpt, body: excerpt };
         let file = File(&text);
         for body in [parse_function(parts, &file, Some(&Calls)), parse_class(parts, &file), parse_expression(excerpt, &file)] {
             prop_assert!(body.locals.iter().all(|local| local.place.span.end as usize <= text.len()));

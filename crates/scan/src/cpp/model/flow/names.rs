@@ -229,6 +229,10 @@ impl Flow<'_> {
         if let Some(read) = value.taint.wave_size.map(|index| self.wave_reads[index as usize]) {
             value.taint.wave_size = self.wave_size(Site { used: site.used, ..read.site }, read.source).taint.wave_size;
         }
+        if value.as_constant().is_none() {
+            // Whatever it was compared or calculated with, that happened outside any kernel.
+            self.calculate_with(&value);
+        }
         self.check_host_use(&mut value, site.used);
         Some(if value.memory.is_some_and(|memory| memory.is_loaded) { self.load(value, site.used) } else { value })
     }

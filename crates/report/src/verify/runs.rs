@@ -1,0 +1,61 @@
+//! What came of the user's command on each GPU.
+
+use std::io::{self, Write};
+
+use rocready_core::Verdict;
+use rocready_verify::{CauseKind, Run};
+
+use super::first;
+use crate::terminal::{BOLD, DIM, inert, paragraph, verdict_style};
+use crate::wording::{count, grouped, listed};
+
+const SHOWN_KERNELS: usize = 8;
+
+/// The verdict on all runs, as a label and a sentence. Nothing where there were none.
+pub fn headline(runs: &[Run]) -> Option<(Option<Verdict>, &'static str, String)> {
+    let failed: Vec<&Run> = runs.iter().filter(|run| run.failure.is_some()).collect();
+    let targets = |runs: &[&Run]| listed(&runs.iter().map(|run| run.target.to_owned()).collect::<Vec<_>>());
+    if !failed.is_empty() {
+        let lacks = |run: &&Run| run.failure.as_ref().is_some_and(|error| error.kind == CauseKind::MissingDependency);
+        return Some(if failed.iter().all(lacks) {
+            (None, "Unknown", format!("The command lacks a dependency on {}.", targets(&failed)))
+        } else {
+            (Some(Verdict::Blocker), "Fails", format!("The command fails on {}.", targets(&failed)))
+        });
+    }
+    let idle = runs.iter().map(|run| run.kernels_not_run.len()).max()?;
+    let rest = if idle > 0 { format!(", but never runs {}", count(idle, "kernel")) } else { String::new() };
+    let sentence = format!("The command passes on the mock for {}{rest}.", targets(&Vec::from_iter(runs)));
+    Some((Some(Verdict::Works), "Passes", sentence))
+}
+
+pub fn write(run: &Run, all: bool, out: &mut dyn Write) -> io::Result<()> {
+    let (verdict, label) =
+        if run.failure.is_some() { (Verdict::Blocker, "failed") } else { (Verdict::Works, "passed") };
+    let (style, ran) = (verdict_style(verdict), run.kernels_run.len());
+    let total = count(ran + run.kernels_not_run.len(), "kernel");
+    writeln!(out, "\n{BOLD}Run on {}{BOLD:#}: {style}{label}{style:#}; {} of {total} ran", run.target, grouped(ran))?;
+    if let Some(error) = &run.failure {
+        writeln!(out, "{}", paragraph("   ", &format!("{}.", inert(&error.cause))))?;
+        if let Some(place) = &error.place {
+            writeln!(out, "   {}:{}  {DIM}{}{DIM:#}", inert(&place.path), place.line, inert(&place.text))?;
+        }
+        let message = Some(&error.message).filter(|message| !message.is_empty() && **message != error.cause);
+        message
+            .into_iter()
+            .chain(&error.advice)
+            .try_for_each(|text| writeln!(out, "{}", paragraph("   ", &inert(text))))?;
+        if error.place.is_none() {
+            run.output.iter().try_for_each(|line| writeln!(out, "   {DIM}| {}{DIM:#}", inert(line)))?;
+        }
+    }
+    let lists = [("ran", &run.kernels_run), ("never ran", &run.kernels_not_run)];
+    for (state, kernels) in lists.into_iter().filter(|_| ran > 0) {
+        let (shown, rest) = first(kernels, SHOWN_KERNELS, all);
+        shown.iter().try_for_each(|kernel| writeln!(out, "   {state:9}  {}", inert(kernel)))?;
+        if rest > 0 {
+            writeln!(out, "   and {} more", grouped(rest))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,5 @@
+# ROCm's math libraries. Their kernels for every GPU make them large.
+once "rocBLAS and hipBLAS" unpack . experimental librocblas{5,-dev} libhipblas3 libhipblaslt1 librocsolver{0,-dev} libroctx64-4
+once "rocFFT and hipFFT" unpack . experimental librocfft{0,-dev} libhipfft0 libhiprtc7 libhiprtc-builtins7
+once "rocRAND and hipRAND" unpack . experimental librocrand1 libhiprand1
+once "rocSPARSE and hipSPARSE" unpack . experimental librocsparse{1,-dev} libhipsparse4
