@@ -89,7 +89,20 @@ fn signal(unit: &Unit, branch: &Branch, is_device_test: bool) -> &'static str {
         function.space == Space::Host || code.names(function.specifiers()).any(is_for_both)
     });
     let is_about_release = mentions(&branch.condition, &|name| name.contains("VER"));
-    if is_device_test || runs_on_host && !is_about_release { "__HIP_DEVICE_COMPILE__" } else { "__HIP__" }
+    // clang's host pass must see `__device__` too, or kernels cannot call what has it.
+    let defines_specifier = |branch: &Branch| {
+        function.is_none()
+            && branch.body.text(code.source).contains("#define")
+            && names_in(branch.body.text(code.source)).any(|name| name == "__device__")
+            && !branch.has_code
+    };
+    if unit.file.outline.siblings(branch).any(defines_specifier) {
+        "__HIP__"
+    } else if is_device_test || runs_on_host && !is_about_release {
+        "__HIP_DEVICE_COMPILE__"
+    } else {
+        "__HIP__"
+    }
 }
 
 /// Closes the `#if`s that hold the stand-in for what was opened, as `< 800` does after `>= 800`.

@@ -13,6 +13,7 @@ mod names;
 mod neighbours;
 mod operators;
 mod overloads;
+mod pasted;
 mod portable;
 mod porter;
 mod ptx;

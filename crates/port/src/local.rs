@@ -1,11 +1,12 @@
 //! Small edits in place that both compilers take.
 
-use rocready_core::Edit;
+use rocready_core::{Edit, Span};
 use rocready_syntax::cpp::Kind;
 
 use crate::repair::Repair;
-use crate::text;
+use crate::top::Needs;
 use crate::unit::Unit;
+use crate::{shims, text};
 use rocready_scan::hit::Hit;
 
 pub fn cast_kernel(unit: &Unit, hit: &Hit) -> Option<Repair> {
@@ -19,7 +20,7 @@ pub fn cast_kernel(unit: &Unit, hit: &Hit) -> Option<Repair> {
 pub fn close_chevrons(unit: &Unit, hit: &Hit) -> Option<Repair> {
     let code = unit.code;
     let launch = code.launch(text::tokens_of(unit, hit.span)?.find(|&at| code.kind(at) == Kind::Launch)?)?;
-    let close_up = |span: rocready_core::Span| {
+    let close_up = |span: Span| {
         let spelled = span.text(code.source);
         let chevrons: String = spelled.chars().filter(|c| matches!(c, '<' | '>')).collect();
         // A fourth `>` ends template arguments.
@@ -37,6 +38,17 @@ pub fn spell_for_clang(unit: &Unit, hit: &Hit) -> Option<Repair> {
     let at = tokens.start;
     let edits = match &*hit.subject {
         "missing typename" => vec![Edit::insert(hit.span.start, "typename ")],
+        "pragma in a macro" if !hit.span.text(code.source).contains(['"', '\\']) => {
+            vec![Edit::replace(hit.span, format!("_Pragma(\"{}\")", code.text_of(at + 2..tokens.end)))]
+        }
+        // Its body may use what only the device has, and then a person must choose.
+        "specialization for the device"
+            if unit.function_at(at).is_some_and(|it| {
+                code.inside(it.body).all(|at| !code.text(at).starts_with("__") && !code.text(at).ends_with("Idx"))
+            }) =>
+        {
+            vec![Edit::insert(hit.span.start, "__host__ ")]
+        }
         "throwing access" if code.is(at - 1, ".") && code.arguments(at)?.len() == 1 => {
             vec![Edit::replace(code.span_of(at - 1..at + 2), "["), Edit::replace(code.span(tokens.end - 1), "]")]
         }
@@ -49,4 +61,24 @@ pub fn spell_for_clang(unit: &Unit, hit: &Hit) -> Option<Repair> {
         _ => return None,
     };
     Some(edits.into())
+}
+
+/// `a << n` becomes a macro that gives 0, or the sign, for a count of the whole width.
+pub fn clamp_shift(unit: &Unit, hit: &Hit) -> Option<Repair> {
+    let code = unit.code;
+    let tokens = text::tokens_of(unit, hit.span)?;
+    let operator = code.top_level(tokens.clone()).filter(|&at| matches!(code.text(at), "<<" | ">>")).last()?;
+    let is_plain = code
+        .top_level(tokens.clone())
+        .all(|at| !matches!(code.text(at), "," | "=" | "?") && code.after(at) <= tokens.end);
+    let name = if code.is(operator, "<<") { "ROCREADY_SHIFT_LEFT" } else { "ROCREADY_SHIFT_RIGHT" };
+    let between = Span { start: code.span(operator - 1).end, end: code.span(operator).end };
+    let edits = vec![
+        Edit::insert(hit.span.start, format!("{name}(")),
+        Edit::replace(between, ","),
+        Edit::insert(hit.span.end, ")"),
+    ];
+    let (needs, generated) =
+        (Needs { everywhere: true, ..Needs::HEADER }, shims::piece(name).map(|piece| piece.code.clone()));
+    (is_plain && operator > tokens.start).then(|| Repair { needs, generated, ..edits.into() })
 }

@@ -168,6 +168,8 @@ pub fn whole(unit: &Unit, counts: &dyn Fn(usize) -> bool, kept: &Kept, asked: &m
     let mut repair = Repair::default();
     let switches = unit.file.outline.macros.iter().filter(|found| found.name.starts_with("ROCREADY_"));
     asked.triggers.extend(switches.filter_map(|found| shims::trigger(&found.name)));
+    let includes_curand = unit.file.outline.includes.iter().any(|include| include.path.starts_with("curand"));
+    asked.triggers.extend((includes_curand && unit.file.has_extension(&["c"])).then_some("rocready_half_for_c"));
     let mut is_own = rustc_hash::FxHashMap::default();
     for (at, word) in code.noted().filter(|&at| code.is_name(at) && !code.is_member(at)).map(|at| (at, code.text(at))) {
         let trigger = shims::trigger(word).filter(|&name| name != "__CUDA_ARCH__" || is_passed_on(code, at));

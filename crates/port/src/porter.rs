@@ -8,8 +8,8 @@ use rocready_scan::cpp::fixer::{Fixer, ProjectFixer};
 use rocready_scan::cpp::project::Project;
 use rocready_scan::cpp::rules::overloads::MISSING as MISSING_OVERLOAD;
 use rocready_scan::cpp::rules::{
-    arch_gate, dialect, different_value, headers::IMPLICIT, inline_ptx, kernel_cast, launches, platform_macro,
-    vector_operator,
+    arch_gate, dialect, different_value, headers::IMPLICIT, inline_ptx, kernel_cast, launches, pasted_names,
+    platform_macro, shifts, vector_operator,
 };
 use rocready_scan::cpp::unit as scanned;
 use rocready_scan::hit::Hit;
@@ -22,13 +22,15 @@ use crate::repair::Repair;
 use crate::top::{self, Needs, Top};
 use crate::unit::Unit;
 use crate::{
-    gates, includes, local, names, neighbours, operators, overloads, portable, ptx, shims, text, values, warps,
+    gates, includes, local, names, neighbours, operators, overloads, pasted, portable, ptx, shims, text, values, warps,
 };
 
 type Repairer = fn(&Unit, &Hit) -> Option<Repair>;
 
 /// The repairs that need nothing but their own hit. Those of names and warps depend on the rest of the file.
-static REPAIRERS: [(&Rule, Repairer); 12] = [
+static REPAIRERS: [(&Rule, Repairer); 14] = [
+    (&shifts::FULL_WIDTH, local::clamp_shift),
+    (&pasted_names::RULE, pasted::repair),
     (&different_value::RULE, values::repair),
     (&MISSING_OVERLOAD, overloads::repair),
     (&IMPLICIT, |unit, _| Some(Repair { needs: Needs::runtime(unit), ..Repair::default() })),
@@ -145,6 +147,7 @@ impl<'a> Porter<'a> {
         let replaced: FxHashSet<usize> = edits.flat_map(|edit| widest.code.tokens_in(edit.span)).collect();
         for unit in units.iter().flatten() {
             asked.triggers.extend(overloads::triggers(unit));
+            pasted::ask(unit, &mut asked);
             repairs.extend(names::whole(
                 unit,
                 &|at| unit.is_live(at) && !replaced.contains(&at),
@@ -207,6 +210,7 @@ fn unless_fixed(unit: &Unit, hit: Hit) -> Option<Hit> {
         rule if names::RULES.contains(&rule) => (!names::is_fixed(unit, &hit)).then_some(hit),
         rule if rule == &MISSING_OVERLOAD => (!overloads::is_fixed(unit, &hit)).then_some(hit),
         rule if rule == &different_value::RULE => (!values::is_fixed(unit, &hit)).then_some(hit),
+        rule if rule == &pasted_names::RULE => (!pasted::is_fixed(unit, &hit)).then_some(hit),
         rule if warps::RULES.contains(&rule) => warps::unless_fixed(unit, hit),
         _ => Some(hit),
     }

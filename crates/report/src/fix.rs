@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use rayon::prelude::*;
-use rocready_core::Change;
+use rocready_core::{Change, path};
 use rocready_port::Port;
 use rocready_scan::{Cause, Style};
 use serde::Serialize;
@@ -70,7 +70,31 @@ pub fn summary(port: &Port, style: Style, applied: bool, typed: &Invocation, out
     if !is_pending && !port.after.causes.is_empty() {
         steps.push(format!("{} shows what is left, with advice.", typed.command("scan")));
     }
+    steps.extend(build_command(port).map(|command| format!("`{}` builds it for AMD GPUs.", inert(&command))));
     if steps.is_empty() { Ok(()) } else { write_next(&steps, out) }
+}
+
+/// For the outermost build that the port gives a switch, from the project's root.
+fn build_command(port: &Port) -> Option<String> {
+    let has_switch = |change: &&Change| String::from_utf8_lossy(&change.after).contains("USE_HIP");
+    let command = |change: &Change| {
+        let folder = path::parent(&change.path);
+        match (path::file_name(&change.path), path::is_plain(folder) && !folder.contains([' ', '(', ')'])) {
+            ("CMakeLists.txt", _) if folder.is_empty() => {
+                Some("cmake -B build -DUSE_HIP=ON && cmake --build build".to_owned())
+            }
+            ("CMakeLists.txt", true) => Some(format!("cmake -S {folder} -B build -DUSE_HIP=ON && cmake --build build")),
+            ("Makefile" | "makefile" | "GNUmakefile", _) if folder.is_empty() => Some("make USE_HIP=1".to_owned()),
+            ("Makefile" | "makefile" | "GNUmakefile", true) => Some(format!("make -C {folder} USE_HIP=1")),
+            _ => None,
+        }
+    };
+    let commands = port
+        .changes
+        .iter()
+        .filter(has_switch)
+        .filter_map(|change| Some((change.path.matches('/').count(), command(change)?)));
+    commands.min().map(|(_, command)| command)
 }
 
 pub fn json(port: &Port, names: &[Vec<u8>], applied: bool, out: &mut dyn Write) -> io::Result<()> {

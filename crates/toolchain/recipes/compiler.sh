@@ -25,7 +25,7 @@ LD_LIBRARY_PATH=$dir/usr/lib/x86_64-linux-gnu:$dir/usr/lib/llvm-22/lib exec "$di
 END
 wrapper bin/amdclang++ <<'END'
 exec "$dir/bin/clang++" --start-no-unused-arguments --rocm-path="$dir/usr" -B"$dir/linker" -L"$dir/usr/lib/x86_64-linux-gnu" \
-  --rocm-device-lib-path="$dir/usr/lib/llvm-22/lib/clang/22/amdgcn/bitcode" --end-no-unused-arguments "$@"
+  -L"$dir/usr/lib/llvm-22/lib" --rocm-device-lib-path="$dir/usr/lib/llvm-22/lib/clang/22/amdgcn/bitcode" --end-no-unused-arguments "$@"
 END
 # As AMD's hipcc does, it reads .cu and C++ files as HIP and .c files as C, and links the runtime.
 # Without -isystem, the older headers of a system HIP would win over --rocm-path.

@@ -39,6 +39,10 @@ template <class T> hipError_t hipMemcpyFromSymbolAsync(void* to, const T& symbol
   return hipMemcpyFromSymbolAsync(to, symbol, bytes, offset, hipMemcpyDeviceToHost, 0);
 }
 #endif
+//@ rocready_half_for_c
+#ifndef __cplusplus
+typedef struct { unsigned short bits; } __half;  // rocRAND's header names it, and HIP has it only for C++
+#endif
 //@ cudaEventCreate hipEventCreate
 #ifdef __cplusplus
 template <int = 0> hipError_t hipEventCreate(hipEvent_t* event, unsigned flags) {

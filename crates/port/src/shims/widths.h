@@ -1,4 +1,4 @@
-// The size of a warp and its running lanes. HIP's own count the whole wave, which may have 64 lanes.
+// The size of a warp and its running lanes, for which HIP counts the whole wave, and shifts, whose count NVIDIA's GPUs clamp.
 //! everywhere
 //@ ROCREADY_WARP_SIZE
 #ifdef ROCREADY_FOR_AMD
@@ -29,4 +29,22 @@
 #define ROCREADY_ACTIVEMASK() rocready_ballot(true)
 #else
 #define ROCREADY_ACTIVEMASK() __activemask()
+#endif
+//@ ROCREADY_SHIFT_LEFT
+#if defined(ROCREADY_FOR_AMD) && defined(__HIP__)
+template <class T> __host__ __device__ constexpr auto rocready_shift_left(T value, unsigned count) -> decltype(+value) {
+  return count < 8 * sizeof(+value) ? value << count : 0;
+}
+#define ROCREADY_SHIFT_LEFT(value, count) rocready_shift_left(value, count)
+#else
+#define ROCREADY_SHIFT_LEFT(value, count) ((value) << (count))
+#endif
+//@ ROCREADY_SHIFT_RIGHT
+#if defined(ROCREADY_FOR_AMD) && defined(__HIP__)
+template <class T> __host__ __device__ constexpr auto rocready_shift_right(T value, unsigned count) -> decltype(+value) {
+  return count < 8 * sizeof(+value) ? value >> count : value < 0 ? -1 : 0;
+}
+#define ROCREADY_SHIFT_RIGHT(value, count) rocready_shift_right(value, count)
+#else
+#define ROCREADY_SHIFT_RIGHT(value, count) ((value) >> (count))
 #endif

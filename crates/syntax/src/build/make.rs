@@ -1,12 +1,15 @@
 //! GNU Makefiles: conditionals, variables, rules and their recipes.
 
+use std::cell::OnceCell;
+
 use rocready_core::Reach;
+use rustc_hash::FxHashMap;
 
 use super::shell::{Dialect, Shell};
 use super::switches::{self, equals, is_set};
 use super::writer::{Branches, Writer};
-use super::{Kind, Link, PartKind, Word, continued_lines, is_one_of, offset_in, reach_of_name};
-use crate::guard::Term;
+use super::{Kind, Link, PartKind, Vendor, Word, continued_lines, is_one_of, offset_in, reach_of_name};
+use crate::guard::{Term, Value, words};
 
 struct Reader<'a> {
     out: &'a mut Writer,
@@ -16,14 +19,33 @@ struct Reader<'a> {
     /// The part of the rule or `define` whose commands come next.
     recipe: Option<usize>,
     in_define: bool,
+    defaults: OnceCell<FxHashMap<&'a str, &'a str>>,
 }
 
 pub(super) fn read(out: &mut Writer, text: &str) {
-    let mut reader = Reader { out, text, conditionals: Vec::new(), recipe: None, in_define: false };
+    let mut reader =
+        Reader { out, text, conditionals: Vec::new(), recipe: None, in_define: false, defaults: OnceCell::new() };
     continued_lines(text).for_each(|(_, line)| reader.line(line));
     if let Some((start, _)) = reader.conditionals.first() {
         reader.out.flaw(*start, "the `endif` for this is missing");
     }
+}
+
+/// The first value of each variable. Nothing where a condition of the project's own names AMD.
+fn defaults_without_amd(text: &str) -> FxHashMap<&str, &str> {
+    let mut defaults = FxHashMap::default();
+    for line in text.lines().filter(|line| !line.starts_with('\t')).map(str::trim) {
+        if line.starts_with("if") || line.starts_with("else") {
+            if !line.contains("$(USE_HIP)") && words(line).any(|word| Vendor::of_name(word) == Some(Vendor::Rocm)) {
+                return FxHashMap::default();
+            }
+        } else if let Some((name, value)) = line.split_once('=') {
+            defaults
+                .entry(name.trim_end_matches([':', '?', ' ', '\t']))
+                .or_insert(value.split('#').next().unwrap_or(value).trim());
+        }
+    }
+    defaults
 }
 
 fn first_word(text: &str) -> (&str, &str) {
@@ -99,6 +121,19 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether `($(VENDOR),nvidia)` holds with the file's own setting, in a file that has no branch for AMD to choose.
+    fn picks_cuda_by_default(&self, comparison: &str) -> bool {
+        let [name, value] = comparison
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()[..]
+        else {
+            return false;
+        };
+        let is_about_cuda = [name, value].iter().any(|word| Vendor::of_name(word) == Some(Vendor::Cuda));
+        is_about_cuda && self.defaults.get_or_init(|| defaults_without_amd(self.text)).get(name) == Some(&value)
+    }
+
     fn condition(&mut self, code: &'a str) -> Term {
         let (keyword, rest) = first_word(code);
         // What a condition runs or reads is only tested.
@@ -112,7 +147,8 @@ impl<'a> Reader<'a> {
             }
             is_set(&variable)
         } else {
-            self.comparison(rest).unwrap_or(Term::UNKNOWN)
+            let comparison = self.comparison(rest).unwrap_or(Term::UNKNOWN);
+            if self.picks_cuda_by_default(rest) { Term::Value(Value::Bool(true)) } else { comparison }
         };
         self.out.file.facts.truncate(first_fact);
         if keyword.starts_with("ifn") { !holds } else { holds }

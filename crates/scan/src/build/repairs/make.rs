@@ -1,6 +1,7 @@
 //! Gives Makefiles the switch `USE_HIP`. Each line for CUDA stays word for word, beside its twin.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rocready_core::{Edit, Span, path};
@@ -27,18 +28,35 @@ pub fn plans(context: &Context, survey: &Survey) -> Vec<Plan> {
     let tops: BTreeSet<String> =
         files().filter(|(index, _)| needs_switch(context, survey, *index)).map(folder).collect();
     let mut builds: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
-    for (index, unit) in files() {
+    let uses_rocprim = OnceLock::new();
+    // A `Makefile_nvidia` with nothing to port is no part of the build beside it.
+    let is_bystander = |index: usize, name: &str| {
+        name.len() > "Makefile".len()
+            && name.starts_with("Makefile")
+            && Vendor::of_name(name).is_some()
+            && survey.faults(index).next().is_none()
+    };
+    for (index, unit) in files().filter(|(index, unit)| !is_bystander(*index, path::file_name(unit.path))) {
         if let Some(top) = path::ancestors(unit.path).filter(|folder| tops.contains(*folder)).last() {
             builds.entry(top).or_default().insert(index);
         }
     }
     builds
         .par_iter()
-        .filter_map(|(_, members)| plan(context, survey, &Vec::from_iter(members.iter().copied())))
+        .filter_map(|(_, members)| {
+            plan(context, survey, &Vec::from_iter(members.iter().copied()), &|| {
+                *uses_rocprim.get_or_init(|| includes_thrust_or_cub(context))
+            })
+        })
         .collect()
 }
 
-fn plan(context: &Context, survey: &Survey, members: &[usize]) -> Option<Plan> {
+fn plan(
+    context: &Context,
+    survey: &Survey,
+    members: &[usize],
+    needs_cpp17: &(dyn Fn() -> bool + Sync),
+) -> Option<Plan> {
     let mut plan = Plan::default();
     for &member in members {
         let unit = &survey.project.units[member];
@@ -46,12 +64,20 @@ fn plan(context: &Context, survey: &Survey, members: &[usize]) -> Option<Plan> {
         let has_names_of_ours = ["USE_HIP", "HIPCC", "HIP_ARCH", "HIP_CPPFLAGS"].iter().any(|name| text.contains(name));
         // Automake and Autoconf read conditionals in their own way.
         let is_template = is_one_of(path::stem_and_extension(unit.path).1, "am in win");
-        if unit.has_rocm_build || has_names_of_ours || !unit.flaws.is_empty() {
+        // hipcc has no OpenACC, and no offload of the standard library or of OpenMP under these flags.
+        let offloads_otherwise = text
+            .split_whitespace()
+            .any(|word| ["-acc", "-stdpar", "-mp=gpu"].iter().any(|flag| word.starts_with(flag)));
+        if unit.has_rocm_build || has_names_of_ours || offloads_otherwise || !unit.flaws.is_empty() {
             return None;
         }
         let mut faults: Vec<u32> = survey.faults(member).map(|hit| hit.span.start).collect();
         faults.sort_unstable();
-        let mut edits = if is_template { Vec::new() } else { twin_edits(text, &faults)? };
+        let mut edits = if is_template {
+            Vec::new()
+        } else {
+            twin_edits(text, &faults, &Surroundings { homes: toolkit_homes(text), needs_cpp17 })?
+        };
         if !edits.is_empty() {
             edits.push(preamble(context, unit));
             plan.files.insert(member, edits.into());
@@ -60,6 +86,35 @@ fn plan(context: &Context, survey: &Survey, members: &[usize]) -> Option<Plan> {
     plan.proven_switch(context, survey, members, |rewrite, hit| {
         rewrite.is_some_and(|it| it.edit_at(hit.span).is_some())
     })
+}
+
+/// What a line's twin depends on, beside the line.
+struct Surroundings<'a> {
+    /// The texts that stand for the folder of NVIDIA's toolkit.
+    homes: Vec<String>,
+    needs_cpp17: &'a (dyn Fn() -> bool + Sync),
+}
+
+/// Their ROCm equivalents are built on rocPRIM, which needs C++17.
+fn includes_thrust_or_cub(context: &Context) -> bool {
+    let includes_one =
+        |text: &str| ["<thrust/", "<cub/", "\"thrust/", "\"cub/"].iter().any(|start| text.contains(start));
+    context
+        .files_in(&[Language::Cpp])
+        .iter()
+        .any(|file| context.read_text(file.path).is_ok_and(|source| includes_one(source.text())))
+}
+
+/// The toolkit's usual folders and variables, and each variable that the file sets to one of those folders.
+fn toolkit_homes(text: &str) -> Vec<String> {
+    const FOLDERS: [&str; 2] = ["/usr/local/cuda", "/opt/cuda"];
+    const VARIABLES: [&str; 6] = ["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDA_DIR", "CUDA_INSTALL_PATH", "CUDADIR"];
+    let is_folder = |value: &str| FOLDERS.iter().any(|folder| value.trim().starts_with(folder));
+    let own = text.lines().filter_map(|line| line.split_once('=')).filter(|(_, value)| is_folder(value));
+    let own = own
+        .map(|(name, _)| name.trim_matches([':', '?', ' ', '\t']))
+        .flat_map(|name| [format!("$({name})"), format!("${{{name}}}")]);
+    FOLDERS.into_iter().chain(VARIABLES).map(str::to_owned).chain(own).collect()
 }
 
 fn preamble(context: &Context, unit: &Unit) -> Edit {
@@ -89,7 +144,7 @@ fn preamble(context: &Context, unit: &Unit) -> Edit {
 }
 
 /// Wraps each run of lines that differ for HIP. `faults` are the offsets of the file's findings, in order.
-fn twin_edits(text: &str, faults: &[u32]) -> Option<Vec<Edit>> {
+fn twin_edits(text: &str, faults: &[u32], around: &Surroundings) -> Option<Vec<Edit>> {
     let (mut runs, mut in_define) = (Vec::<(Span, String)>::new(), false);
     for (start, line) in continued_lines(text) {
         let span = Span::new(start, start + line.len());
@@ -108,7 +163,7 @@ fn twin_edits(text: &str, faults: &[u32]) -> Option<Vec<Edit>> {
         }
         // A conditional cannot stand inside a `define`, or around another's first line.
         let can_wrap = !in_define && !is_one_of(keyword, "ifeq ifneq ifdef ifndef else endif");
-        let twin = match twin(line, has_fault) {
+        let twin = match twin(line, has_fault, around) {
             Some(twin) if twin == line => continue,
             Some(twin) if can_wrap => {
                 if adds_nothing(&twin) {
@@ -144,7 +199,7 @@ fn asks_nvcc(line: &str) -> bool {
         && ["$(shell", "$(dir", "$(realpath", "$(wildcard", "`"].iter().any(is_asked)
 }
 
-fn twin(line: &str, has_fault: bool) -> Option<String> {
+fn twin(line: &str, has_fault: bool, around: &Surroundings) -> Option<String> {
     let is_recipe = line.starts_with('\t');
     let (name, value) = line.split_once('=').filter(|_| !is_recipe).unwrap_or(("", line));
     let value = value.split(" #").next().unwrap_or(value);
@@ -156,35 +211,34 @@ fn twin(line: &str, has_fault: bool) -> Option<String> {
     if has_fault || runs_nvcc || holds_flags {
         edits.extend(options.edits()?);
     }
-    edits.extend(options.words().into_iter().filter_map(|word| toolkit_folder(word, word.text(line))));
+    for word in options.words() {
+        edits.extend(toolkit_folder(word, word.text(line), &around.homes));
+        let standard = word.text(line).trim_start_matches('-').strip_prefix("std=");
+        if let Some(dialect) = standard
+            .and_then(|it| it.strip_suffix("11").or(it.strip_suffix("14")))
+            .filter(|it| it.ends_with("++") && (around.needs_cpp17)())
+        {
+            edits.push(Edit::replace(word, format!("-std={dialect}17")));
+        }
+    }
     edited(line, edits)
 }
 
 fn compiler(line: &str, value: &str) -> Vec<Edit> {
     let words = value.split_whitespace().map(|word| word.trim_start_matches(['@', '+', '-']));
-    let programs = words.filter(|word| program_name(word.trim_matches('"')) == "nvcc");
+    let programs = words.filter(|word| is_one_of(program_name(word.trim_matches('"')), "nvcc nvc++"));
     programs.map(|word| Edit::replace(Span::of_slice(line, word), "$(HIP_COMMAND)")).collect()
 }
 
 /// `-I` or `-L` with a folder of NVIDIA's toolkit.
-fn toolkit_folder(span: Span, word: &str) -> Option<Edit> {
-    const HOMES: [&str; 8] = [
-        "/usr/local/cuda",
-        "/opt/cuda",
-        "CUDA_HOME",
-        "CUDA_PATH",
-        "CUDA_ROOT",
-        "CUDA_DIR",
-        "CUDA_INSTALL_PATH",
-        "CUDADIR",
-    ];
+fn toolkit_folder(span: Span, word: &str, homes: &[String]) -> Option<Edit> {
     let folder = path::file_name(word.trim_end_matches('/'));
     let new = match word.get(..2)? {
         "-I" if folder == "include" => "-I$(ROCM_PATH)/include $(HIP_CPPFLAGS)",
         "-L" if is_one_of(folder, "lib lib64") => "-L$(ROCM_PATH)/lib",
         _ => return None,
     };
-    HOMES.iter().any(|home| word.contains(home)).then(|| Edit::replace(span, new))
+    homes.iter().any(|home| word.contains(home)).then(|| Edit::replace(span, new))
 }
 
 fn adds_nothing(twin: &str) -> bool {

@@ -32,7 +32,8 @@ pub fn compiler_variable(name: &Word, value: &Word) -> Option<Hit> {
     let upper = name.text.to_ascii_uppercase();
     let names_compiler = ["CC", "CXX", "COMPILER", "LD", "LINK"].iter().any(|word| upper.contains(word));
     let program = value.text.split_whitespace().next().map(program_name);
-    (names_compiler && program == Some("nvcc")).then(|| nvcc(value.span))
+    let program = program.filter(|program| names_compiler && is_one_of(program, "nvcc nvc++"))?;
+    Some(Hit { message: format!("{program} compiles for NVIDIA GPUs only.").into(), ..nvcc(value.span) })
 }
 
 pub fn library(word: &str, span: Span) -> Option<Hit> {

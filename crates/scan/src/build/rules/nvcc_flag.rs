@@ -33,7 +33,7 @@ const OWN_FLAGS: [(&str, &str); 9] = [
 ];
 
 /// Flags that other programs take too, which count only where the options are known to be nvcc's.
-const SHARED_FLAGS: &str = "threads t G dc dlink device-c device-link keep keep-dir cubin ptx fatbin arch code";
+const SHARED_FLAGS: &str = "threads t G dc dlink device-c device-link keep keep-dir cubin ptx fatbin arch code cuda";
 
 /// `words` are the words of one list of options.
 pub fn check(words: &[(&str, Span)], for_nvcc: bool) -> Vec<Hit> {
@@ -72,6 +72,10 @@ fn advice(word: &str, for_nvcc: bool) -> Option<&'static str> {
     let is_in = |names: &str| lists(names, name);
     let names_gpu = value.starts_with("sm_") || value.starts_with("compute_");
     if is_in("arch code") && for_nvcc || is_in("arch code cuda-gpu-arch offload-arch") && names_gpu {
+        return Some(ARCHITECTURE);
+    }
+    // This is how nvc++ names the GPU.
+    if name == "gpu" && value.starts_with("cc") {
         return Some(ARCHITECTURE);
     }
     if name.starts_with("DCMAKE_CUDA_FLAGS") && value.starts_with('-') && !value.starts_with("-D") {

@@ -137,3 +137,11 @@ pub fn has_gpu_words(text: &str) -> bool {
 pub(super) fn is_barrier(assembly: &str) -> bool {
     assembly.contains("bar.sync 0") || assembly.contains("s_barrier")
 }
+
+/// The type that a conversion to half or bfloat16 gives, such as `__float2half_rn` or `__floats2bfloat162_rn`.
+pub(super) fn result_type(function: &str) -> Option<&'static str> {
+    let conversion = function.strip_prefix("__")?.split('_').next()?;
+    let types =
+        [("2bfloat162", "__nv_bfloat162"), ("2bfloat16", "__nv_bfloat16"), ("2half2", "__half2"), ("2half", "__half")];
+    types.into_iter().find(|(ending, _)| conversion.ends_with(ending)).map(|(_, name)| name)
+}

@@ -1,7 +1,7 @@
 //! C++ that nvcc lets pass and clang refuses.
 
 use rocready_core::Verdict;
-use rocready_syntax::cpp::{Form, Item, Space};
+use rocready_syntax::cpp::{Form, Item, MacroBody, Space};
 
 use super::{Check, Run, Word, Words};
 use crate::Rule;
@@ -15,6 +15,13 @@ pub const CHECK: Check = Check { rules: &[&RULE], words: Words::Listed(&["at con
 fn check(unit: &Unit, words: &[Word]) {
     for &(at, word) in words {
         if word == "at" { check_throwing_access(unit, at) } else { check_constant(unit, at) }
+    }
+    unit.code.macros.iter().for_each(|found| check_pragma(unit, found));
+    for function in
+        unit.items.iter().filter(|item| item.template.is_some() && item.parameters.is_some() && item.outer.is_none())
+    {
+        check_late_default(unit, function);
+        check_specialization(unit, function);
     }
     let templates = unit.items.iter().filter(|item| item.template.is_some() && item.parameters.is_some());
     templates.filter(|function| function.space != Space::Host).for_each(|function| check_typenames(unit, function));
@@ -92,5 +99,66 @@ fn check_constant(unit: &Unit, keyword: usize) {
             );
             unit.report(hit.about("constant through a reference"));
         }
+    }
+}
+
+/// `#define UNROLL #pragma unroll`
+fn check_pragma(unit: &Unit, found: &MacroBody) {
+    let (code, body) = (unit.code, found.body.clone());
+    if code.is(body.start, "#") && code.is(body.start + 1, "pragma") && found.parameters.is_none() {
+        let message = "nvcc takes `#pragma` in a macro, but clang does not.";
+        unit.report(
+            unit.hit(&RULE, Verdict::Mechanical, body, message, "Write it as `_Pragma(\"...\")`.")
+                .about("pragma in a macro"),
+        );
+    }
+}
+
+/// `template <class T> int Box<T>::get(int x = 0) { ... }`
+fn check_late_default(unit: &Unit, function: &Item) {
+    let code = unit.code;
+    let is_member_of_template = code.is(function.name - 1, "::") && matches!(code.text(function.name - 2), ">" | ">>");
+    for parameter in
+        function.parameters.filter(|_| is_member_of_template).into_iter().flat_map(|open| code.split(code.inside(open)))
+    {
+        if let Some(sign) = code.top_level(parameter.clone()).find(|&at| code.is(at, "=")) {
+            let message =
+                "clang takes no default argument where a class template's member is defined outside its class.";
+            let hit = unit.hit(
+                &RULE,
+                Verdict::Mechanical,
+                sign..parameter.end,
+                message,
+                "Move the default to the declaration in the class.",
+            );
+            unit.report(hit.about("late default argument"));
+        }
+    }
+}
+
+/// `template <> __device__ int f<int>(int)`, where the template is `__host__ __device__`.
+fn check_specialization(unit: &Unit, function: &Item) {
+    let code = unit.code;
+    let has = |item: &Item, specifier: &str| code.contains(item.specifiers(), specifier);
+    let is_explicit = |item: &Item| item.template.is_some_and(|keyword| code.is(keyword + 2, ">"));
+    if !is_explicit(function) || !has(function, "__device__") || has(function, "__host__") {
+        return;
+    }
+    /// How many items back its template is looked for.
+    const MAX_DISTANCE: usize = 256;
+    let earlier = (0..unit.items.around(function.name).next().unwrap_or(0))
+        .rev()
+        .take(MAX_DISTANCE)
+        .map(|index| unit.items.get(index));
+    let mut templates = earlier
+        .filter(|item| item.template.is_some() && !is_explicit(item) && code.is(item.name, code.text(function.name)));
+    if templates.next().is_some_and(|template| has(template, "__host__") && has(template, "__device__")) {
+        let at = function.specifiers().find(|&at| code.is(at, "__device__")).unwrap_or(function.name);
+        let message =
+            "This specialization is only `__device__`, and clang wants it to be `__host__` too, as its template is.";
+        unit.report(
+            unit.hit(&RULE, Verdict::Mechanical, at..at + 1, message, "Add `__host__`.")
+                .about("specialization for the device"),
+        );
     }
 }

@@ -22,6 +22,7 @@ pub mod mask;
 mod missing_return;
 mod notes;
 pub mod overloads;
+pub mod pasted_names;
 pub mod platform_macro;
 mod ptx_module;
 mod shared_memory;
@@ -70,6 +71,7 @@ const NO_WORDS: Words = Words::Listed(&[]);
 
 pub const CHECKS: &[Check] = &[
     api_names::CHECK,
+    pasted_names::CHECK,
     headers::CHECK,
     arch_gate::CHECK,
     platform_macro::CHECK,

@@ -10,7 +10,7 @@ use crate::cpp::unit::Unit;
 use crate::rule::rule;
 
 pub static BY_LANE: Rule = rule!("warp-mask-shift");
-static FULL_WIDTH: Rule = rule!("shift-full-width");
+pub static FULL_WIDTH: Rule = rule!("shift-full-width");
 pub const CHECK: Check = Check { rules: &[&BY_LANE, &FULL_WIDTH], words: NO_WORDS, run: Run::Once(check) };
 
 fn check(unit: &Unit, _: &[Word]) {

@@ -211,7 +211,10 @@ impl Flow<'_> {
         {
             self.kernel.busy_storages.clear();
         }
-        Value::depending_on(arguments)
+        Value {
+            declared: library::result_type(name).map(Type::named).unwrap_or_default(),
+            ..Value::depending_on(arguments)
+        }
     }
 
     fn own_class(&self) -> Option<Symbol> {
