@@ -3,7 +3,8 @@ system ca-certificates g++ make libedit2 libffi8 libxml2 libz3-4 libzstd1 zlib1g
 
 once "clang 22" unpack . bookworm-security clang-22 clang-tools-22 lld-22 llvm-22 libclang-common-22-dev libclang-cpp22 libllvm22 \
   libclang-rt-22-dev
-once "OpenMP for the host" unpack . bookworm-security libomp-22-dev
+once "OpenMP's headers" unpack . bookworm-security libomp-22-dev
+once "OpenMP for the host" unpack . bookworm libomp5-19
 # Experimental keeps only its newest version of a package, so none is pinned.
 once "ROCm's headers and the HIP runtime" unpack . experimental rocm-device-libs-22 librocm-core-dev \
   libamdhip64-{7,dev} libamd-comgr{3,-dev} libhsa-runtime{64-1,-dev} \

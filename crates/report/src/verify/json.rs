@@ -56,7 +56,7 @@ struct Run<'a> {
     #[schemars(extend("enum" = ["passed", "failed"]))]
     status: &'a str,
     kernels_run: &'a [String],
-    /// The kernels in the binaries that the command built, and that it never launched.
+    /// The kernels in the binaries that the command built, and that it never launched, but for those of rocPRIM and its kin.
     kernels_not_run: &'a [String],
     failure: Option<Failure<'a>>,
     /// The last lines that the command printed.

@@ -7,9 +7,10 @@ use rocready_verify::{CauseKind, Run};
 
 use super::first;
 use crate::terminal::{BOLD, DIM, inert, paragraph, verdict_style};
-use crate::wording::{count, grouped, listed};
+use crate::wording::{clipped, count, grouped, listed};
 
 const SHOWN_KERNELS: usize = 8;
+const NAME_CHARS: usize = 84;
 
 /// The verdict on all runs, as a label and a sentence. Nothing where there were none.
 pub fn headline(runs: &[Run]) -> Option<(Option<Verdict>, &'static str, String)> {
@@ -52,7 +53,13 @@ pub fn write(run: &Run, all: bool, out: &mut dyn Write) -> io::Result<()> {
     let lists = [("ran", &run.kernels_run), ("never ran", &run.kernels_not_run)];
     for (state, kernels) in lists.into_iter().filter(|_| ran > 0) {
         let (shown, rest) = first(kernels, SHOWN_KERNELS, all);
-        shown.iter().try_for_each(|kernel| writeln!(out, "   {state:9}  {}", inert(kernel)))?;
+        shown.iter().try_for_each(|kernel| {
+            writeln!(
+                out,
+                "   {state:9}  {}",
+                if all { inert(kernel).into_owned() } else { clipped(&inert(kernel), NAME_CHARS) }
+            )
+        })?;
         if rest > 0 {
             writeln!(out, "   and {} more", grouped(rest))?;
         }

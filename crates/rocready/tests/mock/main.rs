@@ -15,3 +15,4 @@ mod run;
 mod toolchain;
 mod trace;
 mod values;
+mod verify_run;

@@ -2,6 +2,7 @@
 
 mod builds;
 mod cmake;
+mod dialect;
 mod edits;
 mod overloads;
 mod ported;

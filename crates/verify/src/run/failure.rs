@@ -49,8 +49,9 @@ pub fn first(output: &str, status: ExitStatus, gpu: &Gpu, ported: &Ported, copy:
             || line.starts_with("make") && line.ends_with("No such file or directory")
     };
     let Some(line) = output.lines().find(says_lacking) else {
-        return Diagnosis::bare(CauseKind::Other, format!("The command ended with {status}"))
-            .error(String::new(), None);
+        let message = diagnostics::parse(output).into_iter().next().map(|first| first.message).unwrap_or_default();
+        let ending = status.code().map_or("a signal".to_owned(), |code| format!("exit code {code}"));
+        return Diagnosis::bare(CauseKind::Other, format!("The command ended with {ending}")).error(message, None);
     };
     let diagnosis = if OF_CUDA.iter().any(|name| line.to_ascii_lowercase().contains(name)) {
         let advice =

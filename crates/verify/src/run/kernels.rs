@@ -39,6 +39,11 @@ pub fn built(sources: &Sources, folder: &Path, gfx: &str) -> BTreeSet<String> {
     kernels
 }
 
+/// These libraries build hundreds of variants, for every GPU and size, of which one runs.
+pub fn is_of_a_library(kernel: &str) -> bool {
+    ["rocprim::", "hipcub::", "thrust::"].iter().any(|namespace| kernel.starts_with(namespace))
+}
+
 fn kernels_in(file: &Path, gfx: &str) -> Option<Vec<String>> {
     let mut head = Vec::new();
     File::open(file).ok()?.take(HEAD_BYTES as u64).read_to_end(&mut head).ok()?;

@@ -42,7 +42,7 @@ pub fn run(sources: &Sources, request: &Request, gpu: &'static Gpu) -> Result<Ru
 
     let kernels_run = kernels::dispatched(&trace);
     let mut kernels_not_run = kernels::built(sources, &folder, &gpu.gfx);
-    kernels_not_run.retain(|kernel| !kernels_run.contains(kernel));
+    kernels_not_run.retain(|kernel| !kernels_run.contains(kernel) && !kernels::is_of_a_library(kernel));
     let output = ran.messages.replace(&format!("{}/", folder.display()), "");
     let failure = match ran.ending {
         Ending::Succeeded if !kernels_run.is_empty() => None,

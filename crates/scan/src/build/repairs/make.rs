@@ -204,7 +204,8 @@ fn twin(line: &str, has_fault: bool, around: &Surroundings) -> Option<String> {
     let (name, value) = line.split_once('=').filter(|_| !is_recipe).unwrap_or(("", line));
     let value = value.split(" #").next().unwrap_or(value);
     let mut edits = if has_fault { compiler(line, value) } else { Vec::new() };
-    let runs_nvcc = !edits.is_empty() || value.contains("$(NVCC)") || value.contains("${NVCC}");
+    let is_for_nvhpc = value.split_whitespace().any(|word| word == "-cuda" || word.starts_with("-gpu=cc"));
+    let runs_nvcc = !edits.is_empty() || is_for_nvhpc || value.contains("$(NVCC)") || value.contains("${NVCC}");
     let holds_flags = name.to_ascii_uppercase().contains("FLAGS");
     let for_nvcc = runs_nvcc || holds_flags && Vendor::of_name(&name.replace("FLAGS", "")) == Some(Vendor::Cuda);
     let options = Options { text: &line[..Span::of_slice(line, value).end as usize], for_nvcc, separator: &|_| " " };
