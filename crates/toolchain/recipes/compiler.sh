@@ -15,6 +15,7 @@ once "the C library that the runtime needs" unpack mock/trixie trixie libc6 libg
 # the linker, since a build may link with any compiler. An RPATH, unlike a RUNPATH, also serves the libraries that HIP loads.
 wrapper linker/ld <<'END'
 own=$dir/usr/lib/x86_64-linux-gnu newer=$dir/mock/trixie/usr/lib/x86_64-linux-gnu llvm=$dir/usr/lib/llvm-22/lib
+[[ ! -d $dir/mock/sid ]] || newer=$dir/mock/sid/usr/lib/x86_64-linux-gnu
 words=" $* "
 for word; do [[ $word != @* ]] || words+=" $(tr '\n"' '  ' <"${word#@}") "; done
 [[ $words == *" -lamdhip64 "* || $words == *"$dir/"@(usr/|)lib/*libamdhip64.so* ]] && [[ $words != *" -r "* ]] || exec /usr/bin/ld "$@"
