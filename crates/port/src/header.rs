@@ -62,10 +62,12 @@ pub fn held_by(text: &str) -> Wanted {
     let mut held = Wanted { mapped: symbols.map(|symbol| symbol.cuda).collect(), ..Wanted::default() };
 
     let earlier: FxHashSet<&str> = part.lines().collect();
-    let without_blanks = |code: &str| code.split_whitespace().collect::<String>();
+    let without_blanks =
+        |code: &str| code.lines().map(before_comment).flat_map(str::split_whitespace).collect::<String>();
     let unformatted = without_blanks(part);
-    // A piece that waits for a companion need not name it, so it is looked for in any layout.
-    let is_there = |piece: &&Piece| match piece.companions.is_empty() {
+    // A piece need not name the companion or the type that calls for it, and is then looked for in any layout.
+    let names_itself = |piece: &Piece| piece.names.iter().any(|name| piece.code.contains(name));
+    let is_there = |piece: &&Piece| match piece.companions.is_empty() && names_itself(piece) {
         true => piece.code.lines().all(|line| earlier.contains(line)),
         false => unformatted.contains(&without_blanks(&piece.code)),
     };
@@ -93,7 +95,11 @@ pub fn words(text: &str) -> FxHashSet<Box<str>> {
 }
 
 fn names_outside_comment(line: &str) -> impl Iterator<Item = &str> {
-    names_in(line.split("//").next().unwrap_or(line))
+    names_in(before_comment(line))
+}
+
+fn before_comment(line: &str) -> &str {
+    line.split("//").next().unwrap_or(line)
 }
 
 /// The `#define` that stands for a name, where one is enough.
@@ -124,10 +130,11 @@ pub fn write(Wanted { mapped, triggers }: &Wanted) -> String {
     let wanted = with_dependencies(triggers);
     let mut out = format!(
         "{BANNER}// A CUDA build is not changed by it.\n\n#if !defined(ROCREADY_FOR_AMD) && ({FOR_AMD})\n#define ROCREADY_FOR_AMD\n\n\
-         // CUDA lets a status go unread, and HIP would warn at every such call.\n#define nodiscard\n\
-         #include <hip/hip_runtime.h>\n#undef nodiscard\n\n// nvcc includes these unasked.\n#include <assert.h>\n#include <math.h>\n\
+         // nvcc includes these unasked.\n#include <assert.h>\n#include <math.h>\n\
          #include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n\
-         #ifdef __cplusplus\n#include <limits>\n#include <type_traits>\n#include <utility>\n#endif\n"
+         #ifdef __cplusplus\n#include <array>\n#include <limits>\n#include <type_traits>\n#include <utility>\n#endif\n\n\
+         // CUDA lets a status go unread, and HIP would warn at every such call.\n#define nodiscard\n\
+         #include <hip/hip_runtime_api.h>\n#undef nodiscard\n#include <hip/hip_runtime.h>\n"
     );
     write_mappings(mapped, &mut out);
     let (apart, shared): (Vec<&Family>, Vec<&Family>) =

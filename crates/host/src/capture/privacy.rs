@@ -335,14 +335,14 @@ mod tests {
         let saved = serde_json::json!({
             "variables": {"TORCHINDUCTOR_MAX_AUTOTUNE": "1", "TRITON_MAX_DIR": "<set>"},
             "origin": {"name": "TORCHINDUCTOR_MAX_AUTOTUNE"},
-            "folder": "/work/Max/climax",
+            "folder": "/data/Max/climax",
         });
         let clean = redactor("max").apply(&saved).unwrap();
         assert_eq!(
             clean["variables"],
             serde_json::json!({"TORCHINDUCTOR_MAX_AUTOTUNE": "1", "TRITON_<user>_DIR": "<set>"})
         );
-        assert_eq!((&clean["origin"], &clean["folder"]), (&saved["origin"], &"/work/<user>/climax".into()));
+        assert_eq!((&clean["origin"], &clean["folder"]), (&saved["origin"], &"/data/<user>/climax".into()));
     }
 
     proptest! {
