@@ -65,6 +65,7 @@ fn the_helpers_compute_what_cuda_documents_on_waves_of_32_and_64() {
     let ported = Ported::new(&[("k.cu", uses)]);
     assert!(!ported.read(HEADER).contains("__vadd2"), "the header holds what nothing uses");
     ported.write("hip/hip_runtime.h", include_str!("programs/wave_model.h"));
+    ported.write("hip/hip_runtime_api.h", "");
     ported.write("check.cpp", include_str!("programs/wave_check.cpp"));
     assert_eq!(ported.output_of("c++".into(), &["-I.", "-D__HIP__", "check.cpp"]), "all right\n");
 }
