@@ -10,6 +10,7 @@ use crate::unit::Unit;
 use crate::{portable, text};
 use rocready_scan::cpp::predefined::{mentions, names_amd};
 use rocready_scan::cpp::rules::arch_gate;
+use rocready_scan::cpp::rules::gates::pinned_branch;
 use rocready_scan::hit::Hit;
 
 /// An `#if` with more branches is not opened, and its findings stay.
@@ -50,13 +51,19 @@ fn open(unit: &Unit, conditional: &Conditional, is_device_test: bool) -> Option<
     let indices = || conditional.branches.iter().copied();
     let on_rocm = |index: usize| worlds.rocm.truth(unit.id, Some(index)) != Truth::No;
     let is_lost = |&index: &usize| !on_rocm(index) && worlds.with_nvcc_macros.truth(unit.id, Some(index)) != Truth::No;
-    let is_refusal =
-        |branch: &Branch| outline.errors.iter().any(|&error| branch.body.contains(error)) && !branch.has_code;
+    // An `#error` in an `#if` further in is that one's to avoid.
+    let is_refusal = |index: usize| {
+        !outline.branches[index].has_code
+            && outline.errors.iter().any(|error| outline.region_at(error.start) == Some(index))
+    };
     let has_code = indices().filter(is_lost).any(|index| outline.branches[index].has_code);
     let mut lost = indices().filter(is_lost).filter(|&index| outline.branches[index].has_code == has_code).peekable();
-    let is_sound =
-        |&index: &usize| !is_refusal(&outline.branches[index]) && portable::is_portable(unit, &outline.branches[index]);
-    let target = if lost.peek().is_some() { Some(lost.find(is_sound)?) } else { None };
+    let is_sound = |&index: &usize| !is_refusal(index) && portable::is_portable(unit, &outline.branches[index]);
+    let target = match pinned_branch(unit, conditional) {
+        Some(Some(pinned)) => Some(Some(pinned).filter(is_sound)?),
+        None if lost.peek().is_some() => Some(lost.find(is_sound)?),
+        _ => None,
+    };
 
     let mut edits = Vec::new();
     for index in indices().take_while(|&index| target.is_none_or(|target| index <= target)) {

@@ -86,7 +86,8 @@ pub fn held_by(text: &str) -> Wanted {
 /// What the rules read in place of the header. Its mappings stay out, so that CUDA's names are still judged as CUDA's.
 pub fn stand_in(text: &str) -> String {
     let part = generated_part(text).unwrap_or_default().range();
-    format!("{}#include <hip/hip_runtime.h>\n#define ROCREADY_WARP_SIZE 32\n{}", &text[..part.start], &text[part.end..])
+    let known = "#include <hip/hip_runtime.h>\n#define ROCREADY_WARP_SIZE 32\n#define ROCREADY_GENERATION(asked) 80\n";
+    [&text[..part.start], known, &text[part.end..]].concat()
 }
 
 /// The words outside comments, among which are all the names that a header provides.

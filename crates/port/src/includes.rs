@@ -53,7 +53,7 @@ pub fn at(unit: &Unit, span: Span) -> Option<usize> {
 fn twin_of(path: &str) -> Option<Twin> {
     let (path, switch) = match (path, api::header(path)?.twin) {
         ("cooperative_groups/reduce.h" | "cooperative_groups/scan.h", _) => ("", Some("ROCREADY_GROUPS")),
-
+        ("nvml.h", _) => ("", None),
         _ if let Some(name) = path.strip_prefix("cuda/std/") => {
             (STANDARD.split(' ').find(|&known| known == name)?, None)
         }

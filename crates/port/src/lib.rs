@@ -4,7 +4,9 @@
 //! has seen to and gives the others their edits. [`port`] makes all edits in memory, and scans again until none is left.
 
 mod conditions;
+mod defaults;
 mod gates;
+mod generation;
 mod header;
 mod headers;
 mod includes;
@@ -20,6 +22,7 @@ mod ptx;
 mod repair;
 mod rounds;
 mod shims;
+mod sorts;
 mod text;
 mod top;
 mod unit;

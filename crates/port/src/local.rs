@@ -37,14 +37,21 @@ pub fn spell_for_clang(unit: &Unit, hit: &Hit) -> Option<Repair> {
     let tokens = text::tokens_of(unit, hit.span)?;
     let at = tokens.start;
     let edits = match &*hit.subject {
+        "late default argument" => return crate::defaults::repair(unit, hit),
+        "member of a dependent base" if !code.contains(unit.function_at(at)?.specifiers(), "static") => {
+            vec![Edit::insert(hit.span.start, "this->")]
+        }
         "missing typename" => vec![Edit::insert(hit.span.start, "typename ")],
         "pragma in a macro" if !hit.span.text(code.source).contains(['"', '\\']) => {
             vec![Edit::replace(hit.span, format!("_Pragma(\"{}\")", code.text_of(at + 2..tokens.end)))]
         }
-        // Its body may use what only the device has, and then a person must choose.
+        // Unless it is inline, the host gets a copy, whose body must not use what only the device has.
         "specialization for the device"
             if unit.function_at(at).is_some_and(|it| {
-                code.inside(it.body).all(|at| !code.text(at).starts_with("__") && !code.text(at).ends_with("Idx"))
+                code.names(it.specifiers()).any(|(_, name)| name.contains("inline"))
+                    || code
+                        .inside(it.body)
+                        .all(|at| !code.text(at).starts_with("__") && !code.text(at).ends_with("Idx"))
             }) =>
         {
             vec![Edit::insert(hit.span.start, "__host__ ")]

@@ -128,7 +128,7 @@ fn renamed(unit: &Unit, way: &Way, kept: &Kept) -> Option<&'static str> {
         {
             Some(twin)
         }
-        Way::Cub => Some("hipcub"),
+        Way::Cub if !kept.contains("DeviceRadixSort") && !has_switch(unit, crate::sorts::SWITCH) => Some("hipcub"),
         _ => None,
     }
 }

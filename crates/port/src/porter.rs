@@ -8,8 +8,8 @@ use rocready_scan::cpp::fixer::{Fixer, ProjectFixer};
 use rocready_scan::cpp::project::Project;
 use rocready_scan::cpp::rules::overloads::MISSING as MISSING_OVERLOAD;
 use rocready_scan::cpp::rules::{
-    arch_gate, dialect, different_value, headers::IMPLICIT, inline_ptx, kernel_cast, launches, pasted_names,
-    platform_macro, shifts, vector_operator,
+    arch_gate, cub, dialect, different_value, headers::IMPLICIT, host_and_device, inline_ptx, kernel_cast, launches,
+    pasted_names, platform_macro, shifts, vector_operator,
 };
 use rocready_scan::cpp::unit as scanned;
 use rocready_scan::hit::Hit;
@@ -22,13 +22,16 @@ use crate::repair::Repair;
 use crate::top::{self, Needs, Top};
 use crate::unit::Unit;
 use crate::{
-    gates, includes, local, names, neighbours, operators, overloads, pasted, portable, ptx, shims, text, values, warps,
+    gates, generation, includes, local, names, neighbours, operators, overloads, pasted, portable, ptx, shims, sorts,
+    text, values, warps,
 };
 
 type Repairer = fn(&Unit, &Hit) -> Option<Repair>;
 
 /// The repairs that need nothing but their own hit. Those of names and warps depend on the rest of the file.
-static REPAIRERS: [(&Rule, Repairer); 14] = [
+static REPAIRERS: [(&Rule, Repairer); 16] = [
+    (&cub::SORT, sorts::repair),
+    (&host_and_device::PTX_VERSION, generation::repair),
     (&shifts::FULL_WIDTH, local::clamp_shift),
     (&pasted_names::RULE, pasted::repair),
     (&different_value::RULE, values::repair),
@@ -124,7 +127,10 @@ impl<'a> Porter<'a> {
         let mut needs: Vec<Needs> = repairs.iter().map(|(_, repair)| repair.needs).collect();
         let opened: Vec<usize> = repairs.iter().filter_map(|(_, repair)| repair.opens).collect();
         let shared_top = is_porting.then(|| self.draft(units, widest, &file, &opened, &mut needs));
-        for (hit, Repair { edits, needs, generated, .. }) in repairs {
+        for (hit, Repair { edits, needs, generated, elsewhere, .. }) in repairs {
+            if let Some((path, edit)) = elsewhere.filter(|_| is_porting) {
+                self.context.draft_edits(&path, vec![edit]);
+            }
             let top = shared_top.clone().unwrap_or_else(|| file.top.edits(widest, &[needs]));
             let generated = generated.map(|lines| (self.headers.path_for(widest.file.path).to_owned(), lines));
             hit.fix = Some(Fix { generated, ..Fix::from([top, edits].concat()) }.into());
@@ -208,6 +214,7 @@ fn unless_fixed(unit: &Unit, hit: Hit) -> Option<Hit> {
     match hit.rule {
         _ if hit.verdict == Verdict::Works => Some(hit),
         rule if names::RULES.contains(&rule) => (!names::is_fixed(unit, &hit)).then_some(hit),
+        rule if rule == &cub::SORT => (!sorts::is_fixed(unit, &hit)).then_some(hit),
         rule if rule == &MISSING_OVERLOAD => (!overloads::is_fixed(unit, &hit)).then_some(hit),
         rule if rule == &different_value::RULE => (!values::is_fixed(unit, &hit)).then_some(hit),
         rule if rule == &pasted_names::RULE => (!pasted::is_fixed(unit, &hit)).then_some(hit),

@@ -8,7 +8,7 @@ use crate::top::Needs;
 use crate::unit::Unit;
 
 /// An instruction without `.ftz`, the constraints of its operands, and its result from the operands `$1` and on.
-const INSTRUCTIONS: [(&str, &str, &str); 20] = [
+const INSTRUCTIONS: [(&str, &str, &str); 26] = [
     ("ex2.approx.f32", "ff", "exp2f($1)"),
     ("lg2.approx.f32", "ff", "__log2f($1)"),
     ("rcp.approx.f32", "ff", "1.0f / $1"),
@@ -24,6 +24,12 @@ const INSTRUCTIONS: [(&str, &str, &str); 20] = [
     ("popc.b32", "rr", "__popc($1)"),
     ("popc.b64", "rl", "__popcll($1)"),
     ("clz.b32", "rr", "__clz($1)"),
+    ("bfind.u32", "rr", "31 - __clz($1)"),
+    ("bfe.u32", "rrrr", "rocready_bfe($1, $2, $3)"),
+    ("bfi.b32", "rrrrr", "rocready_bfi($1, $2, $3, $4)"),
+    ("prmt.b32", "rrrr", "rocready_prmt($1, $2, $3)"),
+    ("vshl.u32.u32.u32.clamp.add", "rrrr", "rocready_vshl($1, $2) + $3"),
+    ("vshr.u32.u32.u32.clamp.add", "rrrr", "rocready_vshr($1, $2) + $3"),
     ("mul.hi.u32", "rrr", "__umulhi($1, $2)"),
     ("mul.hi.s32", "rrr", "__mulhi($1, $2)"),
     ("cvt.rn.f16.f32", "hf", "__builtin_bit_cast(unsigned short, _Float16($1))"),
@@ -44,7 +50,7 @@ pub fn repair(unit: &Unit, asm: usize) -> Option<Repair> {
     let (statement, tokens) = translate(unit.code, asm)?;
     let needs = match statement.contains("rocready_lane") {
         true => Needs::WARPS,
-        false if statement.contains("__dp4a") => Needs::HEADER,
+        false if statement.contains("__dp4a") || statement.contains("rocready_") => Needs::HEADER,
         false => Needs::default(),
     };
     Some(Repair { edits: text::for_cuda_alone(unit, tokens, Some(&statement))?, needs, ..Repair::default() })

@@ -9,6 +9,8 @@ pub struct Repair {
     pub needs: Needs,
     /// The lines that it adds to the header.
     pub generated: Option<String>,
+    /// An edit that goes with it in another file, by that file's path.
+    pub elsewhere: Option<(String, Edit)>,
     /// The branch that ROCm compiles from then on.
     pub opens: Option<usize>,
 }

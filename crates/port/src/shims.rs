@@ -10,13 +10,18 @@ use rocready_syntax::cpp::names_in;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// In the order of the header.
-const SOURCES: [&str; 11] = [
+const SOURCES: [&str; 16] = [
     include_str!("shims/runtime.h"),
+    include_str!("shims/nvml.h"),
     include_str!("shims/device.h"),
+    include_str!("shims/host_math.h"),
+    include_str!("shims/rounding.h"),
+    include_str!("shims/bits.h"),
     include_str!("shims/packed.h"),
     include_str!("shims/half.h"),
     include_str!("shims/fp8.h"),
     include_str!("shims/cub.h"),
+    include_str!("shims/sort.h"),
     include_str!("shims/thrust.h"),
     include_str!("shims/std.h"),
     include_str!("shims/groups.h"),

@@ -26,6 +26,13 @@ wrapper bin/clang++ <<'END'
 LD_LIBRARY_PATH=$dir/usr/lib/x86_64-linux-gnu:$dir/usr/lib/llvm-22/lib exec "$dir/usr/lib/llvm-22/bin/clang++" "$@"
 END
 wrapper bin/amdclang++ <<'END'
+# With no HIP source beside it, clang takes a GPU and -fopenmp for OpenMP offload, which this toolchain does not have.
+if [[ " $* " == *" -fopenmp"* && " $* " != *" "@(-x?( )hip|-fgpu-rdc|*.hip)" "* ]]; then
+  for arg; do
+    shift
+    [[ $arg == --offload-arch=* ]] || set -- "$@" "$arg"
+  done
+fi
 exec "$dir/bin/clang++" --start-no-unused-arguments --rocm-path="$dir/usr" -B"$dir/linker" -L"$dir/usr/lib/x86_64-linux-gnu" \
   -L"$dir/usr/lib/llvm-22/lib" --rocm-device-lib-path="$dir/usr/lib/llvm-22/lib/clang/22/amdgcn/bitcode" --end-no-unused-arguments "$@"
 END

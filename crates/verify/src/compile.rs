@@ -132,6 +132,10 @@ impl<'a> Build<'a> {
     }
 
     fn compile(&self, job: &Job, host_errors: &OnceLock<Vec<Diagnostic>>, result: &mut Unit) -> Result<(), Stop> {
+        if job.unit.is_c {
+            let errors = errors_of(&job.run(job.pass("host").args(HOST_FLAGS))?);
+            return if errors.is_empty() { Ok(()) } else { Err(Stop::Errors(errors)) };
+        }
         job.device_pass(&mut result.remarks)?;
         let unreadable =
             |error| Stop::Broken(anyhow::Error::new(error).context("the compiler's output cannot be read"));
@@ -173,7 +177,8 @@ impl Job<'_> {
 
     /// The command for the `device` or `host` side of the ported unit, but for what it is to write.
     pub fn pass(&self, side: &str) -> Command {
-        let mut command = self.compiler.hip_pass(&self.gpu.gfx, side);
+        let mut command =
+            if self.unit.is_c { self.compiler.c_pass() } else { self.compiler.hip_pass(&self.gpu.gfx, side) };
         command.args(ERROR_FLAGS).args(self.torch.map(|torch| torch.rocm_arguments(self.unit)).unwrap_or_default());
         command.args(self.language_arguments()).args(self.unit.include_arguments(|path| self.mirror.redirect(path)));
         command.arg(self.mirror.copy_of(&self.unit.file));

@@ -77,6 +77,13 @@ impl Compiler {
         command
     }
 
+    /// Compiles host code in C, which sees HIP's headers as a ported build lets it.
+    pub fn c_pass(&self) -> Command {
+        let mut command = self.command();
+        command.args(["-x", "c", "-D__HIP_PLATFORM_AMD__"]);
+        command
+    }
+
     fn proven(mut self, options: &Options, scratch: &Path) -> Result<Self> {
         let probe = |gfx: &str| {
             let cannot = || format!("`{}` cannot compile a small kernel for {gfx}", self.version.command);

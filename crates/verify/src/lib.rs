@@ -6,6 +6,7 @@ mod causes;
 mod compile;
 mod compiler;
 mod database;
+mod declared;
 mod diagnostics;
 mod expansion;
 mod flags;

@@ -5,11 +5,13 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use rocready_core::is_one_of;
 use rocready_core::path::{self, stem_and_extension};
 use rocready_knowledge::api;
 use rocready_syntax::Language;
 
 use crate::database::Database;
+use crate::declared::Declared;
 use crate::includes::{Closure, Ported, Resolver, normal};
 use crate::{Flags, Macro, Options, Sources, Unchecked, missing_header};
 
@@ -37,6 +39,8 @@ pub struct PlannedUnit {
     pub file: PathBuf,
     pub flags: Flags,
     pub closure: Closure,
+    /// Host code in C, which has no device pass.
+    pub is_c: bool,
     /// PyTorch builds it, and renames CUDA's API as it does.
     pub is_extension: bool,
     /// Which of PyTorch's macros against uses of `half` its `setup.py` takes back.
@@ -58,9 +62,12 @@ impl<'a> Plan<'a> {
         );
 
         let mut planner = Planner { ported: &ported, resolver: Resolver::new(&ported), builds: HashMap::new() };
-        let mut units = Vec::new();
+        let (mut units, mut declared) = (Vec::new(), Declared::default());
         for &path in &paths {
-            let flags = database.flags.get(&root.join(path)).cloned().unwrap_or_default().with(&options.flags);
+            let is_source = is_one_of(&stem_and_extension(path).1.to_ascii_lowercase(), "cu hip c cpp cc cxx c++");
+            let listed = database.flags.get(&root.join(path)).cloned();
+            let flags = listed.or_else(|| is_source.then(|| declared.flags(&ported, &root.join(path)))?);
+            let flags = flags.unwrap_or_default().with(&options.flags);
             let Some(unit) = planner.unit(path, flags, sources.paths == [path.as_str()]) else { continue };
             let reason = match ported.read(&unit.file) {
                 Err(error) => format!("it cannot be read: {error}"),
@@ -145,8 +152,9 @@ impl Planner<'_> {
     /// `None` for a header, and for a source that has nothing to do with GPUs.
     fn unit(&mut self, path: &str, mut flags: Flags, is_alone: bool) -> Option<PlannedUnit> {
         let extension = stem_and_extension(path).1.to_ascii_lowercase();
+        let is_c = path.ends_with(".c") && !flags.is_gpu_language;
         let is_gpu_language = is_alone || flags.is_gpu_language || matches!(extension.as_str(), "cu" | "hip");
-        if !is_gpu_language && !matches!(extension.as_str(), "cpp" | "cc" | "cxx" | "c++") {
+        if !is_gpu_language && !matches!(extension.as_str(), "c" | "cpp" | "cc" | "cxx" | "c++") {
             return None;
         }
         let (root, file) = (self.ported.root, self.ported.root.join(path));
@@ -176,7 +184,7 @@ impl Planner<'_> {
             let undefines = |name: &&str| build.torch_setup.iter().any(|setup| setup.contains(&format!("-U{name}")));
             undefined_by_setup.extend(HALF_MACROS.into_iter().filter(undefines).map(str::to_owned));
         }
-        Some(PlannedUnit { path: path.to_owned(), file, flags, closure, is_extension, undefined_by_setup })
+        Some(PlannedUnit { path: path.to_owned(), file, flags, closure, is_c, is_extension, undefined_by_setup })
     }
 }
 
@@ -226,6 +234,6 @@ impl PlannedUnit {
     pub fn language_arguments(&self, default_standard: Option<&str>, keep: impl Fn(&Macro) -> bool) -> Vec<String> {
         let standard = self.flags.standard.as_deref().or(default_standard).unwrap_or(DEFAULT_STANDARD);
         let macros = self.flags.macros.iter().filter(|definition| keep(definition)).map(Macro::flag);
-        [format!("-std={standard}")].into_iter().chain(macros).collect()
+        (!self.is_c).then(|| format!("-std={standard}")).into_iter().chain(macros).collect()
     }
 }

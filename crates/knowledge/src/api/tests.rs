@@ -63,9 +63,13 @@ fn tells_no_edit_from_a_local_edit_from_a_redesign() {
     for name in ["__trap", "__hmax_nan", "__vsubss4", "__hgt2_mask", "CUDART_CB", "__dp4a", "__ldcg", "CUDA_VERSION"] {
         assert!(matches!(twin(name), Some(Twin::Shim(_))), "{name}");
     }
-    for name in
-        ["cudnnCreate", "nvmlInit", "cuTensorMapEncodeTiled", "__cluster_dims__", "CU_GRAPH_NODE_TYPE_CONDITIONAL"]
-    {
+    for name in [
+        "cudnnCreate",
+        "nvmlDeviceGetPowerUsage",
+        "cuTensorMapEncodeTiled",
+        "__cluster_dims__",
+        "CU_GRAPH_NODE_TYPE_CONDITIONAL",
+    ] {
         assert_eq!(twin(name), Some(Twin::Missing), "{name}");
     }
     assert!(symbols().filter(|row| row.library.name == "cuDNN").all(|row| row.twin == Twin::Missing));

@@ -40,46 +40,8 @@ template <int = 0> __device__ size_t (max)(long a, size_t b) { return size_t(a) 
 template <int = 0> __device__ size_t (max)(size_t a, long b) { return a > size_t(b) ? a : b; }
 template <int = 0> __device__ unsigned long long (max)(long long a, unsigned long long b) { return size_t(a) > b ? a : b; }
 template <int = 0> __device__ unsigned long long (max)(unsigned long long a, long long b) { return a > size_t(b) ? a : b; }
-//@ rsqrtf
-template <int = 0> __host__ float rsqrtf(float x) { return float(1 / sqrt(double(x))); }  // CUDA has it on the host too
-//@ rsqrt
-template <int = 0> __host__ double rsqrt(double x) { return 1 / sqrt(x); }  // CUDA has it on the host too
-//@ __fadd_rn
-template <int = 0> __device__ float rocready__fadd_rn(float a, float b) {
-#pragma clang fp contract(off)
-  return a + b;
-}
-#define __fadd_rn rocready__fadd_rn
-//@ __fsub_rn
-template <int = 0> __device__ float rocready__fsub_rn(float a, float b) {
-#pragma clang fp contract(off)
-  return a - b;
-}
-#define __fsub_rn rocready__fsub_rn
-//@ __fmul_rn
-template <int = 0> __device__ float rocready__fmul_rn(float a, float b) {
-#pragma clang fp contract(off)
-  return a * b;
-}
-#define __fmul_rn rocready__fmul_rn
-//@ __dadd_rn
-template <int = 0> __device__ double rocready__dadd_rn(double a, double b) {
-#pragma clang fp contract(off)
-  return a + b;
-}
-#define __dadd_rn rocready__dadd_rn
-//@ __dsub_rn
-template <int = 0> __device__ double rocready__dsub_rn(double a, double b) {
-#pragma clang fp contract(off)
-  return a - b;
-}
-#define __dsub_rn rocready__dsub_rn
-//@ __dmul_rn
-template <int = 0> __device__ double rocready__dmul_rn(double a, double b) {
-#pragma clang fp contract(off)
-  return a * b;
-}
-#define __dmul_rn rocready__dmul_rn
+//@ __tanhf
+#define __tanhf tanhf  // the C library has the name, but for the host alone
 //@ rocready_same
 template <class T> struct rocready_same { using type = T; };
 //@ rocready_load_afresh
@@ -114,10 +76,13 @@ template <int = 0> __device__ long long atomicOr(long long* at, long long value)
 template <int = 0> __device__ long long atomicXor(long long* at, long long value) {
   return atomicXor(reinterpret_cast<unsigned long long*>(at), static_cast<unsigned long long>(value));
 }
+//@ __sad
+template <int = 0> __device__ unsigned rocready__sad(int a, int b, unsigned sum) { return sum + (a < b ? unsigned(b) - a : unsigned(a) - b); }
+#define __sad rocready__sad
 //@ each
-template <int = 0> __device__ float __fmul_rz(float a, float b) { return __double2float_rz(double(a) * b); }
-template <int = 0> __device__ float __fmul_rd(float a, float b) { return __double2float_rd(double(a) * b); }
-template <int = 0> __device__ float __fmul_ru(float a, float b) { return __double2float_ru(double(a) * b); }
+#define __umul24(a, b) unsigned(__umul24(a, b))  // HIP's is signed
+#define __fns(mask, base, offset) unsigned(__fns(mask, base, offset))  // HIP's is signed
+#define __saturatef(x) fminf(fmaxf(x, 0.f) + 0.f, 1.f)  // HIP's keeps a NaN
 template <int = 0> __host__ __device__ unsigned umin(unsigned a, unsigned b) { return a < b ? a : b; }
 template <int = 0> __host__ __device__ unsigned umax(unsigned a, unsigned b) { return a > b ? a : b; }
 template <int = 0> __host__ __device__ long long llmin(long long a, long long b) { return a < b ? a : b; }

@@ -263,9 +263,10 @@ template <int = 0> __host__ __device__ __half rocready__ull2half_rd(unsigned lon
 template <int = 0> __host__ __device__ __half rocready__ull2half_ru(unsigned long long value) { return rocready_to_half<1>(value); }
 #define __ull2half_ru rocready__ull2half_ru
 //@ __nv_bfloat162 nv_bfloat162
-// Before ROCm 10.2, HIP's `<` on these compares the high halves the wrong way. This wins unless both operands are const.
-template <class A, class B, std::enable_if_t<std::is_same<std::decay_t<A>, __hip_bfloat162>::value && std::is_same<std::decay_t<B>, __hip_bfloat162>::value, int> = 0>
-__host__ __device__ bool operator<(A&& a, B&& b) { return float(a.x) < float(b.x) && float(a.y) < float(b.y); }
+// Before ROCm 10.2, HIP's `<` on these compares the high halves the wrong way. The attribute puts this overload first.
+static __host__ __device__ inline bool operator<(const __hip_bfloat162& a, const __hip_bfloat162& b) __attribute__((enable_if(true, ""))) {
+  return float(a.x) < float(b.x) && float(a.y) < float(b.y);
+}
 //@ rocready_add_atomically
 template <class Bits, class T, class Add> __device__ T rocready_add_atomically(T* at, Add add) {
   Bits* word = reinterpret_cast<Bits*>(at);

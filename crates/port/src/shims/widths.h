@@ -1,4 +1,4 @@
-// The size of a warp and its running lanes, for which HIP counts the whole wave, and shifts, whose count NVIDIA's GPUs clamp.
+// What NVIDIA's GPUs answer otherwise: the size of a warp, its running lanes, a kernel's generation, and a shift by the full width.
 //! everywhere
 //@ ROCREADY_WARP_SIZE
 #ifdef ROCREADY_FOR_AMD
@@ -29,6 +29,12 @@
 #define ROCREADY_ACTIVEMASK() rocready_ballot(true)
 #else
 #define ROCREADY_ACTIVEMASK() __activemask()
+#endif
+//@ ROCREADY_GENERATION
+#ifdef ROCREADY_FOR_AMD
+#define ROCREADY_GENERATION(asked) ((void)(asked), 80)  // the tests of `__CUDA_ARCH__` take this generation's branches
+#else
+#define ROCREADY_GENERATION(asked) (asked)
 #endif
 //@ ROCREADY_SHIFT_LEFT
 #if defined(ROCREADY_FOR_AMD) && defined(__HIP__)

@@ -9,6 +9,7 @@ mod faults;
 mod hsa;
 mod mistakes;
 mod oracle;
+mod ports;
 mod programs;
 mod run;
 #[path = "../common/toolchain.rs"]

@@ -103,3 +103,29 @@ fn make_builds_for_either_vendor() {
     run(&project, "make", &["--always-make", "USE_HIP=1", &format!("ROCM_PATH={}", toolchain(""))]);
     assert!(holds(&project.join("scale.o"), "gfx942"));
 }
+
+#[test]
+fn a_project_on_find_cuda_builds_for_amd() {
+    let top = "cmake_minimum_required(VERSION 3.10)\nproject(scale CXX)\nfind_package(CUDA 9.0 REQUIRED)\n\
+               set(CUDA_NVCC_FLAGS \"${CUDA_NVCC_FLAGS} -std=c++11 -arch=sm_80 -DFROM_VARIABLE\")\nset(CUDA_SEPARABLE_COMPILATION ON)\n\
+               if(CUDA_FOUND)\n  CUDA_ADD_LIBRARY(kernels STATIC kernels/scale.cu kernels/twice.cu OPTIONS -lineinfo -DFROM_TARGET)\nendif()\n\
+               add_executable(app main.cpp)\ntarget_link_libraries(app kernels ${CUDA_LIBRARIES})\n";
+    let (_folder, project) = fixed(&[("CMakeLists.txt", top)]);
+    run(
+        &project,
+        "cmake",
+        &["-B", "build", "-DUSE_HIP=ON", &format!("-DCMAKE_HIP_COMPILER={}", toolchain("bin/amdclang++"))],
+    );
+    run(&project, "cmake", &["--build", "build"]);
+    assert!(holds(&project.join("build/app"), "gfx942"));
+}
+
+#[test]
+fn make_links_device_code_that_a_switch_turns_on() {
+    let makefile = "USE_CUDA ?= 0\nifeq ($(USE_CUDA),1)\nOBJECTS = kernels/scale.o kernels/twice.o\nLINKED = link.o\nendif\n\
+                    app: main.cpp $(OBJECTS) $(LINKED)\n\tg++ -I/usr/local/cuda/include $^ -o $@ -lcudart\n\
+                    link.o: $(OBJECTS)\n\tnvcc -dlink $^ -o $@\n%.o: %.cu\n\tnvcc -std=c++14 -DFROM_VARIABLE -DFROM_TARGET -dc $< -o $@\n";
+    let (_folder, project) = fixed(&[("Makefile", makefile)]);
+    run(&project, "make", &["USE_HIP=1", &format!("ROCM_PATH={}", toolchain(""))]);
+    assert!(holds(&project.join("app"), "gfx942"));
+}

@@ -17,7 +17,14 @@ __constant__ unsigned table[2];
 inline BOTH unsigned square(unsigned x) { return x * x; }
 template <class T> __host__ __device__ unsigned weight(T) { return 1; }
 template <> __device__ unsigned weight<int>(int x) { return x; }
+#define EITHER __host__ __device__
+template <class T> inline EITHER float real(T);
+template <> inline __device__ float real(int x) { return __int2float_rz(x); }
+template <int N> struct Base { __device__ int count() const { return N; } };
+template <int N> struct List : Base<N> { __device__ int twice() const; };
+template <int N> __device__ int List<N>::twice() const { return 2 * count(); }
 __global__ void k(unsigned* out, float x) {
+  out[33] = real(List<3>().twice());
   UNROLL
   for (int n = 0; n <= 32; n++) out[n] = (1u << n) + square(weight(n)) + __fmul_rz(x, x);
 }
@@ -31,9 +38,35 @@ bool run(unsigned* out) { k<<<1, 1>>>(out, rsqrtf(4)); return GPU(MemcpyToSymbol
 }
 
 #[test]
-fn a_default_argument_outside_its_class_stays_a_finding() {
-    let source = "template <class T> struct Box { int get(int x); };\ntemplate <class T> int Box<T>::get(int x = 0) { return x; }\n";
-    assert_eq!(Ported::new(&[("k.cu", source)]).left(), ["nvcc-dialect"]);
+fn a_default_argument_moves_into_its_class() {
+    let header = "template <class T, int N> struct Box;\ntemplate <class T> struct Box<T, 1> { int get(int x); };\n\
+                  template <class T> struct Box<T, 2> { int get(int x); };\n";
+    let source = "#include \"box.h\"\ntemplate <class T> int Box<T, 2>::get(int x = 7) { return x; }\n\
+                  int seven() { return Box<int, 2>().get(); }\n__global__ void k() {}\n";
+    let ported = Ported::new(&[("box.h", header), ("k.cu", source)]);
+    assert_eq!(ported.left(), [""; 0]);
+    assert!(ported.read("box.h").contains("Box<T, 2> { int get(int x = 7); }"));
+    ported.build_for_amd("k.cu");
+}
+
+#[test]
+fn a_fallback_that_is_itself_gated_is_no_fallback() {
+    let source = "#if __CUDACC_VER_MAJOR__ >= 9\n#define HAS_SYNC\n#endif
+__device__ unsigned vote(int yes) {
+  unsigned all = 0;
+#ifdef HAS_SYNC
+  all = __ballot_sync(0xffffffff, yes);
+#else
+#if __CUDA_ARCH__ >= 300
+  all = __ballot(yes);
+#endif
+#endif
+  return all;
+}
+__global__ void k(unsigned* out) { *out = vote(threadIdx.x & 1); }
+";
+    let ported = Ported::new(&[("k.cu", source)]);
+    assert!(ported.assembly("gfx942", "k.cu").contains("v_cmp"), "{}", ported.read("k.cu"));
 }
 
 #[test]

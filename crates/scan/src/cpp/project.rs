@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::library::has_gpu_words;
 use super::predefined::names_amd;
+use super::rules::host_and_device::reads_generation;
 use super::{includes, offered};
 use crate::context::Context;
 use crate::native::EmbeddedKernel;
@@ -26,6 +27,7 @@ pub struct CppFile<'a> {
     /// Whether it is the header that `fix` writes.
     pub is_generated: bool,
     pub tests_for_amd: bool,
+    reads_generation: bool,
     pub outline: Outline,
     /// What a header declares for the files that include it.
     pub offered: Definitions,
@@ -46,6 +48,7 @@ impl<'a> CppFile<'a> {
         let mut file = Self { path, embedded, is_read: true, outline: Outline::new(text), ..Self::default() };
         file.tests_for_amd = file.outline.branches.iter().any(|branch| names_amd(&branch.condition));
         (file.bytes, file.has_gpu_words) = (text.len(), has_gpu_words(text));
+        file.reads_generation = file.has_gpu_words && reads_generation(text);
         if !file.is_source() {
             file.offered = offered::definitions(text);
         }
@@ -86,6 +89,8 @@ pub struct Project<'a> {
     pub forced: Vec<FileId>,
     /// The headers that `fix` wrote.
     pub generated: Vec<FileId>,
+    /// Whether host code asks which NVIDIA generation a kernel was compiled for.
+    pub reads_generation: bool,
     /// For each [`Table`], the headers that have a name.
     holders: [FxHashMap<Box<str>, Vec<FileId>>; 2],
     specifiers: FxHashMap<Box<str>, Space>,
@@ -109,7 +114,14 @@ impl<'a> Project<'a> {
         let forced = (0..files.len()).filter(|&id| is_forced(&files[id])).collect();
         let generated = (0..files.len()).filter(|&id| files[id].is_generated).collect();
         let specifiers = specifiers(&files);
-        let mut project = Self { files, forced, generated, holders: Default::default(), specifiers };
+        let mut project = Self {
+            reads_generation: files.iter().any(|file| file.reads_generation),
+            files,
+            forced,
+            generated,
+            holders: Default::default(),
+            specifiers,
+        };
         project.holders = [Table::Macros, Table::Declarations].map(|table| project.index(table));
         project
     }

@@ -36,7 +36,11 @@ template <> BOTH __nv_bfloat16 sample(uint64_t r) { return as<__nv_bfloat16>(bit
 template <> BOTH __half2 sample(uint64_t r) { return as<__half2>(bits16(r, 0x4000) | uint32_t(bits16(mixed(r), 0x4000)) << 16); }
 template <> BOTH __nv_bfloat162 sample(uint64_t r) { return as<__nv_bfloat162>(sample<__half2>(r)); }
 template <> BOTH float sample(uint64_t r) { return as<float>(uint32_t(bits16(r, 0x4000)) << 16 | (r >> 60 & 3 ? uint16_t(r >> 24) : 0)); }
-template <> BOTH double sample(uint64_t r) { return as<double>(as<uint64_t>(double(sample<float>(r))) | (r >> 59 & 1 ? 0 : r >> 40)); }
+template <> BOTH double sample(uint64_t r) {
+  const uint64_t extremes[] = {0, 0x1ffull << 52, 0x5feull << 52, 0x7feull << 52};
+  if (r >> 56 & 7) return as<double>(as<uint64_t>(double(sample<float>(r))) | (r >> 59 & 1 ? 0 : r >> 40));
+  return as<double>(extremes[r & 3] | (mixed(r) & 0x800fffffffffffff));
+}
 template <> BOTH float2 sample(uint64_t r) { return make_float2(sample<float>(r), sample<float>(mixed(r))); }
 
 // Every NaN counts as the same.
@@ -47,6 +51,7 @@ BOTH uint64_t shown(__nv_bfloat16 value) { return shown16(as<uint16_t>(value), 0
 BOTH uint64_t shown(__half2 value) { return shown16(as<uint32_t>(value), 0x7c00) | shown16(as<uint32_t>(value) >> 16, 0x7c00) << 16; }
 BOTH uint64_t shown(__nv_bfloat162 value) { return shown16(as<uint32_t>(value), 0x7f80) | shown16(as<uint32_t>(value) >> 16, 0x7f80) << 16; }
 BOTH uint64_t shown(float value) { return value != value ? 0x7fffffff : as<uint32_t>(value); }
+BOTH uint64_t shown(double value) { return value != value ? 0x7fffffff : as<uint64_t>(value); }
 BOTH uint64_t shown(float2 value) { return shown(value.x) | shown(value.y) << 32; }
 
 #ifndef REFERENCE

@@ -8,13 +8,14 @@ use rocready_syntax::Language;
 use rocready_syntax::build::{CMakeCommand, Kind, cmake_commands};
 
 use super::cmake_twins::{Translator, Twin};
+use super::standard::LeastStandard;
 use super::{Plan, architectures, cmake_module, needs_switch, way_up};
 use crate::Style;
 use crate::build::Survey;
 use crate::build::project::Unit;
 use crate::context::Context;
 
-pub fn plans(context: &Context, survey: &Survey) -> Vec<Plan> {
+pub fn plans(context: &Context, survey: &Survey, standard: &LeastStandard) -> Vec<Plan> {
     let files = || survey.project.units.iter().enumerate().filter(|(_, unit)| unit.language == Language::CMake);
     let projects: BTreeSet<&str> =
         files().filter(|(_, unit)| declares_project(unit)).map(|(_, unit)| path::parent(unit.path)).collect();
@@ -24,7 +25,7 @@ pub fn plans(context: &Context, survey: &Survey) -> Vec<Plan> {
             builds.entry(top).or_default().push(index);
         }
     }
-    builds.par_iter().filter_map(|(top, members)| plan(context, survey, top, members)).collect()
+    builds.par_iter().filter_map(|(top, members)| plan(context, survey, top, members, standard)).collect()
 }
 
 fn declares_project(unit: &Unit) -> bool {
@@ -32,7 +33,7 @@ fn declares_project(unit: &Unit) -> bool {
         && unit.file.facts.iter().any(|fact| matches!(&fact.kind, Kind::Call { name, .. } if name.text == "project"))
 }
 
-fn plan(context: &Context, survey: &Survey, top: &str, members: &[usize]) -> Option<Plan> {
+fn plan(context: &Context, survey: &Survey, top: &str, members: &[usize], standard: &LeastStandard) -> Option<Plan> {
     let units = || members.iter().map(|&member| &survey.project.units[member]);
     let module = path::join(top, cmake_module::NAME)?;
     let is_in_the_way =
@@ -44,15 +45,17 @@ fn plan(context: &Context, survey: &Survey, top: &str, members: &[usize]) -> Opt
         return None;
     }
     let commands: Vec<Vec<CMakeCommand>> = units().map(|unit| cmake_commands(unit.source.text())).collect();
-    let libraries = commands.iter().flatten().filter(|command| command.name == "add_library");
+    let libraries = commands.iter().flatten().filter(|command| command.name.ends_with("add_library"));
     let own_targets = libraries.filter_map(|command| command.arguments.first().copied()).collect();
-    let mut translator = Translator { own_targets, packages: BTreeSet::from(["hip"]) };
+    let uses_find_cuda =
+        commands.iter().flatten().any(|it| it.name == "find_package" && it.arguments.first() == Some(&"CUDA"));
+    let mut translator = Translator { own_targets, packages: BTreeSet::from(["hip"]), standard, uses_find_cuda };
     let default = if context.porting == Some(Style::Hip) { "ON" } else { "OFF" };
 
     let mut plan = Plan::default();
     for ((&member, unit), commands) in members.iter().zip(units()).zip(&commands) {
         // Only a search for CUDA reads it.
-        if path::file_name(unit.path) == "FindCUDAToolkit.cmake" {
+        if path::file_name(unit.path).starts_with("FindCUDA") {
             continue;
         }
         let twins = commands.iter().map(|command| translator.twin(unit.source.text(), command));
@@ -65,8 +68,7 @@ fn plan(context: &Context, survey: &Survey, top: &str, members: &[usize]) -> Opt
         let edits = edits(unit.source.text(), commands, twins, entry);
         plan.files.extend((!edits.is_empty()).then(|| (member, edits.into())));
     }
-    plan.generated =
-        Some((module, cmake_module::text(&architectures(context, ";"), &translator.packages, &way_up(top, ""))));
+    plan.generated = Some((module, cmake_module::text(&architectures(context, ";"), &translator, &way_up(top, ""))));
     // A flag in a variable that only nvcc reads needs no edit.
     plan.proven_switch(context, survey, members, |_, _| true)
 }

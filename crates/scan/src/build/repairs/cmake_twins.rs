@@ -7,7 +7,8 @@ use rocready_syntax::build::{CMakeCommand, Vendor, is_one_of};
 use rocready_syntax::guard::is_cuda_flag;
 
 use super::flags::Options;
-use super::{edited, libraries};
+use super::standard::LeastStandard;
+use super::{edited, find_cuda, libraries};
 
 pub enum Twin {
     /// It serves both vendors, or does nothing without CUDA.
@@ -31,16 +32,23 @@ const RENAMED: [(&str, &str); 6] = [
     ("cuda_std_", "hip_std_"),
 ];
 /// Variables that are empty without NVIDIA's toolkit, and that a build cannot do without once it reads them.
-const TOOLKIT_VALUES: [&str; 5] =
-    ["${CMAKE_CUDA_COMPILER", "${CUDAToolkit_VERSION", "${CUDAToolkit_BIN", "${CUDAToolkit_NVCC", "${CUDA_VERSION"];
-const OTHER_OUTPUTS: &str =
-    "CUDA_PTX_COMPILATION CUDA_CUBIN_COMPILATION CUDA_FATBIN_COMPILATION CUDA_OPTIX_COMPILATION";
+const TOOLKIT_VALUES: [&str; 6] = [
+    "${CUDA_NVCC_EXECUTABLE",
+    "${CMAKE_CUDA_COMPILER",
+    "${CUDAToolkit_VERSION",
+    "${CUDAToolkit_BIN",
+    "${CUDAToolkit_NVCC",
+    "${CUDA_VERSION",
+];
+const OTHER_OUTPUTS: &str = "CUDA_PTX_COMPILATION CUDA_CUBIN_COMPILATION CUDA_FATBIN_COMPILATION CUDA_OPTIX_COMPILATION CUDA_SOURCE_PROPERTY_FORMAT";
 
 pub struct Translator<'a> {
     /// The targets that the project makes itself.
     pub own_targets: BTreeSet<&'a str>,
     /// The packages that the twins need.
     pub packages: BTreeSet<&'static str>,
+    pub standard: &'a LeastStandard<'a>,
+    pub uses_find_cuda: bool,
 }
 
 impl Translator<'_> {
@@ -48,12 +56,25 @@ impl Translator<'_> {
     pub fn twin(&mut self, file: &str, command: &CMakeCommand) -> Option<Twin> {
         let (text, name) = (command.span.text(file), command.name.as_str());
         let first = command.arguments.first().copied().unwrap_or("");
-        if name != "message" && needs_nvidia(command) {
+        let lacks_library =
+            self.uses_find_cuda && command.arguments.iter().any(|it| matches!(find_cuda::library(it), Some(None)));
+        if name != "message" && (needs_nvidia(command) || lacks_library) {
             return None;
         }
         let languages = command.arguments.iter().skip(usize::from(name == "project"));
         Some(match (name, languages.clone().find(|language| **language == "CUDA")) {
-            ("find_package", _) if first == "CUDAToolkit" => Twin::CudaOnly,
+            ("find_package", _) if first == "CUDAToolkit" || first == "CUDA" => Twin::CudaOnly,
+            ("cuda_select_nvcc_arch_flags", _) => Twin::CudaOnly,
+            ("cuda_include_directories", _) => Twin::Other(text["cuda_".len()..].to_owned()),
+            ("cuda_add_cublas_to_target" | "cuda_add_cufft_to_target", _) => {
+                let library = libraries::twin(name.split('_').nth(2)?)?;
+                self.packages.insert(library.package);
+                Twin::Other(format!("target_link_libraries({first} {})", library.target))
+            }
+            ("cuda_add_executable" | "cuda_add_library", _) => {
+                let options = Options { text, for_nvcc: true, separator: &|_| " " };
+                Twin::Other(find_cuda::plain_target(&edited(text, self.translated(&options)?)?)?)
+            }
             ("enable_language", Some(_)) if command.arguments.iter().all(|word| is_one_of(word, "CUDA OPTIONAL")) => {
                 Twin::CudaOnly
             }
@@ -72,6 +93,11 @@ impl Translator<'_> {
             _ if name.starts_with("target_") || is_one_of(name, BUILDING) => self.building(text, command)?,
             _ => Twin::Same,
         })
+    }
+
+    fn translated(&self, options: &Options) -> Option<Vec<Edit>> {
+        let raised = options.words().into_iter().filter_map(|word| self.standard.raised(word, word.text(options.text)));
+        Some(options.edits()?.into_iter().chain(raised).collect())
     }
 
     fn building(&mut self, text: &str, command: &CMakeCommand) -> Option<Twin> {
@@ -94,7 +120,7 @@ impl Translator<'_> {
             if is_built_in || is_string { " " } else { ";" }
         };
         let mut edits =
-            Options { text, for_nvcc: holds_flags || text.contains(":CUDA"), separator: &separator }.edits()?;
+            self.translated(&Options { text, for_nvcc: holds_flags || text.contains(":CUDA"), separator: &separator })?;
         // Flags that stood alone in quotes are one string still.
         for edit in edits.iter_mut().filter(|edit| edit.text.contains(' ') && edit.span.text(text).starts_with('"')) {
             edit.text = format!("\"{}\"", edit.text);
@@ -129,7 +155,8 @@ impl Translator<'_> {
         for word in words.map(|word| word.trim_start_matches(':')) {
             let word = word.find("CUDA::").map_or(word, |at| &word[at..]);
             let is_bare = links && word != "toolkit" && !word.starts_with('-') && !self.own_targets.contains(word);
-            if let Some(twin) = libraries::twin(word).filter(|_| is_bare || word.starts_with("CUDA::")) {
+            let named = libraries::twin(word).filter(|_| is_bare || word.starts_with("CUDA::"));
+            if let Some(twin) = named.or(find_cuda::library(word).flatten().filter(|_| self.uses_find_cuda)) {
                 self.packages.insert(twin.package);
                 edits.push(Edit::replace(Span::of_slice(text, word), twin.target));
             }
@@ -143,12 +170,12 @@ fn needs_nvidia(command: &CMakeCommand) -> bool {
     let has = |words: &str| arguments.iter().any(|argument| is_one_of(argument, words));
     let needs_by_name = match name {
         // PyTorch's package turns CUDA on by itself, and its sources need translating.
-        "find_package" => has("CUDA CUDNN NCCL TensorRT OptiX Torch CCCL Thrust CUB"),
+        "find_package" => has("CUDNN NCCL TensorRT OptiX Torch CCCL Thrust CUB"),
         "find_program" => has("nvcc"),
         "find_library" => arguments.iter().any(|argument| libraries::twin(argument).is_some()),
         "try_compile" | "try_run" => arguments.iter().any(|argument| argument.ends_with(".cu")),
         "check_compiler_flag" | "check_source_compiles" | "check_source_runs" => has("CUDA"),
-        _ => ["cuda_add_", "cuda_compile", "cuda_select_", "rapids_cuda"].iter().any(|start| name.starts_with(start)),
+        _ => ["cuda_wrap_", "cuda_compile", "cuda_link_", "rapids_cuda"].iter().any(|start| name.starts_with(start)),
     };
     needs_by_name
         || (name == "find_library" || name.ends_with("link_libraries")) && has("cudnn CUDNN::cudnn nvinfer")
@@ -177,7 +204,7 @@ fn widened(text: &str, arguments: &[&str]) -> Option<Twin> {
     let mut edits = Vec::new();
     for (at, &word) in arguments.iter().enumerate().filter(|(at, _)| joins(at.checked_sub(1))) {
         let name = word.strip_prefix("${").and_then(|name| name.strip_suffix('}')).unwrap_or(word);
-        let is_switch = is_cuda_flag(name) || is_one_of(name, "CUDAToolkit_FOUND CMAKE_CUDA_COMPILER");
+        let is_switch = is_cuda_flag(name) || is_one_of(name, "CUDA_FOUND CUDAToolkit_FOUND CMAKE_CUDA_COMPILER");
         let (span, length, new) = match arguments[at + 1..] {
             _ if is_switch && joins(Some(at + 1)) => (Span::of_slice(text, word), 1, format!("{name} OR USE_HIP")),
             [operator, last, ..] if name.contains("CUDA") && name.contains("VERSION") => {

@@ -1,7 +1,6 @@
 //! Gives Makefiles the switch `USE_HIP`. Each line for CUDA stays word for word, beside its twin.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rocready_core::{Edit, Span, path};
@@ -9,7 +8,9 @@ use rocready_syntax::Language;
 use rocready_syntax::build::{Vendor, continued_lines, is_one_of, program_name};
 
 use super::flags::Options;
-use super::{Plan, architectures, edited, needs_switch, way_up};
+use super::make_links::DeviceLinks;
+use super::standard::LeastStandard;
+use super::{Plan, architectures, edited, make_switches, needs_switch, way_up};
 use crate::Style;
 use crate::build::Survey;
 use crate::build::project::Unit;
@@ -22,13 +23,12 @@ pub fn has_switch(unit: &Unit) -> bool {
 }
 
 /// A switch counts for all the Makefiles below it, so those make one plan.
-pub fn plans(context: &Context, survey: &Survey) -> Vec<Plan> {
+pub fn plans(context: &Context, survey: &Survey, standard: &LeastStandard) -> Vec<Plan> {
     let files = || survey.project.units.iter().enumerate().filter(|(_, unit)| unit.language == Language::Makefile);
     let folder = |(_, unit): (usize, &'_ Unit)| path::parent(unit.path).to_owned();
     let tops: BTreeSet<String> =
         files().filter(|(index, _)| needs_switch(context, survey, *index)).map(folder).collect();
     let mut builds: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
-    let uses_rocprim = OnceLock::new();
     // A `Makefile_nvidia` with nothing to port is no part of the build beside it.
     let is_bystander = |index: usize, name: &str| {
         name.len() > "Makefile".len()
@@ -43,20 +43,11 @@ pub fn plans(context: &Context, survey: &Survey) -> Vec<Plan> {
     }
     builds
         .par_iter()
-        .filter_map(|(_, members)| {
-            plan(context, survey, &Vec::from_iter(members.iter().copied()), &|| {
-                *uses_rocprim.get_or_init(|| includes_thrust_or_cub(context))
-            })
-        })
+        .filter_map(|(_, members)| plan(context, survey, &Vec::from_iter(members.iter().copied()), standard))
         .collect()
 }
 
-fn plan(
-    context: &Context,
-    survey: &Survey,
-    members: &[usize],
-    needs_cpp17: &(dyn Fn() -> bool + Sync),
-) -> Option<Plan> {
+fn plan(context: &Context, survey: &Survey, members: &[usize], standard: &LeastStandard) -> Option<Plan> {
     let mut plan = Plan::default();
     for &member in members {
         let unit = &survey.project.units[member];
@@ -73,13 +64,14 @@ fn plan(
         }
         let mut faults: Vec<u32> = survey.faults(member).map(|hit| hit.span.start).collect();
         faults.sort_unstable();
+        let links = DeviceLinks::of(text)?;
         let mut edits = if is_template {
             Vec::new()
         } else {
-            twin_edits(text, &faults, &Surroundings { homes: toolkit_homes(text), needs_cpp17 })?
+            twin_edits(text, &faults, &Surroundings { homes: toolkit_homes(text), standard, links })?
         };
         if !edits.is_empty() {
-            edits.push(preamble(context, unit));
+            edits.push(preamble(context, unit, links));
             plan.files.insert(member, edits.into());
         }
     }
@@ -92,17 +84,8 @@ fn plan(
 struct Surroundings<'a> {
     /// The texts that stand for the folder of NVIDIA's toolkit.
     homes: Vec<String>,
-    needs_cpp17: &'a (dyn Fn() -> bool + Sync),
-}
-
-/// Their ROCm equivalents are built on rocPRIM, which needs C++17.
-fn includes_thrust_or_cub(context: &Context) -> bool {
-    let includes_one =
-        |text: &str| ["<thrust/", "<cub/", "\"thrust/", "\"cub/"].iter().any(|start| text.contains(start));
-    context
-        .files_in(&[Language::Cpp])
-        .iter()
-        .any(|file| context.read_text(file.path).is_ok_and(|source| includes_one(source.text())))
+    standard: &'a LeastStandard<'a>,
+    links: DeviceLinks,
 }
 
 /// The toolkit's usual folders and variables, and each variable that the file sets to one of those folders.
@@ -117,7 +100,7 @@ fn toolkit_homes(text: &str) -> Vec<String> {
     FOLDERS.into_iter().chain(VARIABLES).map(str::to_owned).chain(own).collect()
 }
 
-fn preamble(context: &Context, unit: &Unit) -> Edit {
+fn preamble(context: &Context, unit: &Unit, links: DeviceLinks) -> Edit {
     let text = unit.source.text();
     let is_comment = |line: &(usize, &str)| line.1.starts_with('#');
     let end = continued_lines(text).find(|line| !is_comment(line));
@@ -126,6 +109,8 @@ fn preamble(context: &Context, unit: &Unit) -> Edit {
         .filter(|(start, line)| *start > 0 && line.trim().is_empty())
         .map_or(0, |(start, line)| start + line.len() + 1);
     let to_root = way_up(path::parent(unit.path), "");
+    // Unlike nvcc, hipcc must be told so when it links too.
+    let relocatable = if links.is_relocatable { " -fgpu-rdc" } else { "" };
     let lines = [
         "# `make USE_HIP=1` builds for AMD GPUs.",
         &format!("USE_HIP ?= {}", u8::from(context.porting == Some(Style::Hip))),
@@ -137,7 +122,9 @@ fn preamble(context: &Context, unit: &Unit) -> Edit {
             to_root.get(1..).unwrap_or(".")
         ),
         "  HIPCC ?= $(firstword $(wildcard $(ROCM_PATH)/bin/hipcc) hipcc)",
-        "  HIP_COMMAND = $(HIPCC) $(addprefix --offload-arch=,$(HIP_ARCHITECTURES)) -fPIC $(HIP_CPPFLAGS)",
+        &format!(
+            "  HIP_COMMAND = $(HIPCC) $(addprefix --offload-arch=,$(HIP_ARCHITECTURES)) -fPIC{relocatable} $(HIP_CPPFLAGS)"
+        ),
         "endif\n\n",
     ];
     Edit::insert(at.min(text.len()) as u32, lines.join("\n"))
@@ -146,6 +133,7 @@ fn preamble(context: &Context, unit: &Unit) -> Edit {
 /// Wraps each run of lines that differ for HIP. `faults` are the offsets of the file's findings, in order.
 fn twin_edits(text: &str, faults: &[u32], around: &Surroundings) -> Option<Vec<Edit>> {
     let (mut runs, mut in_define) = (Vec::<(Span, String)>::new(), false);
+    let mut switches = Vec::new();
     for (start, line) in continued_lines(text) {
         let span = Span::new(start, start + line.len());
         let keyword = line.split_whitespace().find(|word| !is_one_of(word, "export override")).unwrap_or("#");
@@ -156,6 +144,10 @@ fn twin_edits(text: &str, faults: &[u32], around: &Surroundings) -> Option<Vec<E
         let has_fault = faults.get(faults.partition_point(|&at| at < span.start)).is_some_and(|&at| at < span.end);
         if asks_nvcc(line) {
             return None;
+        }
+        if let Some(widened) = make_switches::widened(line).filter(|_| !in_define) {
+            switches.push(Edit::replace(span, widened));
+            continue;
         }
         // But for its faults, a line differs only in its options.
         if !has_fault && !line.contains('-') && !line.contains("arch=") {
@@ -187,7 +179,8 @@ fn twin_edits(text: &str, faults: &[u32], around: &Surroundings) -> Option<Vec<E
         true => Edit::replace(span, format!("ifneq ($(USE_HIP),1)\n{}\nendif", span.text(text))),
         false => Edit::replace(span, format!("{IF_HIP}\n{twins}else\n{}\nendif", span.text(text))),
     };
-    Some(runs.into_iter().map(wrap).collect())
+    switches.retain(|_| !runs.is_empty());
+    Some(runs.into_iter().map(wrap).chain(switches).collect())
 }
 
 /// Whether the Makefile learns something from nvcc or from where it is, which hipcc would answer differently.
@@ -201,9 +194,13 @@ fn asks_nvcc(line: &str) -> bool {
 
 fn twin(line: &str, has_fault: bool, around: &Surroundings) -> Option<String> {
     let is_recipe = line.starts_with('\t');
+    if let Some(step) = around.links.step(line).filter(|_| is_recipe) {
+        return Some(step);
+    }
     let (name, value) = line.split_once('=').filter(|_| !is_recipe).unwrap_or(("", line));
     let value = value.split(" #").next().unwrap_or(value);
     let mut edits = if has_fault { compiler(line, value) } else { Vec::new() };
+    edits.extend(around.links.last_link(line).filter(|_| is_recipe));
     let is_for_nvhpc = value.split_whitespace().any(|word| word == "-cuda" || word.starts_with("-gpu=cc"));
     let runs_nvcc = !edits.is_empty() || is_for_nvhpc || value.contains("$(NVCC)") || value.contains("${NVCC}");
     let holds_flags = name.to_ascii_uppercase().contains("FLAGS");
@@ -214,13 +211,7 @@ fn twin(line: &str, has_fault: bool, around: &Surroundings) -> Option<String> {
     }
     for word in options.words() {
         edits.extend(toolkit_folder(word, word.text(line), &around.homes));
-        let standard = word.text(line).trim_start_matches('-').strip_prefix("std=");
-        if let Some(dialect) = standard
-            .and_then(|it| it.strip_suffix("11").or(it.strip_suffix("14")))
-            .filter(|it| it.ends_with("++") && (around.needs_cpp17)())
-        {
-            edits.push(Edit::replace(word, format!("-std={dialect}17")));
-        }
+        edits.extend(around.standard.raised(word, word.text(line)));
     }
     edited(line, edits)
 }

@@ -7,12 +7,16 @@ mod cmake;
 mod cmake_module;
 mod cmake_twins;
 mod dockerfile;
+mod find_cuda;
 mod flags;
 mod libraries;
 mod make;
+mod make_links;
+mod make_switches;
 mod merge;
 mod record;
 mod requirements;
+mod standard;
 mod statements;
 mod updates;
 mod variants;
@@ -64,7 +68,8 @@ struct Outcome {
 
 /// Gives each hit that can be mended its repair, and drafts the rest of the port.
 pub(super) fn attach(context: &Context, survey: &mut Survey) {
-    let (cmake, make) = (cmake::plans(context, survey), make::plans(context, survey));
+    let standard = standard::LeastStandard::new(context);
+    let (cmake, make) = (cmake::plans(context, survey, &standard), make::plans(context, survey, &standard));
     let switches = dockerfile::Switches {
         cmake: !cmake.is_empty() || context.paths().iter().any(|file| path::file_name(file) == cmake_module::NAME),
         make: !make.is_empty() || survey.project.units.iter().any(make::has_switch),

@@ -5,7 +5,7 @@ use rocready_knowledge::api::{self, Twin};
 use rocready_syntax::cpp::{Branch, Kind, Space, Tokens};
 use rocready_syntax::guard::Truth;
 
-use super::gates::{Cause, Gate, code_of};
+use super::gates::{Cause, Gate, code_of, pinned_branch};
 use super::{Check, Run, Word, Words, inline_ptx};
 use crate::Rule;
 use crate::cpp::predefined::{mentions, names_amd};
@@ -77,6 +77,8 @@ enum Loss {
 
 fn loss(unit: &Unit, gate: &Gate) -> Loss {
     let (lost, taken) = (code_of(unit, gate.lost), code_of(unit, gate.taken));
+    // A fallback may lie wholly under another test that ROCm fails.
+    let taken = if taken.clone().any(|at| unit.is_live(at)) { taken } else { 0..0 };
     let outline = &unit.file.outline;
     let has_error = |branch: &Branch| {
         let errors = &outline.errors[outline.errors.partition_point(|error| error.start < branch.body.start)..];
@@ -195,6 +197,9 @@ fn judge(unit: &Unit, gate: &Gate) {
         return;
     }
     let (verdict, effect) = match gate.cause {
+        Cause::Architecture if is_out_of_step(unit, gate, loss) => {
+            (Verdict::Risk, "kernels get the sizes for older GPUs, while host code chooses its own by `ptxVersion`")
+        }
         Cause::Architecture | Cause::Version => by_number(unit, gate, loss),
         Cause::DevicePass | Cause::Compiler => by_pass(unit, gate, loss),
     };
@@ -219,6 +224,26 @@ fn judge(unit: &Unit, gate: &Gate) {
         || gate.taken.is_none_or(|taken| unit.truth_at(taken.body) == unit.truth_at(gate.at.directive));
     let hit = rule_of(gate.cause).hit(verdict, gate.at.directive, message, advice);
     unit.report(if is_decided { hit } else { hit.likely() });
+}
+
+/// Whether a gate may choose sizes for which host code chooses to match, and ROCm's are not those of the pinned generation.
+fn is_out_of_step(unit: &Unit, gate: &Gate, loss: Loss) -> bool {
+    let (code, outline) = (unit.code, &unit.file.outline);
+    let Some(pinned) = pinned_branch(unit, &outline.conditionals[gate.at.conditional]) else { return false };
+    let pinned = pinned.map(|index| &outline.branches[index]);
+    let tokens = code_of(unit, pinned.or(gate.taken));
+    let gives_values = |branch: &Branch| {
+        let first = code.macros.partition_point(|found| code.span(found.name).start < branch.body.start);
+        let mut inside = code.macros[first..].iter().take_while(|found| branch.body.contains(code.span(found.name)));
+        inside.any(|found| found.parameters.is_none() && !found.body.is_empty())
+    };
+    let may_choose_sizes = match (loss, unit.space_at(tokens.start)) {
+        (Loss::Directives, _) => pinned.into_iter().chain(gate.taken).any(gives_values),
+        (Loss::Replaced | Loss::OldPath, None) => tokens.clone().all(|at| unit.function_at(at).is_none()),
+        (Loss::Replaced | Loss::OldPath, space) => space == Some(Space::Kernel),
+        _ => false,
+    };
+    may_choose_sizes && pinned.map(|it| it.directive) != gate.taken.map(|it| it.directive)
 }
 
 fn by_number(unit: &Unit, gate: &Gate, loss: Loss) -> (Verdict, &'static str) {

@@ -12,7 +12,7 @@ use crate::rule::rule;
 pub static WARP_WIDTH: Rule = rule!("cub-warp-width");
 static BLOCK_SIZE: Rule = rule!("cub-block-size");
 static STORAGE: Rule = rule!("cub-storage-reuse");
-static SORT: Rule = rule!("cub-sort-high-bits");
+pub static SORT: Rule = rule!("cub-sort-high-bits");
 pub const CHECK: Check =
     Check { rules: &[&WARP_WIDTH, &BLOCK_SIZE, &STORAGE, &SORT], words: NO_WORDS, run: Run::Once(check) };
 

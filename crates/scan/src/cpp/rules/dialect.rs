@@ -1,7 +1,10 @@
 //! C++ that nvcc lets pass and clang refuses.
 
+use std::cell::OnceCell;
+
 use rocready_core::Verdict;
-use rocready_syntax::cpp::{Form, Item, MacroBody, Space};
+use rocready_syntax::cpp::{Code, Form, Item, MacroBody, Space, Tokens};
+use rustc_hash::FxHashMap;
 
 use super::{Check, Run, Word, Words};
 use crate::Rule;
@@ -17,12 +20,14 @@ fn check(unit: &Unit, words: &[Word]) {
         if word == "at" { check_throwing_access(unit, at) } else { check_constant(unit, at) }
     }
     unit.code.macros.iter().for_each(|found| check_pragma(unit, found));
+    let primaries = OnceCell::new();
     for function in
         unit.items.iter().filter(|item| item.template.is_some() && item.parameters.is_some() && item.outer.is_none())
     {
         check_late_default(unit, function);
-        check_specialization(unit, function);
+        check_specialization(unit, function, &primaries);
     }
+    super::dependent_base::check(unit);
     let templates = unit.items.iter().filter(|item| item.template.is_some() && item.parameters.is_some());
     templates.filter(|function| function.space != Space::Host).for_each(|function| check_typenames(unit, function));
 }
@@ -136,23 +141,29 @@ fn check_late_default(unit: &Unit, function: &Item) {
     }
 }
 
+/// By name, the specifiers of each function template that the file declares.
+fn primary_templates<'a>(code: &Code<'a>) -> FxHashMap<&'a str, Tokens> {
+    let keywords = code.names(code.main.clone()).filter(|&(at, name)| name == "template" && !code.is(at + 2, ">"));
+    let declaration = |(keyword, _)| {
+        let start = code.angle_closer(keyword + 1)? + 1;
+        let end = (start..code.main.end).find(|&at| matches!(code.text(at), "(" | "{" | ";" | "template"))?;
+        code.is(end, "(").then(|| (code.text(end - 1), start..end))
+    };
+    keywords.filter_map(declaration).collect()
+}
+
 /// `template <> __device__ int f<int>(int)`, where the template is `__host__ __device__`.
-fn check_specialization(unit: &Unit, function: &Item) {
+fn check_specialization<'a>(unit: &Unit<'a>, function: &Item, primaries: &OnceCell<FxHashMap<&'a str, Tokens>>) {
     let code = unit.code;
-    let has = |item: &Item, specifier: &str| code.contains(item.specifiers(), specifier);
-    let is_explicit = |item: &Item| item.template.is_some_and(|keyword| code.is(keyword + 2, ">"));
-    if !is_explicit(function) || !has(function, "__device__") || has(function, "__host__") {
+    let is_for_host = |mut specifiers: Tokens| {
+        specifiers.any(|at| code.is(at, "__host__") || unit.macros(at).any(|(_, it)| it.body.contains("__host__")))
+    };
+    let is_explicit = function.template.is_some_and(|keyword| code.is(keyword + 2, ">"));
+    if !is_explicit || !code.contains(function.specifiers(), "__device__") || is_for_host(function.specifiers()) {
         return;
     }
-    /// How many items back its template is looked for.
-    const MAX_DISTANCE: usize = 256;
-    let earlier = (0..unit.items.around(function.name).next().unwrap_or(0))
-        .rev()
-        .take(MAX_DISTANCE)
-        .map(|index| unit.items.get(index));
-    let mut templates = earlier
-        .filter(|item| item.template.is_some() && !is_explicit(item) && code.is(item.name, code.text(function.name)));
-    if templates.next().is_some_and(|template| has(template, "__host__") && has(template, "__device__")) {
+    if primaries.get_or_init(|| primary_templates(code)).get(code.text(function.name)).cloned().is_some_and(is_for_host)
+    {
         let at = function.specifiers().find(|&at| code.is(at, "__device__")).unwrap_or(function.name);
         let message =
             "This specialization is only `__device__`, and clang wants it to be `__host__` too, as its template is.";

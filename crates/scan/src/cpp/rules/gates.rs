@@ -1,10 +1,11 @@
 //! Finds the `#if`s that ROCm decides otherwise than CUDA only because it lacks nvcc's macros.
 
 use rocready_syntax::cpp::{Branch, Conditional, DEFINED, Tokens, names_in};
-use rocready_syntax::guard::{Comparison, Term, Truth, Value};
+use rocready_syntax::guard::{Comparison, Evaluator, Scope, Term, Truth, Value};
 
-use crate::cpp::predefined::{mentions, names_amd};
+use crate::cpp::predefined::{ConditionScope, mentions, names_amd};
 use crate::cpp::project::Table;
+use crate::cpp::sight::Sight;
 use crate::cpp::unit::Unit;
 
 /// How many branches of one `#if` are judged.
@@ -134,4 +135,40 @@ fn sources(unit: &Unit, name: &str) -> Vec<Term> {
 /// The code of a branch.
 pub fn code_of(unit: &Unit, branch: Option<&Branch>) -> Tokens {
     branch.map_or(0..0, |branch| unit.code.tokens_in(branch.body))
+}
+
+/// Where host code asks for a kernel's generation, a port answers with this one and compiles its branches. It is the
+/// newest whose features AMD GPUs come close to.
+const PINNED_ARCHITECTURE: i64 = 800;
+
+/// The branch that the pinned generation takes, if any. `None` where no generation is pinned, or that is not decided.
+pub fn pinned_branch(unit: &Unit, conditional: &Conditional) -> Option<Option<usize>> {
+    if !unit.project.reads_generation {
+        return None;
+    }
+    let (world, rank) = (&unit.worlds.with_nvcc_macros, |file| unit.headers_in_sight().get(&file).copied());
+    for &index in &conditional.branches {
+        let branch = &unit.file.outline.branches[index];
+        let sight = Sight { project: unit.project, world, file: unit.id, rank: &rank };
+        let scope =
+            Pinned(ConditionScope { sight, branch, builder: unit.builder, builds: unit.builds, by_default: false });
+        match Evaluator::new(&world.platform, &scope).truth(&branch.condition) {
+            Truth::Yes => return Some(Some(index)),
+            Truth::Maybe => return None,
+            Truth::No => {}
+        }
+    }
+    Some(None)
+}
+
+struct Pinned<'a, 'r>(ConditionScope<'a, 'r>);
+
+impl Scope for Pinned<'_, '_> {
+    fn name(&self, name: &str, evaluator: &Evaluator) -> Value {
+        if name == "__CUDA_ARCH__" { Value::Int(PINNED_ARCHITECTURE) } else { self.0.name(name, evaluator) }
+    }
+
+    fn call(&self, callee: &str, arguments: &[Value], evaluator: &Evaluator) -> Value {
+        self.0.call(callee, arguments, evaluator)
+    }
 }

@@ -173,6 +173,10 @@ fn family(instruction: &str) -> Option<Family> {
         "tanh" => is_single("tanhf"),
         "sqrt" if rest.starts_with(".approx") => is_single("sqrtf"),
         "brev" => Some(Family::Simple("__brev")),
+        "bfind" if rest.starts_with(".u32") => Some(Family::Simple("__clz")),
+        "bfe" if rest.starts_with(".u32") => Some(Family::Simple("__builtin_amdgcn_ubfe")),
+        "bfi" if rest.starts_with(".b32") => Some(Family::Simple("__bitinsert_u32")),
+        "prmt" if rest.starts_with(".b32 ") => Some(Family::Simple("__builtin_amdgcn_perm")),
         "popc" => Some(Family::Simple("__popc")),
         "clz" if rest.starts_with(".b32") => Some(Family::Simple("__clz")),
         "shfl" | "vote" | "redux" | "prefetch" | "prefetchu" | "discard" | "nanosleep" | "mapa" | "cvta" | "atom" => {

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
-use std::process::Command;
 
 use regex::Regex;
 use serde_json::Value;
 
+use super::{HARNESS, build, reference_output};
 use crate::run::{WAVE64, finish, rocready, run};
 use crate::toolchain::tool;
 
@@ -49,12 +49,8 @@ fn program<'s>(functions: impl Iterator<Item = &'s (String, Vec<String>)>) -> St
 fn functions_on_half_and_bfloat16_give_nvidias_values() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
-    let build = |compiler: &str, arguments: &str| {
-        let built = Command::new(tool(compiler)).args(arguments.split(' ')).current_dir(&folder).output().unwrap();
-        assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
-    };
     let all = signatures();
-    write("values.h", include_str!("programs/values.h"));
+    write("values.h", HARNESS);
     write("main.cu", &program(all.iter()));
 
     // What `fix` cannot port keeps its finding, and so claims nothing.
@@ -69,12 +65,12 @@ fn functions_on_half_and_bfloat16_give_nvidias_values() {
 
     let definitions: String = conversions().map(|(name, _, body)| format!("#define {name}(x) {body}\n")).collect();
     write("reference.cpp", &program(ported.iter().copied()).replacen('\n', &format!("\n{definitions}"), 1));
-    build("bin/nvcc", "-w -DREFERENCE reference.cpp -o reference");
+    build(folder.path(), "bin/nvcc", "-w -DREFERENCE reference.cpp -o reference");
     fs::remove_file(folder.path().join("reference.cpp")).unwrap();
     assert_eq!(finish(rocready().args(["fix", "--apply", "--rocm", "7.2"]).current_dir(&folder)).code, 0);
-    build("bin/hipcc", "-w -ferror-limit=0 -I. --offload-arch=gfx942 main.cu -o port");
+    build(folder.path(), "bin/hipcc", "-w -ferror-limit=0 -I. --offload-arch=gfx942 main.cu -o port");
 
-    let reference = String::from_utf8(Command::new(folder.path().join("reference")).output().unwrap().stdout).unwrap();
+    let reference = reference_output(folder.path());
     let port = run(&format!("--target {WAVE64}"), folder.path().join("port"), "");
     assert_eq!([reference.lines().count(), port.out.lines().count()], [ported.len(); 2], "{}", port.errors);
     let difference = |(cuda, hip): (&str, &str)| {
