@@ -3,7 +3,7 @@
 //! One block runs at a time, which is best for the processor's caches. More are started only when those that run
 //! do not finish, as they may be waiting for a later one.
 
-use crate::execute::{Machine, Pause};
+use crate::execute::{Machine, Pause, Stop};
 use crate::launch::{Block, Launch};
 use crate::wave::State;
 use crate::{CodeCache, Fault, FaultKind, Host, Target};
@@ -111,19 +111,19 @@ fn take_turn(block: &mut Block, machine: &mut Machine, code: &mut CodeCache) -> 
             if wave.state != State::Ready {
                 continue;
             }
-            match machine.run(wave, &mut block.lds, code) {
+            let outcome = machine.run(wave, &mut block.lds, code);
+            if let Some((stop, pc)) = machine.overread.take() {
+                machine.host.warn(&placed(*stop, pc, block, index));
+            }
+            let wave = &mut block.waves[index];
+            match outcome {
                 Ok(Pause::Yield) => busy |= !wave.is_going_in_circles(),
                 Ok(Pause::Until(State::AtBarrier)) => {
                     wave.state = State::AtBarrier;
                     busy |= barriers == MOST_BARRIERS && !wave.is_going_in_circles();
                 }
                 Ok(Pause::Until(state)) => (wave.state, busy) = (state, true),
-                Err(stop) => {
-                    let (pc, first_thread) = (wave.pc, (index * wave.size) as u32);
-                    let thread = stop.lane.map(|lane| block.thread(first_thread + lane));
-                    let (kind, lane) = (stop.kind, stop.lane);
-                    return Err(Fault { kind, pc, block: block.id, wave: index as u32, lane, thread });
-                }
+                Err(stop) => return Err(placed(*stop, block.waves[index].pc, block, index)),
             }
         }
         // As in hardware, waves that have ended do not hold a barrier up.
@@ -136,6 +136,11 @@ fn take_turn(block: &mut Block, machine: &mut Machine, code: &mut CodeCache) -> 
         }
     }
     Ok(busy)
+}
+
+fn placed(stop: Stop, pc: u64, block: &Block, wave: usize) -> Fault {
+    let thread = stop.lane.map(|lane| block.thread((wave * block.waves[wave].size) as u32 + lane));
+    Fault { kind: stop.kind, pc, block: block.id, wave: wave as u32, lane: stop.lane, thread }
 }
 
 /// A fault at the first wave of `block` that is not done, and if possible not just waiting for another.

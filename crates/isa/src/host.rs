@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::AtomicU64;
 
+use crate::Fault;
+
 /// Flat addresses in the 4 GiB from here name the block's LDS. The upper half belongs in a queue's
 /// `group_segment_aperture_base_hi`.
 pub const LDS_APERTURE: u64 = 1 << 48;
@@ -33,6 +35,9 @@ pub trait Host {
 
     /// A wave ran `s_sendmsg sendmsg(MSG_INTERRUPT)`, as it does after changing a signal. `data` is its M0 register.
     fn interrupt(&self, _data: u32) {}
+
+    /// The first read of the dispatch that went past the block's LDS. It gave zero, and the kernel goes on.
+    fn warn(&self, _overread: &Fault) {}
 
     /// Every wave is asleep, or polls memory that only the host or another queue can change. `rounds` counts such
     /// calls in a row, from 1. Give other threads time here. `Break` ends the run with

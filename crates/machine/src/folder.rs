@@ -36,6 +36,26 @@ impl RunFolder {
         self.0.join("messages")
     }
 
+    /// A process that makes this file gets the reports of its kernels' faults there, and is not aborted by them.
+    pub fn faults(&self, process_id: u32) -> PathBuf {
+        self.0.join(format!("faults-{process_id}"))
+    }
+
+    /// A process that makes this file hides its standard error, as pytest does. Its messages then wait in [`Self::messages`].
+    pub fn captures(&self, process_id: u32) -> PathBuf {
+        self.0.join(format!("captures-{process_id}"))
+    }
+
+    /// The name of each of the program's own kernels that a process has launched, a line each.
+    pub fn kernels(&self) -> PathBuf {
+        self.0.join("kernels")
+    }
+
+    /// The Python modules that give PyTorch a GPU.
+    pub fn python(&self) -> PathBuf {
+        self.0.join("python")
+    }
+
     /// Stands in for `/`, for the files of [`topology`](crate::topology).
     pub fn root(&self) -> PathBuf {
         self.0.join("root")

@@ -1,5 +1,8 @@
 //! Tells the user what a kernel or a copy did wrong, and where.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use rocready_codeobj::demangled;
 use rocready_isa::{Fault, FaultKind};
 
@@ -58,9 +61,23 @@ impl Report {
 
 impl Scene<'_> {
     pub fn explain(&self, fault: &Fault) -> String {
-        let mut report = self.report(&fault.kind);
+        self.describe(&fault.kind, fault).finish()
+    }
+
+    /// Warns once for each kernel.
+    pub fn warn_of_overread(&self, fault: &Fault) {
+        static WARNED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+        if crate::lock(&WARNED).insert(self.symbol.to_owned()) {
+            launcher::say(
+                self.describe(format_args!("warning: {}; it gives zero, as on hardware", fault.kind), fault).text,
+            );
+        }
+    }
+
+    fn describe(&self, headline: impl ToString, fault: &Fault) -> Report {
+        let mut report = self.report(headline);
         if fault.pc == 0 {
-            return report.finish();
+            return report;
         }
         let lane = fault.lane.map(|lane| format!(", lane {lane}")).unwrap_or_default();
         let thread = fault.thread.map(|thread| format!(", thread {}", triple(thread))).unwrap_or_default();
@@ -76,15 +93,15 @@ impl Scene<'_> {
         if frames.iter().all(|frame| frame.place.is_none()) {
             report.text += "\n  Compile with -g to see source lines.";
         }
-        report.finish()
+        report
     }
 
-    pub fn too_much_shared_memory(&self, fixed: u32, total: u32) {
+    pub fn too_much_shared_memory(&self, fixed: u32, total: u32) -> String {
         let limit = self.runtime.facts().lds_bytes;
         let mut report = self
             .report(format!("a launch asks for {total} bytes of shared memory (LDS), and a block can have {limit}"));
         report.add("shared", format!("{fixed} bytes static, {} bytes dynamic", total.saturating_sub(fixed)));
-        launcher::say(report.finish());
+        report.finish()
     }
 
     fn report(&self, headline: impl ToString) -> Report {

@@ -1,11 +1,13 @@
 //! The library's side of the `rocready mock` command that started the program: orders, messages and milestones.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{LazyLock, Mutex};
 
+use rocready_codeobj::demangled;
 use rocready_machine::{CANNOT_GO_ON, Milestone, Orders, RunFolder};
 
 use crate::boundary::process;
@@ -61,12 +63,32 @@ pub fn record(milestone: Milestone) {
     }
 }
 
-/// Tells the user, after what the program has printed. Names from the program cannot steer the terminal.
+/// Lists a kernel as launched, once.
+pub fn record_kernel(symbol: &str) {
+    static RECORDED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let mut recorded = lock(&RECORDED);
+    if !recorded.contains(symbol) {
+        append(&LAUNCHER.folder.kernels(), &inert(demangled(symbol)));
+        recorded.insert(symbol.to_owned());
+    }
+}
+
+/// Gives the report of a fault to a process that has asked for it, and tells whether this one has.
+pub fn hand_over(report: &str) -> bool {
+    let file = File::options().append(true).open(LAUNCHER.folder.faults(std::process::id()));
+    file.and_then(|mut file| file.write_all(inert(report).as_bytes())).is_ok()
+}
+
+/// A line in which names from the program cannot steer the terminal.
+fn inert(message: impl Display) -> String {
+    format!("{message}\n").replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
+}
+
+/// Tells the user, after what the program has printed.
 pub fn say(message: impl Display) {
-    let is_active = |character: char| character.is_control() && character != '\n';
-    let text = format!("rocready mock: {message}\n").replace(is_active, "\u{fffd}");
+    let text = inert(format_args!("rocready mock: {message}"));
     process::flush_output();
-    if orders().keeps_messages_apart {
+    if orders().keeps_messages_apart || LAUNCHER.folder.captures(std::process::id()).exists() {
         append(&LAUNCHER.folder.messages(), &text);
     } else {
         let _ = io::stderr().write_all(text.as_bytes());

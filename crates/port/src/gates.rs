@@ -99,7 +99,7 @@ fn signal(unit: &Unit, branch: &Branch, is_device_test: bool) -> &'static str {
     // clang's host pass must see `__device__` too, or kernels cannot call what has it.
     let defines_specifier = |branch: &Branch| {
         function.is_none()
-            && branch.body.text(code.source).contains("#define")
+            && names_in(branch.body.text(code.source)).any(|name| name == "define")
             && names_in(branch.body.text(code.source)).any(|name| name == "__device__")
             && !branch.has_code
     };

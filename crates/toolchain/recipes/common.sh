@@ -61,6 +61,27 @@ unpack() (
   done
 )
 
+# conda FOLDER SPEC...: install from conda-forge under $dir/FOLDER, with conda's own client library from PyPI.
+conda() {
+  local folder=$dir/$1; shift
+  python3 -m pip --version &>/dev/null || system python3-pip
+  [[ -d $scratch/client ]] || PIP_ROOT_USER_ACTION=ignore python3 -m pip -q --disable-pip-version-check --no-cache-dir \
+    install --target "$scratch/client" py-rattler==0.28.0
+  rm -rf "$folder"
+  PYTHONPATH=$scratch/client python3 - "$scratch" "$folder" "$@" <<'END'
+import asyncio, os, sys
+import rattler
+
+async def install(cache: str, prefix: str, *specs: str) -> None:
+    gateway = rattler.Gateway(f"{cache}/index")
+    packages = await rattler.solve(["conda-forge"], specs, gateway, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(packages, prefix, f"{cache}/packages", show_progress=False)
+
+asyncio.run(install(*sys.argv[1:]))
+os._exit(0)  # the client's threads can crash an interpreter that is shutting down
+END
+}
+
 # wrapper PATH: write a script from standard input, with $dir set. A running compiler keeps its old copy.
 wrapper() {
   mkdir -p "$(dirname "$dir/$1")"

@@ -58,6 +58,41 @@ for arg; do
 done
 exec "$dir/bin/amdclang++" -Wno-unused-command-line-argument -isystem "$dir/usr/include" "${args[@]}" "${runtime[@]}"
 END
+
+# A program that is linked already, such as Python, has Debian 12's C library. It gets copies of the runtime that take the
+# few newer functions from a small library, which hands all others on to the system's.
+loadable() {
+  local out=$dir/loadable name file version
+  unpack mock/bookworm bookworm patchelf
+  rm -rf "$out" && mkdir "$out"
+  cp -L "$dir/$lib"/lib{amdhip64.so.7,amd_comgr.so.3} "$out"
+  for version in $(objdump -p "$out"/* | grep -Eo '(GLIBC|GLIBCXX|CXXABI)_[A-Z0-9_.]+' | sort -u | grep -vx 'GLIBC_2.38\|GLIBCXX_3.4.32'); do
+    echo "$version {};"
+  done >"$scratch/versions"
+  echo 'GLIBC_2.38 { __isoc23_*; }; GLIBCXX_3.4.32 { _ZSt21ios_base_library_initv; };' >>"$scratch/versions"
+  g++ -x c -shared -fPIC -O1 -Wl,--version-script="$scratch/versions",--no-as-needed - -lstdc++ -lm -o "$out/libnewer.so" <<'END'
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#define NEWER(name) __typeof__(name(0, 0, 0)) __isoc23_##name(const char* text, char** end, int base) { return name(text, end, base); }
+NEWER(strtol) NEWER(strtoul) NEWER(strtoll) NEWER(strtoull)
+int __isoc23_sscanf(const char* text, const char* format, ...) {
+  va_list rest;
+  va_start(rest, format);
+  int count = vsscanf(text, format, rest);
+  va_end(rest);
+  return count;
+}
+void _ZSt21ios_base_library_initv(void) {}
+END
+  for file in "$out"/libamd*; do
+    for name in libc.so.6 libstdc++.so.6; do "$dir/mock/bookworm/usr/bin/patchelf" --replace-needed $name libnewer.so "$file"; done
+    "$dir/mock/bookworm/usr/bin/patchelf" --force-rpath --set-rpath "$out:$dir/$lib:$dir/usr/lib/llvm-22/lib" "$file"
+  done
+  ln -s libamdhip64.so.7 "$out/libamdhip64.so"
+}
+once "a HIP runtime that Python can load" loadable
+
 ln -sfn usr/include "$dir/include"
 ln -sfn "$lib" "$dir/lib"
 # CMake before 3.28 looks for the HIP language's package in lib/cmake only.

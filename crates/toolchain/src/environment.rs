@@ -49,6 +49,8 @@ impl Environment {
         } else {
             variables.push(in_front("CMAKE_PREFIX_PATH", &root)?);
         }
+        let python = folder().map(|folder| folder.join("python/bin/python")).ok().filter(|python| python.is_file());
+        variables.extend(python.map(|python| ("ROCREADY_PYTHON", python.into())));
         Ok(Self { root, variables })
     }
 }

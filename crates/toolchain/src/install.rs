@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 /// What can be added to the compiler and the runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
+    Python,
     Libraries,
     Offload,
 }
@@ -37,6 +38,7 @@ pub fn install(folder: &Path, parts: &[Part]) -> Result<()> {
         folder.display()
     );
     let recipe = |part: &Part| match part {
+        Part::Python => include_str!("../recipes/python.sh"),
         Part::Libraries => include_str!("../recipes/libraries.sh"),
         Part::Offload => include_str!("../recipes/offload.sh"),
     };

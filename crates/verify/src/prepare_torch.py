@@ -6,19 +6,15 @@ torch itself is never imported, so neither its GPU libraries nor a GPU are neede
 from __future__ import annotations
 
 import ast
-import importlib
 import importlib.util
 import json
 import re
 import sys
 import sysconfig
-import tempfile
 from pathlib import Path
-from types import ModuleType
 
-# The headers that PyTorch's own ROCm build translates to new paths, and those that it translates where they are.
-MOVED = ("c10/cuda", "ATen/cuda", "ATen/native/cuda", "THC")
-IN_PLACE = ("torch/headeronly/cuda", "torch/csrc/cuda")
+from rocready_mock.headers import load_hipify, translated, write, write_rocm_headers
+from rocready_mock.installation import include_folder
 
 
 def find_torch() -> Path:
@@ -26,49 +22,6 @@ def find_torch() -> Path:
     if spec is None or spec.origin is None:
         sys.exit("it has no torch; `pip install --no-deps torch` is enough")
     return Path(spec.origin).parent
-
-
-def load_hipify(torch: Path) -> ModuleType:
-    package = ModuleType("torch_hipify")
-    package.__path__ = [str(torch / "utils" / "hipify")]
-    sys.modules[package.__name__] = package
-    return importlib.import_module("torch_hipify.hipify_python")
-
-
-def translated(hipify: ModuleType, files: list[Path]) -> list[str]:
-    """Numbered copies are translated, so that hipify renames none of the headers that they include."""
-    folder = Path(tempfile.mkdtemp()).resolve()
-    copies = [folder / f"{number}-source{file.suffix}" for number, file in enumerate(files)]
-    for file, copy in zip(files, copies):
-        copy.write_text(file.read_text(encoding="utf-8-sig", errors="replace"), encoding="utf-8")
-    results = hipify.hipify(
-        project_directory=str(folder),
-        output_directory=str(folder),
-        extra_files=[str(copy) for copy in copies],
-        is_pytorch_extension=True,
-        hipify_extra_files_only=True,
-        show_progress=False,
-    )
-    texts = []
-    for copy in copies:
-        result = results[str(copy)]
-        path = result["hipified_path"] if isinstance(result, dict) else result.hipified_path
-        texts.append(Path(path or copy).read_text(encoding="utf-8").replace(hipify.HIPIFY_C_BREADCRUMB, "", 1))
-    return texts
-
-
-def write(file: Path, text: str) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(text, encoding="utf-8")
-
-
-def write_rocm_headers(hipify: ModuleType, include: Path, into: Path) -> None:
-    files = [file for part in MOVED + IN_PLACE for file in sorted((include / part).rglob("*.*h"))]
-    for file, text in zip(files, translated(hipify, files)):
-        old = file.relative_to(include).as_posix()
-        new = hipify.get_hip_file_path(old, is_pytorch_extension=True)
-        write(into / new, text.replace("define AT_ROCM_ENABLED() 0", "define AT_ROCM_ENABLED() 1"))
-        write(into / old, f"#include <{new}>\n")
 
 
 def rocm_macros(build_script: str) -> list[str]:
@@ -82,12 +35,12 @@ def rocm_macros(build_script: str) -> list[str]:
 def main() -> None:
     torch = find_torch()
     hipify = load_hipify(torch)
-    include, rocm_folder = torch / "include", Path("rocm").resolve()
+    include, rocm_folder = include_folder(torch), Path("rocm").resolve()
     sources = [Path(name) for name in json.loads(Path("sources.json").read_text(encoding="utf-8"))]
     if sources:
         is_rocm_build = (include / "c10/hip/HIPStream.h").exists()
-        if not is_rocm_build and not (include / "c10/cuda/impl/cuda_cmake_macros.h").exists():
-            sys.exit("its torch is a CPU build, which lacks the GPU headers; install a CUDA or ROCm build")
+        if not is_rocm_build and not (include / "c10/cuda/CUDAStream.h").exists():
+            sys.exit("its torch has no GPU headers; install a CUDA or ROCm build")
         for file, text in zip(sources, translated(hipify, sources)):
             write(file, text)
         if not is_rocm_build:

@@ -42,7 +42,7 @@ impl Torch {
     fn ask(python: &Path, plan: &Plan, mirror: &Mirror, folder: &Path) -> Result<Self> {
         let files = plan.units.iter().filter(|unit| unit.is_extension).flat_map(|unit| &unit.closure.files);
         let files: BTreeSet<PathBuf> = files.map(|file| mirror.copy_of(file)).filter(|copy| copy.is_file()).collect();
-        fs::create_dir_all(folder)?;
+        rocready_pytorch::write_package(folder)?;
         fs::write(folder.join("prepare_torch.py"), SCRIPT)?;
         fs::write(folder.join("sources.json"), serde_json::to_string(&files)?)?;
 

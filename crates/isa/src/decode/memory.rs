@@ -5,7 +5,7 @@
 use super::opcodes::Format;
 use super::reader::Reader;
 use crate::Target;
-use crate::instruction::{Action, Address, Control, CrossLane, Field, Kind, Memory, Pattern, SINK};
+use crate::instruction::{Action, Address, Control, CrossLane, Field, Kind, Memory, Pattern, Rest, SINK};
 use crate::ops::{self, Type};
 
 /// The bytes that a word of a mnemonic stands for, and whether they are signed.
@@ -58,6 +58,13 @@ struct Fields {
 
 impl Fields {
     fn build(self, reader: &mut Reader, address: Address, (action, size): (Action, u8)) -> Kind {
+        let action = match action {
+            // With error correction in their registers, gfx90a and gfx942 clear the other half.
+            Action::Load { signed, half: Some(half) } if !reader.is_gfx11() => {
+                Action::Load { signed, half: Some(Field { rest: Rest::Zero, ..half }) }
+            }
+            action => action,
+        };
         let dwords = size.div_ceil(4);
         let (is_double, is_store) = (self.second_offset.is_some(), matches!(action, Action::Store { .. }));
         let (has_data, has_second, has_result) = match action {

@@ -2,6 +2,7 @@
 //! made by asking llvm-mc.
 
 mod dpp;
+mod matrix;
 mod memory;
 mod opcodes;
 mod packed;
@@ -43,6 +44,7 @@ pub fn decode(target: Target, words: &[u32; LONGEST]) -> Instruction {
         Format::Smem => scalar::memory(&reader, name),
         Format::Vop1 | Format::Vop2 | Format::Vopc => vector::short(&mut reader, format, name),
         Format::Vop3 => vector::long(&mut reader, opcode, name),
+        Format::Vop3p if matrix::is_matrix(name) => matrix::matrix(&mut reader, name),
         Format::Vop3p => packed::packed(&mut reader, name),
         Format::Vopd => packed::dual(&mut reader, name),
         Format::Ds => memory::lds(&mut reader, name),

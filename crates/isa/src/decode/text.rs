@@ -5,8 +5,8 @@ use super::reader::Reader;
 use super::{LONGEST, decode, packed};
 use crate::Target;
 use crate::instruction::{
-    Action, Address, Control, CrossLane, Destination, Dpp, EXEC, FIRST_AGPR, Kind, M0, Memory, Operand, Pattern, Rest,
-    SINK, Scalar, ScalarLoad, Select, Source, VCC, Vector,
+    Action, Address, Control, CrossLane, Destination, Dpp, EXEC, FIRST_AGPR, Family, Kind, M0, Matrix, Memory, Operand,
+    Pattern, Rest, SINK, Scalar, ScalarLoad, Select, Source, VCC, Vector,
 };
 use crate::ops::Type;
 use crate::wave::low_bits;
@@ -46,6 +46,7 @@ pub fn disassemble(target: Target, wave_size: u32, code: &[u32]) -> Disassembly 
         Kind::Pair(pair) if name.starts_with("v_swap") => text.vector(&pair[0]),
         Kind::Pair(pair) => text.packed(pair, name),
         Kind::CrossLane(cross_lane) => text.cross_lane(*cross_lane),
+        Kind::Matrix(matrix) => text.matrix(matrix, wave_size as usize),
         Kind::Memory(memory) => text.memory(memory),
     }
     Disassembly { size, name: name.to_owned(), operands: Some(text.words) }
@@ -102,6 +103,20 @@ impl Text {
 
     fn vgpr(&mut self, register: u16, dwords: u16) {
         self.push(Operand::Vgpr(register), dwords);
+    }
+
+    fn matrix(&mut self, matrix: &Matrix, wave_size: usize) {
+        let dwords = matrix.result_dwords(wave_size);
+        self.vgpr(matrix.destination, dwords);
+        matrix.factors.iter().for_each(|factor| self.vgpr(factor.register, factor.dwords()));
+        match matrix.family {
+            Family::Sparse { indexes } => self.vgpr(indexes, 1),
+            _ => self.push(matrix.addend, dwords),
+        }
+        self.words.extend(matrix.clamp.then(|| "clamp".to_owned()));
+        self.number("cbsz", matrix.broadcast_size);
+        self.number("abid", matrix.broadcast_from);
+        self.number("blgp", matrix.lane_pattern);
     }
 
     fn number(&mut self, name: &str, value: impl Into<i64>) {

@@ -179,6 +179,8 @@ pub fn long(reader: &mut Reader, opcode: u32, name: &str) -> Option<Kind> {
         let keeps_other_half = reader.is_gfx11() || opcode >= FIRST_LONG_ONLY && !name.contains("legacy");
         if operation.result.is_some_and(Type::is_half) && keeps_other_half {
             fields.field = Some(Field::half(high_halves & 8 != 0));
+        } else if name.starts_with("cvt_sr_") {
+            fields.field = Some(Field { shift: 8 * (high_halves >> 2) as u8, bits: 8, rest: Rest::Keep });
         }
     }
     finish(fields.build(reader, operation)?, reader, name)

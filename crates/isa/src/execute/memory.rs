@@ -1,8 +1,8 @@
 //! Loads, stores and atomics: works out each lane's address and the memory that it means, then moves the data.
 
-use super::spaces::{Lds, Scratch, Space};
+use super::spaces::{Lds, PaddedLds, Scratch, Space};
 use super::{COST_OF_POLLING, Machine, Outcome, Stop};
-use crate::instruction::{Action, Address, Memory, Operand};
+use crate::instruction::{Action, Address, Field, Memory, Operand, Rest};
 use crate::ops::Update;
 use crate::wave::{Lanes, Wave, join, lanes, low_bits, mask_of, sign_extend};
 use crate::{Access, LDS_APERTURE, SCRATCH_APERTURE};
@@ -52,19 +52,33 @@ impl Machine<'_> {
             Address::Buffer { resource, .. } if is_scratch(resource, wave) => self.scratch(transfer, wave),
             Address::Buffer { resource, index, base, .. } => self.buffer(transfer, resource, index, base, wave),
             Address::Lds(_) => {
-                transfer.run(&mut Lds(lds), &mut wave.vgprs)?;
+                self.shared(transfer, lds, wave)?;
                 let Some(offset) = memory.second_offset else { return Ok(()) };
                 let result = transfer.result.map(|result| result + transfer.size / 4);
                 let second = Transfer { offset: offset.into(), data: [transfer.data[1]; 2], result, ..transfer };
-                second.run(&mut Lds(lds), &mut wave.vgprs)
+                self.shared(second, lds, wave)
             }
             Address::Flat(_) => {
                 let within = |aperture: u64| mask_of(active, |lane| transfer.address(lane) >> 32 == aperture >> 32);
                 let (shared, private) = (within(LDS_APERTURE), within(SCRATCH_APERTURE));
-                Transfer { active: shared, ..transfer }.run(&mut Lds(lds), &mut wave.vgprs)?;
+                self.shared(Transfer { active: shared, ..transfer }, lds, wave)?;
                 self.scratch(Transfer { active: private, ..transfer }, wave)?;
                 Transfer { active: active & !shared & !private, ..transfer }.run(&mut self.global, &mut wave.vgprs)
             }
+        }
+    }
+
+    /// Hardware reads zeros past the block's LDS, and AMD's own libraries rely on it.
+    #[inline(always)]
+    fn shared(&mut self, transfer: Transfer, lds: &mut [u8], wave: &mut Wave) -> Outcome {
+        match transfer.run(&mut Lds(lds), &mut wave.vgprs) {
+            Err(stop) if matches!(transfer.action, Action::Load { .. }) => {
+                if !std::mem::replace(&mut self.has_overread, true) {
+                    self.overread = Some((stop, wave.pc));
+                }
+                transfer.run(&mut PaddedLds(Lds(lds)), &mut wave.vgprs)
+            }
+            outcome => outcome,
         }
     }
 
@@ -93,6 +107,13 @@ impl Machine<'_> {
         let start = (wave.pair(resource) & low_bits(48)) + (wave.scalar(base) & low_bits(32));
         let records = u64::from(wave.sgpr(resource + 2));
         let indexes = index.filter(|_| stride(resource, wave) != 0).map(|index| *wave.vgpr(index));
+        let is_inside =
+            |address: &u64| address.wrapping_add_signed(whole.offset) - start + whole.size as u64 <= records;
+        if indexes.is_none() && whole.addresses[..wave.size].iter().fold(true, |all, address| all & is_inside(address))
+        {
+            return whole.run(&mut self.global, &mut wave.vgprs);
+        }
+        let left = if let Action::Load { half: Some(half), .. } = whole.action { kept(half) } else { 0 };
         let size = if matches!(whole.action, Action::Atomic(_)) { whole.size } else { whole.size.min(4) };
         for dword in 0..whole.size / size {
             let part = Transfer {
@@ -108,11 +129,16 @@ impl Machine<'_> {
             });
             Transfer { active, ..part }.run(&mut self.global, &mut wave.vgprs)?;
             for register in part.result.iter().flat_map(|&result| result..result + size.div_ceil(4)) {
-                lanes(whole.active & !active).for_each(|lane| wave.vgprs[register][lane] = 0);
+                lanes(whole.active & !active).for_each(|lane| wave.vgprs[register][lane] &= left);
             }
         }
         Ok(())
     }
+}
+
+/// The bits that a load into one half of a register leaves.
+fn kept(half: Field) -> u32 {
+    if half.rest == Rest::Keep { 0xffff_0000 >> half.shift } else { 0 }
 }
 
 fn is_scratch(resource: u8, wave: &Wave) -> bool {
@@ -169,8 +195,7 @@ impl Transfer<'_> {
                         let value = space.read(lane, self.address(lane), size.min(2)).ok_or(lane)? as u64;
                         let value = if signed { sign_extend(value, 8 * size as u32) as u32 } else { value as u32 };
                         let word = &mut registers[0][lane];
-                        *word = half
-                            .map_or(value, |half| *word & 0xffff_0000 >> half.shift | (value & 0xffff) << half.shift);
+                        *word = half.map_or(value, |half| *word & kept(half) | (value & 0xffff) << half.shift);
                         Ok(())
                     }),
                 };

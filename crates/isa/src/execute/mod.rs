@@ -1,6 +1,7 @@
 //! Runs a wave's instructions.
 
 mod cross_lane;
+mod matrix;
 mod memory;
 mod modifiers;
 mod scalar;
@@ -22,7 +23,7 @@ const COST_OF_POLLING: i64 = 1_000;
 /// What the waves of a dispatch share.
 pub struct Machine<'a> {
     target: Target,
-    host: &'a dyn Host,
+    pub host: &'a dyn Host,
     pub global: Global<'a>,
     pub scratch_size: u32,
     pub instructions: u64,
@@ -34,6 +35,9 @@ pub struct Machine<'a> {
     /// What is left of the running wave's time slice.
     budget: i64,
     workspace: Box<vector::Workspace>,
+    /// The first read past the end of LDS, and its address in the code, until the scheduler takes it.
+    pub overread: Option<(Box<Stop>, u64)>,
+    has_overread: bool,
 }
 
 pub enum Pause {
@@ -75,6 +79,8 @@ impl<'a> Machine<'a> {
             at_grid_barrier: 0,
             budget: 0,
             workspace: Box::default(),
+            overread: None,
+            has_overread: false,
         }
     }
 
@@ -124,6 +130,7 @@ impl<'a> Machine<'a> {
                 done.ok_or_else(|| self.unsupported_rounding(instruction, wave.pc))?;
             }
             Kind::CrossLane(cross_lane) => cross_lane::run(*cross_lane, self.target, wave, lds)?,
+            Kind::Matrix(product) => matrix::run(product, wave),
             Kind::Memory(memory) => self.access(memory, wave, lds)?,
             Kind::Unknown { name, encoding } => {
                 return Err(FaultKind::UnknownInstruction { name: name.clone(), encoding: encoding.clone() }.into());

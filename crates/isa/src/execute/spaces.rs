@@ -34,6 +34,24 @@ impl Lds<'_> {
     }
 }
 
+/// LDS with zeros after its end.
+pub struct PaddedLds<'a>(pub Lds<'a>);
+
+impl Space for PaddedLds<'_> {
+    fn read(&mut self, _: usize, address: u64, size: usize) -> Option<u128> {
+        let rest = self.0.0.get(address as u32 as usize..).unwrap_or_default();
+        Some(rest.iter().take(size).rev().fold(0, |value, &byte| value << 8 | u128::from(byte)))
+    }
+
+    fn write(&mut self, lane: usize, address: u64, size: usize, value: u128) -> Option<()> {
+        self.0.write(lane, address, size, value)
+    }
+
+    fn fault(&self, address: u64, size: usize, access: Access) -> FaultKind {
+        self.0.fault(address, size, access)
+    }
+}
+
 impl Space for Lds<'_> {
     #[inline(always)]
     fn read(&mut self, _: usize, address: u64, size: usize) -> Option<u128> {

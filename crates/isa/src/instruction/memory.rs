@@ -41,7 +41,7 @@ pub enum Address {
 
 #[derive(Clone, Copy)]
 pub enum Action {
-    /// With `half`, only that half of the register changes.
+    /// With `half`, the value goes to that half of the register.
     Load {
         signed: bool,
         half: Option<Field>,

@@ -1,8 +1,10 @@
 //! A decoded instruction: the same for every target and encoding, and ready to run.
 
+mod matrix;
 mod memory;
 mod vector;
 
+pub use matrix::{Element, Factor, Family, Matrix};
 pub use memory::{Action, Address, Memory};
 pub use vector::{CrossLane, Destination, Dpp, Field, Pattern, Rest, Select, Source, Vector};
 
@@ -36,6 +38,7 @@ pub enum Kind {
     /// Two operations that both read before either writes: dual issue, packed math and swaps.
     Pair(Box<[Vector; 2]>),
     CrossLane(CrossLane),
+    Matrix(Box<Matrix>),
     Memory(Memory),
     /// It faults when a wave reaches it, and not before.
     Unknown {

@@ -74,6 +74,8 @@ fn packing(name: &str) -> Option<Operation> {
         "pk_f32_bf8" => widen_two(BF8),
         "pk_fp8_f32" => narrow_two(FP8),
         "pk_bf8_f32" => narrow_two(BF8),
+        "sr_fp8_f32" => op2(|a, random| u32::from(FP8.narrow_at_random(a, random))),
+        "sr_bf8_f32" => op2(|a, random| u32::from(BF8.narrow_at_random(a, random))),
         _ => return None,
     })
 }
@@ -93,17 +95,17 @@ fn unsigned_fraction<F: Float>(a: F) -> u16 {
 
 /// One of gfx942's 8-bit floats. They have no infinity and no -0, whose bits stand for NaN.
 #[derive(Clone, Copy)]
-struct Small {
+pub struct Small {
     mantissa_bits: i32,
     bias: i32,
 }
 
-const FP8: Small = Small { mantissa_bits: 3, bias: 8 };
-const BF8: Small = Small { mantissa_bits: 2, bias: 16 };
+pub const FP8: Small = Small { mantissa_bits: 3, bias: 8 };
+pub const BF8: Small = Small { mantissa_bits: 2, bias: 16 };
 const SMALL_NAN: u8 = 0x80;
 
 impl Small {
-    fn widen(self, bits: u8) -> f32 {
+    pub fn widen(self, bits: u8) -> f32 {
         let (one, magnitude) = (1 << self.mantissa_bits, i32::from(bits & 0x7f));
         let (exponent, mantissa) =
             if magnitude < one { (1, magnitude) } else { (magnitude / one, one + magnitude % one) };
@@ -116,8 +118,18 @@ impl Small {
     }
 
     fn narrow(self, a: f32) -> u8 {
+        self.narrow_by(a, f32::round_ties_even)
+    }
+
+    /// Stochastic rounding: the highest random bits are added to those that are then cut off.
+    fn narrow_at_random(self, a: f32, random: u32) -> u8 {
+        let raised = f32::from_bits(a.to_bits().wrapping_add(random >> (9 + self.mantissa_bits)));
+        self.narrow_by(if a.is_finite() { raised } else { a }, f32::trunc)
+    }
+
+    fn narrow_by(self, a: f32, round: fn(f32) -> f32) -> u8 {
         let exponent = ((a.to_bits() >> 23 & 0xff) as i32 - 127 + self.bias).max(1);
-        let mantissa = libm::scalbnf(a.abs(), self.bias + self.mantissa_bits - exponent).round_ties_even() as i32;
+        let mantissa = round(libm::scalbnf(a.abs(), self.bias + self.mantissa_bits - exponent)) as i32;
         match ((exponent - 1) << self.mantissa_bits).saturating_add(mantissa) {
             0 => 0,
             magnitude @ 1..0x80 => magnitude as u8 | u8::from(a < 0.0) << 7,

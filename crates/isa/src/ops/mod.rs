@@ -15,6 +15,7 @@ mod scalar;
 mod types;
 
 pub use atomic::{Atomic, Update, atomic};
+pub use convert::{BF8, FP8};
 pub use dot::mixed_signs;
 pub use float::mixed_precision;
 pub use lanewise::{Implied, Input, Operation, Output};

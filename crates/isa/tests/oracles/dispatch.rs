@@ -77,7 +77,7 @@ fn a_trap_or_an_unknown_instruction_stops_the_run_when_it_is_reached() {
         assert_eq!((fault.kind, fault.block), (FaultKind::Trap { code: 2 }, [5, 0, 0]));
         gpu.launch("unknown", 1, 1, &[0]).unwrap();
         let error = gpu.launch("unknown", 1, 1, &[1]).unwrap_err().to_string();
-        assert!(error.contains("v_mfma_f64_4x4x4") || error.contains("image_get_resinfo"), "{error}");
+        assert!(error.contains("v_qsad_pk_u16_u8") || error.contains("image_get_resinfo"), "{error}");
     });
 }
 

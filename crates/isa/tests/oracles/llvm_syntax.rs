@@ -186,6 +186,9 @@ impl Line {
         more.extend(scale.map(|factor| format!("mul:{factor}")));
         more.extend((offset != 0).then(|| format!("offset:{offset}")));
         more.extend((second != 0).then(|| format!("offset1:{second}")));
+        // An f64 product has no lane pattern.
+        let controls = ["cbsz", "abid", "blgp"].into_iter().filter(|it| *it != "blgp" || !name.contains("f64"));
+        more.extend(controls.filter_map(|control| Some(format!("{control}:{}", self.get(control)?))));
         more.extend(self.dpp());
         if name.contains("permlane") && name.contains("16") {
             more.push(format!("op_sel:{}", self.get("op_sel").unwrap_or("[0,0]")));
@@ -214,7 +217,11 @@ impl Line {
             _ => name.ends_with("_f32") || name == "v_sat_pk_u8_i16",
         };
         let has_carry = name.contains("_co_");
-        if name.contains("permlane") {
+        if name.contains("permlane") || name.contains("wmma") {
+            return;
+        }
+        if name.starts_with("v_cvt_sr_") {
+            words[0].suffix = format!(".b{}", u8::from(is_set("op_sel", 2)) + 2 * u8::from(is_set("op_sel", 3)));
             return;
         }
         // gfx11's v_cmpx names no destination.

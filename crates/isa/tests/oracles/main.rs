@@ -7,6 +7,7 @@ mod dispatch;
 mod generator;
 mod gpu;
 mod llvm_syntax;
+mod matrices;
 mod opcode_table;
 mod tools;
 mod waves;

@@ -39,7 +39,7 @@ KERNEL unknown(u64 run) {
 #ifdef __GFX11__
   if (run) asm volatile("image_get_resinfo v0, v0, s[0:7] dmask:1 dim:SQ_RSRC_IMG_1D");
 #else
-  if (run) asm volatile("v_mfma_f64_4x4x4f64 v[0:1], v[0:1], v[0:1], v[0:1]");
+  if (run) asm volatile("v_qsad_pk_u16_u8 v[4:5], v[0:1], v2, v[0:1]");
 #endif
 }
 

@@ -1,8 +1,10 @@
 //! The process that the library is loaded into.
 
 use std::fs::File;
-use std::io;
 use std::os::fd::BorrowedFd;
+use std::{env, io};
+
+use rocready_machine::RunFolder;
 
 unsafe extern "C" {
     static stdout: *mut libc::FILE;
@@ -14,6 +16,23 @@ unsafe extern "C" {
 #[used]
 #[unsafe(link_section = ".fini_array")]
 static AT_EXIT: extern "C" fn() = crate::runtime::at_exit;
+
+/// Runs before Python reads its environment. `PYTHONPATH=src pytest` would undo a variable that only the command had set.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static AT_START: extern "C" fn() = add_to_python_path;
+
+extern "C" fn add_to_python_path() {
+    // SAFETY: the name is a C string.
+    let is_python = unsafe { !libc::dlsym(libc::RTLD_DEFAULT, c"Py_Initialize".as_ptr()).is_null() };
+    let Some(folder) = env::var_os(RunFolder::VARIABLE).filter(|_| is_python) else { return };
+    let (ours, given) = (RunFolder(folder.into()).python(), env::var_os("PYTHONPATH").filter(|it| !it.is_empty()));
+    let others = given.iter().flat_map(env::split_paths).filter(|other| *other != ours);
+    if let Ok(path) = env::join_paths([ours.clone()].into_iter().chain(others)) {
+        // SAFETY: a preloaded library starts before the program has a second thread.
+        unsafe { env::set_var("PYTHONPATH", path) };
+    }
+}
 
 /// Ends the process at once. Exit handlers would wait for a GPU that has stopped.
 pub fn exit(code: u8) -> ! {

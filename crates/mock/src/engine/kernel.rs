@@ -26,6 +26,7 @@ const DEADLOCK: Duration = Duration::from_secs(30);
 /// The runtime, as a running kernel sees it.
 struct Surroundings<'a> {
     runtime: &'a Runtime,
+    scene: &'a Scene<'a>,
     queue: &'a Queue,
     waiting_since: Cell<Instant>,
     is_replaced: &'a Cell<bool>,
@@ -57,14 +58,19 @@ pub(super) fn launch(
     });
     if !symbol.starts_with(RUNTIME_KERNELS) {
         launcher::record(Milestone::LaunchedKernel);
+        launcher::record_kernel(symbol);
         inject(runtime, symbol, launch)?;
     }
     let scene = Scene { runtime, gpu: queue.gpu, image, symbol, arguments: launch.arguments };
     if launch.shared_bytes > runtime.facts().lds_bytes {
-        scene.too_much_shared_memory(descriptor.lds_size, launch.shared_bytes);
-        return Err(Halt::Error(Status::INVALID_ALLOCATION));
+        let report = scene.too_much_shared_memory(descriptor.lds_size, launch.shared_bytes);
+        if !launcher::hand_over(&report) {
+            launcher::say(report);
+            return Err(Halt::Error(Status::INVALID_ALLOCATION));
+        }
+    } else if let Err(fault) = interpret(&scene, queue, index, launch, worker) {
+        return halt(&scene, &fault).map_or(Ok(started), Err);
     }
-    interpret(runtime, queue, index, launch, worker).map_err(|fault| halt(&scene, &fault))?;
     Ok(started)
 }
 
@@ -81,7 +87,8 @@ fn inject(runtime: &Runtime, symbol: &str, launch: &Launch) -> Result<(), Halt> 
     Err(halt)
 }
 
-fn interpret(runtime: &Runtime, queue: &Queue, index: u64, launch: &Launch, worker: &mut Worker) -> Result<(), Fault> {
+fn interpret(scene: &Scene, queue: &Queue, index: u64, launch: &Launch, worker: &mut Worker) -> Result<(), Fault> {
+    let runtime = scene.runtime;
     let gfx = runtime.facts().instruction_set;
     let dispatch = Dispatch {
         target: Target::named(gfx).unwrap_or_else(|| launcher::give_up(format_args!("{gfx} code cannot be run"))),
@@ -100,30 +107,32 @@ fn interpret(runtime: &Runtime, queue: &Queue, index: u64, launch: &Launch, work
         worker.code.clear();
     }
     let is_replaced = Cell::from_mut(&mut worker.is_replaced);
-    let surroundings = Surroundings { runtime, queue, waiting_since: Cell::new(Instant::now()), is_replaced };
+    let surroundings = Surroundings { runtime, scene, queue, waiting_since: Cell::new(Instant::now()), is_replaced };
     rocready_isa::run(&dispatch, &mut worker.code, &surroundings).map(drop)
 }
 
-/// Explains a fault, and says what a real GPU would do about it.
-fn halt(scene: &Scene, fault: &Fault) -> Halt {
+/// Explains a fault, and says what a real GPU would do about it. `None` where the process takes the report, and goes on.
+fn halt(scene: &Scene, fault: &Fault) -> Option<Halt> {
+    let report = match fault.kind {
+        FaultKind::Cancelled => return Some(Halt::Silently),
+        FaultKind::Deadlock => format!("{}\n  It has waited for {} seconds.", scene.explain(fault), DEADLOCK.as_secs()),
+        _ => scene.explain(fault),
+    };
+    if launcher::hand_over(&report) {
+        return None;
+    }
     let halt = match fault.kind {
-        FaultKind::Cancelled => return Halt::Silently,
-        FaultKind::UnknownInstruction { .. } => launcher::give_up(scene.explain(fault)),
-        FaultKind::Deadlock => launcher::give_up(format_args!(
-            "{}\n  It has waited for {} seconds.",
-            scene.explain(fault),
-            DEADLOCK.as_secs()
-        )),
         FaultKind::Trap { .. } => Halt::Error(Status::EXCEPTION),
         FaultKind::InvalidDispatch(_) => Halt::Error(Status::INCOMPATIBLE_ARGUMENTS),
         FaultKind::BadAddress { address, .. } => Halt::MemoryFault { address, is_injected: false },
         FaultKind::LdsOverrun { .. } | FaultKind::ScratchOverrun { .. } => {
-            launcher::say(scene.explain(fault));
+            launcher::say(report);
             std::process::abort();
         }
+        FaultKind::UnknownInstruction { .. } | FaultKind::Deadlock | FaultKind::Cancelled => launcher::give_up(report),
     };
-    launcher::say(scene.explain(fault));
-    halt
+    launcher::say(report);
+    Some(halt)
 }
 
 impl Host for Surroundings<'_> {
@@ -131,6 +140,10 @@ impl Host for Surroundings<'_> {
         let span = self.runtime.memory.reachable(address, self.queue.gpu)?;
         // Code objects are writable as a whole, since a runtime sets `__constant__` variables with a kernel.
         Some(Region { start: span.start(), size: span.size(), words: span.words(), writable: true })
+    }
+
+    fn warn(&self, overread: &Fault) {
+        self.scene.warn_of_overread(overread);
     }
 
     fn interrupt(&self, _: u32) {

@@ -8,7 +8,7 @@ use crate::output::note;
 
 const EXAMPLES: &str = "Examples:
   rocready toolchain install
-  rocready toolchain install libraries
+  rocready toolchain install python libraries
   eval \"$(rocready toolchain env)\"";
 
 /// Set up a HIP compiler whose programs run on the mock
@@ -33,6 +33,8 @@ enum Action {
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Choice {
+    /// An interpreter with PyTorch, Triton and pytest
+    Python,
     /// rocBLAS, rocFFT, rocRAND, rocSPARSE and their hip wrappers
     Libraries,
     /// A compiler for OpenMP offload, and rocminfo
@@ -50,7 +52,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
 }
 
 fn install(chosen: &[Choice]) -> Result<()> {
-    let all = [(Choice::Libraries, Part::Libraries), (Choice::Offload, Part::Offload)];
+    let all = [(Choice::Python, Part::Python), (Choice::Libraries, Part::Libraries), (Choice::Offload, Part::Offload)];
     let parts: Vec<Part> =
         all.into_iter().filter(|it| chosen.contains(&it.0) || chosen.contains(&Choice::All)).map(|it| it.1).collect();
     let folder = rocready_toolchain::folder()?;

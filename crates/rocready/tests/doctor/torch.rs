@@ -1,4 +1,4 @@
-//! With the real CPU build of PyTorch from `scripts/install-torch`.
+//! With the real CPU build of PyTorch from `scripts/install-test-tools`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,10 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::machine::Machine;
 
 fn python() -> PathBuf {
-    let default = || std::env::home_dir().unwrap().join(".cache/rocready/torch");
-    let python = std::env::var_os("ROCREADY_TORCH").map_or_else(default, PathBuf::from).join("bin/python");
-    assert!(python.exists(), "{python:?} is missing; run `scripts/install-torch`");
-    python
+    crate::toolchain::tool("mock/torch-2.13/bin/python")
 }
 
 fn output_of(machine: &Machine, python: &Path, program: &str) -> String {

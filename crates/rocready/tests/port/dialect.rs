@@ -6,8 +6,8 @@ use crate::ported::Ported;
 fn what_only_nvcc_takes_is_respelled_for_both() {
     let source = "#include <cuda_runtime.h>
 #ifdef __CUDA_ARCH__
-#define BOTH __host__ __device__
-#define UNROLL #pragma unroll
+# define BOTH __host__ __device__
+# define UNROLL #pragma unroll
 #else
 #define BOTH
 #define UNROLL

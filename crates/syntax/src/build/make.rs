@@ -239,7 +239,10 @@ impl<'a> Reader<'a> {
             self.assignment(prerequisites[..at].trim_end_matches(':'), &prerequisites[at + 1..]);
         } else {
             self.word(prerequisites);
-            self.sources(prerequisites);
+            // A pattern rule compiles its first prerequisite. The others are what that one includes.
+            self.sources(
+                prerequisites.split_whitespace().next().filter(|first| first.contains('%')).unwrap_or(prerequisites),
+            );
             prerequisites.split_whitespace().for_each(|prerequisite| self.out.link(PartKind::Target, prerequisite));
         }
         self.commands(part, command);

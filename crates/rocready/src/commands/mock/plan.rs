@@ -48,6 +48,8 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     let session = Session::new(Orders { machine, trace: path, keeps_messages_apart: false })?;
     let program = session.spawn(&arguments.command, [Stdio::inherit(), Stdio::inherit(), Stdio::inherit()])?;
     let verdict = session.conclude(child::wait(program, &mut signals)?, arguments.require_kernel);
+    let held_back = std::fs::read_to_string(session.folder().messages()).unwrap_or_default();
+    held_back.lines().for_each(note);
     verdict.notes.iter().for_each(|text| note(format_args!("rocready mock: {text}")));
     if let Some(Err(error)) = trace.map(|trace| trace.finish(verdict.code == CANNOT_GO_ON)) {
         note(format_args!("rocready mock: cannot write the trace: {error}"));

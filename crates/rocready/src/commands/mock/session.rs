@@ -11,6 +11,7 @@ use std::process::{Child, Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use rocready_machine::{CANNOT_GO_ON, Machine, Milestone, Orders, RunFolder, topology};
 use rocready_process::Scratch;
+use rocready_toolchain::Environment;
 
 use super::child::Ending;
 use super::library;
@@ -47,6 +48,7 @@ impl Session {
         let library = library::install(&folder.0.join("lib"))?;
         let prepare = || -> io::Result<File> {
             write_topology(&orders.machine, &folder.root())?;
+            rocready_pytorch::write_for_start(&folder.python())?;
             fs::write(folder.orders(), serde_json::to_vec(&orders)?)?;
             let lifeline = File::options().write(true).open(folder.orders())?;
             lifeline.lock().map(|()| lifeline)
@@ -64,6 +66,7 @@ impl Session {
         let (program, arguments) = words.split_first().context("name the program to run")?;
         let mut command = Command::new(program);
         command.args(arguments).env(RunFolder::VARIABLE, &self.folder.0);
+        command.envs(Environment::find().ok().map(|found| ("ROCREADY_ROCM", found.root)));
         command.env("LD_PRELOAD", path_list([inherited("LD_PRELOAD"), Some(self.library.clone().into())]));
         command.env(
             "LD_LIBRARY_PATH",

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 
 use rocready_core::Verdict;
-use rocready_syntax::cpp::{Code, Form, Item, MacroBody, Space, Tokens};
-use rustc_hash::FxHashMap;
+use rocready_syntax::cpp::{Code, Form, Item, MacroBody, Space, Tokens, names_in};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Check, Run, Word, Words};
 use crate::Rule;
@@ -155,8 +155,14 @@ fn primary_templates<'a>(code: &Code<'a>) -> FxHashMap<&'a str, Tokens> {
 /// `template <> __device__ int f<int>(int)`, where the template is `__host__ __device__`.
 fn check_specialization<'a>(unit: &Unit<'a>, function: &Item, primaries: &OnceCell<FxHashMap<&'a str, Tokens>>) {
     let code = unit.code;
-    let is_for_host = |mut specifiers: Tokens| {
-        specifiers.any(|at| code.is(at, "__host__") || unit.macros(at).any(|(_, it)| it.body.contains("__host__")))
+    let is_for_host = |specifiers: Tokens| {
+        let (mut pending, mut seen): (Vec<&str>, _) =
+            (specifiers.map(|at| code.text(at)).collect(), FxHashSet::default());
+        while let Some(name) = pending.pop() {
+            let macros = if seen.insert(name) { unit.macros_named(name, function.name) } else { Vec::new() };
+            pending.extend(macros.into_iter().flat_map(|(_, definition)| names_in(&definition.body)));
+        }
+        seen.contains("__host__")
     };
     let is_explicit = function.template.is_some_and(|keyword| code.is(keyword + 2, ">"));
     if !is_explicit || !code.contains(function.specifiers(), "__device__") || is_for_host(function.specifiers()) {
