@@ -26,6 +26,12 @@ inputs:
   arguments:
     description: More arguments for `rocready scan`, one on each line.
     default: ""
+  tests:
+    description: A command that builds the project and runs its tests, such as `pytest`. It runs on a ported copy, on the mock GPU.
+    default: ""
+  toolchain:
+    description: The parts of `rocready toolchain install` that `tests` needs, such as `python libraries`. `none` installs nothing.
+    default: python
   program:
     description: A rocready program that is installed already. Empty builds this revision of it, and caches the build.
     default: ""
@@ -73,3 +79,12 @@ runs:
         INPUT_PROGRAM: ${{ inputs.program }}
         EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
+    - if: ${{ !cancelled() && inputs.tests != '' }}
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action" tests'
+      env:
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_TARGET: ${{ inputs.target }}
+        INPUT_TESTS: ${{ inputs.tests }}
+        INPUT_TOOLCHAIN: ${{ inputs.toolchain }}
+        INPUT_PROGRAM: ${{ inputs.program }}

@@ -51,6 +51,11 @@ impl RunFolder {
         self.0.join("kernels")
     }
 
+    /// Exists once some process has given PyTorch a GPU.
+    pub fn pytorch(&self) -> PathBuf {
+        self.0.join("pytorch")
+    }
+
     /// The Python modules that give PyTorch a GPU.
     pub fn python(&self) -> PathBuf {
         self.0.join("python")

@@ -1,7 +1,9 @@
 //! Where in the host program something was allocated or freed.
 
 use std::backtrace::Backtrace;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use crate::boundary::process;
 
 /// Source files that are not the program's: runtime headers, the C and C++ libraries, and Rust's.
 const FOREIGN: [&str; 7] =
@@ -13,7 +15,9 @@ pub struct CallSite(Arc<Backtrace>);
 
 impl CallSite {
     pub fn here() -> Self {
-        Self(Arc::new(Backtrace::force_capture()))
+        // There the native stack names the interpreter's own source, and not the user's.
+        static IS_PYTHON: LazyLock<bool> = LazyLock::new(process::is_python);
+        if *IS_PYTHON { Self::unknown() } else { Self(Arc::new(Backtrace::force_capture())) }
     }
 
     pub fn unknown() -> Self {

@@ -1,4 +1,4 @@
-"""Python imports this as it starts under `rocready mock`. It then runs the module of this name that it hides, if any."""
+"""Python imports this as it starts under `rocready mock`. It then runs any module of this name that it hides."""
 
 import importlib.machinery
 import importlib.util

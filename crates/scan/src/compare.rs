@@ -132,6 +132,7 @@ impl Scan {
             files: self.files.clone(),
             skipped: self.skipped.clone(),
             kernels: self.kernels,
+            uses_triton: self.uses_triton,
             comparison: None,
         })
     }

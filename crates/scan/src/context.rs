@@ -58,6 +58,7 @@ pub struct Remarks {
     pub assumptions: BTreeSet<String>,
     /// Every import, where there are binaries or installed packages to judge.
     pub imports: Vec<Need>,
+    pub uses_triton: bool,
 }
 
 /// What every family of rules works with: the files, the targets, and the place to put what they find.

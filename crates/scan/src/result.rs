@@ -33,6 +33,7 @@ pub struct Scan {
     pub skipped: Vec<Skipped>,
     /// How many GPU kernels the project defines in C++.
     pub kernels: usize,
+    pub uses_triton: bool,
     pub comparison: Option<Comparison>,
 }
 
@@ -70,7 +71,7 @@ impl Scan {
         findings.par_sort_unstable_by(|a, b| a.order().cmp(&b.order()));
         tell_twins_apart(&mut findings);
         features::assign(&context, &mut findings);
-        let Remarks { rocm_builds, assumptions, .. } = context.remark(std::mem::take);
+        let Remarks { rocm_builds, assumptions, uses_triton, .. } = context.remark(std::mem::take);
         let (mut rocm_builds, assumptions) = (Vec::from_iter(rocm_builds), Vec::from_iter(assumptions));
         rocm_builds.sort_by_key(|file| file.matches('/').count());
         let ignored = findings.extract_if(.., |finding| finding.ignored).collect();
@@ -88,6 +89,7 @@ impl Scan {
             files,
             skipped,
             kernels,
+            uses_triton,
             comparison: None,
         }
     }

@@ -39,25 +39,41 @@ impl Environment {
     }
 
     fn of(root: PathBuf) -> Result<Self> {
-        let mut variables = vec![("ROCM_PATH", root.clone().into()), in_front("PATH", &root.join("bin"))?];
+        let python = folder().map(|folder| folder.join("python/bin/python")).ok().filter(|python| python.is_file());
+        let programs =
+            [Some(root.join("bin")), python.as_ref().filter(|_| !has_own_python()).map(|it| it.with_file_name(""))];
+        let programs: Vec<PathBuf> = programs.into_iter().flatten().map(|it| it.components().collect()).collect();
+        let mut variables = vec![("ROCM_PATH", root.clone().into()), in_front("PATH", &programs)?];
         let compilers = ["bin/amdclang++", "llvm/bin/clang++"].map(|name| root.join(name));
         variables.extend(compilers.into_iter().find(|it| it.is_file()).map(|compiler| ("HIPCXX", compiler.into())));
         if is_installed(&root) {
             // GCC, too, then links with the wrapper that makes a HIP program start on this system.
-            variables.push(in_front("COMPILER_PATH", &root.join("linker"))?);
-            variables.push(in_front("CMAKE_PREFIX_PATH", &root.join("usr"))?);
+            variables.push(in_front("COMPILER_PATH", &[root.join("linker")])?);
+            variables.push(in_front("CMAKE_PREFIX_PATH", &[root.join("usr")])?);
         } else {
-            variables.push(in_front("CMAKE_PREFIX_PATH", &root)?);
+            variables.push(in_front("CMAKE_PREFIX_PATH", std::slice::from_ref(&root))?);
         }
-        let python = folder().map(|folder| folder.join("python/bin/python")).ok().filter(|python| python.is_file());
         variables.extend(python.map(|python| ("ROCREADY_PYTHON", python.into())));
         Ok(Self { root, variables })
     }
+
+    /// Makes `python`, `pip` and `pytest` those of this interpreter.
+    pub fn prefer_python(&mut self, python: &Path) -> Result<()> {
+        let programs = [self.root.join("bin"), python.with_file_name("")];
+        self.variables.extend([in_front("PATH", &programs)?, ("ROCREADY_PYTHON", python.into())]);
+        Ok(())
+    }
 }
 
-/// A search path with this folder first, and only once.
-fn in_front(name: &'static str, first: &Path) -> Result<(&'static str, OsString)> {
+/// An environment that is active, or a pytest on the path, is the one that the user means to test with.
+fn has_own_python() -> bool {
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::var_os("VIRTUAL_ENV").is_some() || env::split_paths(&path).any(|folder| folder.join("pytest").is_file())
+}
+
+/// A search path with these folders first, and only once.
+fn in_front(name: &'static str, first: &[PathBuf]) -> Result<(&'static str, OsString)> {
     let earlier = env::var_os(name).unwrap_or_default();
-    let others = env::split_paths(&earlier).filter(|other| other != first && !other.as_os_str().is_empty());
-    Ok((name, env::join_paths(std::iter::once(first.to_owned()).chain(others))?))
+    let others = env::split_paths(&earlier).filter(|other| !first.contains(other) && !other.as_os_str().is_empty());
+    Ok((name, env::join_paths(first.iter().cloned().chain(others))?))
 }

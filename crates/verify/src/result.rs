@@ -160,7 +160,11 @@ pub struct Run {
     pub failure: Option<Error>,
     /// The last lines that it printed.
     pub output: Vec<String>,
-    /// By name, as C++ spells them. Those not run are in a binary that the command built.
+    /// By name, as C++ spells them. Those not run are in a binary that the command built, or in the sources that pytest ran on.
     pub kernels_run: Vec<String>,
     pub kernels_not_run: Vec<String>,
+    /// The tests that skipped themselves on ROCm, each with its reason.
+    pub tests_skipped: Vec<String>,
+    /// The configurations of Triton kernels that AMD's back end refused, each with its reason.
+    pub refused_configurations: Vec<String>,
 }

@@ -1,7 +1,13 @@
-#include <cuda_runtime.h>
+#include <ATen/cuda/CUDAContext.h>
+#include <torch/library.h>
 
 #include "row_sum.cuh"
 
-extern "C" void launch_row_sum(const float* rows, float* sums, int count, cudaStream_t stream) {
-  row_sum<<<count / 4, 128, 0, stream>>>(rows, sums);
+at::Tensor sum_rows(const at::Tensor& rows) {
+  TORCH_CHECK(rows.is_contiguous() && rows.size(0) % 4 == 0 && rows.size(1) == 32);
+  at::Tensor sums = rows.new_empty({rows.size(0)});
+  row_sum<<<rows.size(0) / 4, 128, 0, at::cuda::getCurrentCUDAStream()>>>(rows.data_ptr<float>(), sums.data_ptr<float>());
+  return sums;
 }
+
+TORCH_LIBRARY(tiny_attention, library) { library.def("row_sum", &sum_rows); }

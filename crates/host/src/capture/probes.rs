@@ -64,6 +64,8 @@ impl Prober {
         command.args(&words[1..]).envs(CACHE_VARIABLES.map(|name| (name, self.path("cache"))));
         // TunableOp would tune, and write its results.
         command.env("PYTORCH_TUNABLEOP_ENABLED", "0").env("PYTHONDONTWRITEBYTECODE", "1").env("PYTHON_COLORS", "0");
+        // Under `rocready mock`, the device that a CPU build is given must not pass for ROCm's.
+        command.env("ROCREADY_MOCK_PYTORCH", "0");
         // Version managers pick the interpreter by the working folder.
         if let Ok(folder) = std::env::current_dir() {
             command.current_dir(folder);

@@ -22,10 +22,13 @@ static AT_EXIT: extern "C" fn() = crate::runtime::at_exit;
 #[unsafe(link_section = ".init_array")]
 static AT_START: extern "C" fn() = add_to_python_path;
 
-extern "C" fn add_to_python_path() {
+pub fn is_python() -> bool {
     // SAFETY: the name is a C string.
-    let is_python = unsafe { !libc::dlsym(libc::RTLD_DEFAULT, c"Py_Initialize".as_ptr()).is_null() };
-    let Some(folder) = env::var_os(RunFolder::VARIABLE).filter(|_| is_python) else { return };
+    unsafe { !libc::dlsym(libc::RTLD_DEFAULT, c"Py_Initialize".as_ptr()).is_null() }
+}
+
+extern "C" fn add_to_python_path() {
+    let Some(folder) = env::var_os(RunFolder::VARIABLE).filter(|_| is_python()) else { return };
     let (ours, given) = (RunFolder(folder.into()).python(), env::var_os("PYTHONPATH").filter(|it| !it.is_empty()));
     let others = given.iter().flat_map(env::split_paths).filter(|other| *other != ours);
     if let Ok(path) = env::join_paths([ours.clone()].into_iter().chain(others)) {

@@ -8,7 +8,7 @@ from __future__ import annotations
 import importlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
@@ -31,7 +31,7 @@ class Finder:
     def __init__(self) -> None:
         self.is_left_alone = False
 
-    def find_spec(self, name: str, path: list[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name not in AFTER_IMPORT or self.is_left_alone:
             return None
         others = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))
@@ -70,6 +70,8 @@ def ours(name: str) -> Callable[..., object]:
 
 
 def install() -> None:
+    if os.environ.get("ROCREADY_MOCK_PYTORCH") == "0":
+        return
     sys.meta_path.insert(0, Finder())
     plugins = [name for name in os.environ.get("PYTEST_PLUGINS", "").split(",") if name and name != PLUGIN]
     os.environ["PYTEST_PLUGINS"] = ",".join([*plugins, PLUGIN])

@@ -70,9 +70,13 @@ def start() -> None:
     if not device_count():
         raise RuntimeError("No HIP GPUs are available")
     backend.start()
-    properties = [Properties(**json.loads(backend.library.rocready_properties(index))) for index in range(device_count())]
+    properties = [
+        Properties(**json.loads(backend.library.rocready_properties(index))) for index in range(device_count())
+    ]
     cuda = sys.modules["torch.cuda"]
-    vars(cuda).update(_get_device_properties=properties.__getitem__, default_generators=tuple(generators[: len(properties)]))
+    vars(cuda).update(
+        _get_device_properties=properties.__getitem__, default_generators=tuple(generators[: len(properties)])
+    )
 
 
 def add_to(c: Any) -> None:

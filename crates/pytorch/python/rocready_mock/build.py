@@ -19,10 +19,12 @@ IMPLEMENTED = {"raw_alloc", "raw_alloc_with_stream", "raw_delete", "recordStream
 
 
 def unsupported_methods(header: str) -> str:
-    """Overrides for the pure methods of PyTorch's caching allocator, which change with each release. Each names itself."""
+    """Overrides that name themselves, for the pure methods of PyTorch's allocator, which change with each release."""
     body = re.sub(r"//.*|/\*.*?\*/", "", header[header.index("class CUDAAllocator :") :].split("\n};")[0])
     methods = re.findall(r"virtual ([^;{}()]*?(\w+)\([^;]*?\)(?: const)?) =\s+0;", body)
-    return "".join(f'{head} override {{ unsupported("{name}"); }}\n' for head, name in methods if name not in IMPLEMENTED)
+    return "".join(
+        f'{head} override {{ unsupported("{name}"); }}\n' for head, name in methods if name not in IMPLEMENTED
+    )
 
 
 def compile_all(torch: Path, folder: Path) -> None:
@@ -43,7 +45,7 @@ def compile_all(torch: Path, folder: Path) -> None:
     plain = {name: value for name, value in os.environ.items() if name != "COMPILER_PATH"}
     libraries = [installation.hip_library(), torch / "lib/libc10.so", torch / "lib/libtorch_cpu.so"]
     link = [compiler, "-shared", f"-Wl,-soname,{LIBRARY}", f"-Wl,-rpath,{torch / 'lib'}", *objects, *libraries]
-    subprocess.run([*link, "-o", folder / "linked"], check=True, env=plain)
+    subprocess.run([*map(str, link), "-o", str(folder / "linked")], check=True, env=plain)
     # Extensions link both, and PyTorch for ROCm keeps in two libraries what this has in one.
     headers.write(folder / "libc10_hip.so", f"INPUT({LIBRARY})\n")
     for file in objects:

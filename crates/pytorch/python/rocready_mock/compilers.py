@@ -1,4 +1,4 @@
-"""Triton and `torch.compile`. Both use their real AMD back ends; only their timing is taken out, as the mock has none."""
+"""Triton and `torch.compile`. Both use their real AMD back ends, without their timing, as the mock has none."""
 
 from __future__ import annotations
 

@@ -9,14 +9,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 NOT_THE_PROJECTS = {"build", "site-packages", "node_modules", "third_party", "__pycache__"}
-GLOBAL = re.compile(r"\b__global__\b(?:[^;{(]|\([^;{]*?\))*?\b(?!__launch_bounds__|__attribute__)(\w+)\s*\([^;{]*\)\s*\{")
+GLOBAL = re.compile(
+    r"\b__global__\b(?:[^;{(]|\([^;{]*?\))*?\b(?!__launch_bounds__|__attribute__)(\w+)\s*\([^;{]*\)\s*\{"
+)
 COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.S)
+
+
+def is_the_projects(folder: Path) -> bool:
+    return folder.name[0] != "." and folder.name not in NOT_THE_PROJECTS and not (folder / "pyvenv.cfg").exists()
 
 
 def sources(root: Path) -> Iterator[Path]:
     for folder, inner, names in os.walk(root):
-        is_own = lambda name, above=folder: not Path(above, name, "pyvenv.cfg").exists()  # noqa: E731
-        inner[:] = sorted(name for name in inner if name[0] != "." and name not in NOT_THE_PROJECTS and is_own(name))
+        inner[:] = sorted(name for name in inner if is_the_projects(Path(folder, name)))
         yield from (Path(folder, name) for name in sorted(names) if name.endswith((".py", ".cu", ".cuh", ".hip", ".h")))
 
 
@@ -32,7 +37,9 @@ def defined(root: Path) -> dict[str, str]:
     for file in sources(root):
         try:
             text, shown = file.read_text(encoding="utf-8-sig", errors="replace"), file.relative_to(root).as_posix()
-            tree = ast.parse(text) if file.suffix == ".py" and "triton" in text and "jit" in text else ast.Module([], [])
+            tree = (
+                ast.parse(text) if file.suffix == ".py" and "triton" in text and "jit" in text else ast.Module([], [])
+            )
         except (OSError, SyntaxError, ValueError, RecursionError):
             continue
         for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef) and is_jitted(node)):

@@ -12,7 +12,10 @@ def original(translated: Path, line: int) -> str | None:
     name = translated.with_suffix(".cu").name if translated.suffix == ".hip" else translated.name
     names = [name, name.replace("_hip.", "."), name.replace("hip", "cuda")]
     folders = [translated.parent, Path(*("cuda" if part == "hip" else part for part in translated.parent.parts))]
-    source = next((folder / it for folder in folders for it in names if folder / it != translated and (folder / it).is_file()), None)
+    source = next(
+        (folder / it for folder in folders for it in names if folder / it != translated and (folder / it).is_file()),
+        None,
+    )
     if source is None or not translated.is_file():
         return None
     before, after = (file.read_text(encoding="utf-8", errors="replace").splitlines() for file in (source, translated))

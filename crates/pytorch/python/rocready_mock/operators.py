@@ -28,7 +28,10 @@ def product_into(a: Tensor, b: Tensor, out_dtype: torch.dtype, *, out: Tensor) -
 
 
 def register() -> None:
-    for names, plain, into in ((("mm", "bmm"), product, product_into), (("addmm", "baddbmm"), added_product, added_product_into)):
+    for names, plain, into in (
+        (("mm", "bmm"), product, product_into),
+        (("addmm", "baddbmm"), added_product, added_product_into),
+    ):
         for name in names:
             library.impl(f"{name}.dtype", plain, "CUDA")
             library.impl(f"{name}.dtype_out", into, "CUDA")

@@ -36,7 +36,7 @@ def new_faults() -> str:
 
 
 def watched() -> Generator[None, object, object]:
-    """A fault fails the test even if the code under test caught its exception. Only a kernel's own `assert` may be expected."""
+    """A fault fails the test even if its exception was caught. Only a kernel's own `assert` may be expected."""
     __tracebackhide__ = True
     try:
         result = yield
@@ -74,7 +74,8 @@ def pytest_runtest_teardown() -> Generator[None, object, object]:
 def pytest_runtest_makereport(item: Any) -> Generator[None, Any, object]:
     report = yield
     if report.skipped and isinstance(report.longrepr, tuple):
-        report.is_about_amd = is_about_amd(*report.longrepr, is_marked=report.when == "setup")
+        file, line, reason = report.longrepr
+        report.is_about_amd = is_about_amd(file, line, reason, is_marked=report.when == "setup")
     return report
 
 
@@ -90,9 +91,8 @@ def is_about_amd(file: str, line: int, reason: str, is_marked: bool) -> bool:
 
 
 def skipped_on_rocm(reports: list[Any]) -> list[str]:
-    skips = [report for report in reports if isinstance(report.longrepr, tuple)]
-    reason = lambda report: report.longrepr[2].removeprefix("Skipped: ")  # noqa: E731
-    return [f"{it.nodeid}: {reason(it)}" for it in skips if getattr(it, "is_about_amd", NAMES_AMD.search(reason(it)))]
+    skips = [(it, it.longrepr[2].removeprefix("Skipped: ")) for it in reports if isinstance(it.longrepr, tuple)]
+    return [f"{it.nodeid}: {reason}" for it, reason in skips if getattr(it, "is_about_amd", NAMES_AMD.search(reason))]
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: Any) -> None:

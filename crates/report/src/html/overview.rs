@@ -90,7 +90,7 @@ pub fn verdict_on(finding: &Finding, gfx: &str) -> Option<Verdict> {
 /// Each verdict with its number of findings and its meaning, gravest first.
 pub fn explained(counts: &Counts) -> [(&'static str, usize, &'static str); 4] {
     [
-        ("blocker", counts.blocker, "A person must redesign it"),
+        ("blocker", counts.blocker, "Needs a redesign"),
         ("risk", counts.risk, "May be silently wrong"),
         ("mechanical", counts.mechanical, "A known edit mends it"),
         ("works", counts.works, "Needs no change"),

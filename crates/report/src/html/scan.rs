@@ -49,6 +49,7 @@ struct Body<'a> {
     explanations: Vec<Explanation>,
     faults: usize,
     fixable: usize,
+    run_tests: Option<&'static str>,
     /// How many faults are new, where the scan was compared with an earlier one.
     new: Option<usize>,
 }
@@ -91,6 +92,11 @@ pub fn write(report: &Report, back: Option<Link>, out: &mut dyn Write) -> io::Re
         explanations: explanations(report),
         faults: faults().count(),
         fixable: faults().filter(|finding| finding.fixable).count(),
+        run_tests: crate::scan::run_tests(
+            report.kernels,
+            report.uses_triton,
+            report.files.analysed.contains_key("Python"),
+        ),
         new: faults()
             .any(|finding| finding.new.is_some())
             .then(|| faults().filter(|finding| finding.new == Some(true)).count()),

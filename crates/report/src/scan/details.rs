@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer};
 use rocready_core::{Confidence, Verdict};
 use rocready_scan::{Cause, Finding, ModelAdvice, Scan};
 
-use super::{Detail, Invocation, write_next};
+use super::{Detail, Invocation, run_tests, write_next};
 use crate::terminal::{BOLD, DIM, LOG_COMMAND, WIDTH, diff_line, inert, is_active, paragraph, verdict_style};
 use crate::wording::{count, grouped};
 
@@ -27,7 +27,6 @@ pub fn write(scan: &Scan, detail: Detail, typed: &Invocation, out: &mut dyn Writ
         write_list("Ignored", scan.ignored.iter(), out)?;
     }
     write_problems(scan, detail, out)?;
-    let Some(first) = scan.causes.first() else { return Ok(()) };
     let mut steps = Vec::new();
     let fixable = scan.faults().filter(|finding| finding.fix.is_some()).count();
     if fixable > 0 {
@@ -35,8 +34,13 @@ pub fn write(scan: &Scan, detail: Detail, typed: &Invocation, out: &mut dyn Writ
         steps.push(format!("{lead}{} mends {}.", typed.command("fix"), count(fixable, "place")));
     }
     let more = if detail.all { "" } else { " `--all` shows every place." };
-    steps.push(format!("`rocready explain {}` shows why and how.{more}", first.rule.id));
-    write_next(&steps, out)
+    steps.extend(scan.causes.first().map(|it| format!("`rocready explain {}` shows why and how.{more}", it.rule.id)));
+    let has_python = scan.files.analysed.contains_key("Python");
+    if let Some(words) = run_tests(scan.kernels, scan.uses_triton, has_python) {
+        let lead = if typed.path.is_none() && fixable == 0 { "In a clone, " } else { "" };
+        steps.push(format!("{lead}{} runs the project's tests on a mock GPU.", typed.command(words)));
+    }
+    if steps.is_empty() { Ok(()) } else { write_next(&steps, out) }
 }
 
 fn write_cause(scan: &Scan, number: usize, cause: &Cause, detail: Detail, out: &mut dyn Write) -> io::Result<()> {

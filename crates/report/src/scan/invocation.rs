@@ -28,6 +28,15 @@ impl Invocation {
     }
 }
 
+/// The words of the command that runs a project's tests on the mock, if it has kernels of its own to run there.
+pub(crate) fn run_tests(cpp_kernels: usize, uses_triton: bool, has_python: bool) -> Option<&'static str> {
+    (cpp_kernels > 0 || uses_triton).then_some(if has_python {
+        "verify --run 'pytest'"
+    } else {
+        "verify --run COMMAND"
+    })
+}
+
 /// A step a line. None is wrapped, since the first half of a command would act on the current folder.
 pub(crate) fn write_next(steps: &[String], out: &mut dyn Write) -> io::Result<()> {
     let steps: Vec<_> = steps.iter().map(|step| inert(step)).collect();

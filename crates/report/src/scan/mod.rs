@@ -16,7 +16,7 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 pub use invocation::Invocation;
-pub(crate) use invocation::write_next;
+pub(crate) use invocation::{run_tests, write_next};
 use rocready_core::Verdict;
 use rocready_scan::{Effort, Finding, Scan};
 

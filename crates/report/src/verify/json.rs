@@ -57,7 +57,12 @@ struct Run<'a> {
     status: &'a str,
     kernels_run: &'a [String],
     /// The kernels in the binaries that the command built, and that it never launched, but for those of rocPRIM and its kin.
+    /// Under pytest, also those that the sources define.
     kernels_not_run: &'a [String],
+    /// The tests that skipped themselves on ROCm under pytest, each with its reason.
+    tests_skipped: &'a [String],
+    /// The configurations of Triton kernels that AMD's back end refused, each with its reason.
+    refused_configurations: &'a [String],
     failure: Option<Failure<'a>>,
     /// The last lines that the command printed.
     output: &'a [String],
@@ -286,6 +291,8 @@ impl<'a> Run<'a> {
             status: if run.failure.is_none() { "passed" } else { "failed" },
             kernels_run: &run.kernels_run,
             kernels_not_run: &run.kernels_not_run,
+            tests_skipped: &run.tests_skipped,
+            refused_configurations: &run.refused_configurations,
             failure: run.failure.as_ref().map(failure),
             output: &run.output,
         }

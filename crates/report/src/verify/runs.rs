@@ -25,7 +25,10 @@ pub fn headline(runs: &[Run]) -> Option<(Option<Verdict>, &'static str, String)>
         });
     }
     let idle = runs.iter().map(|run| run.kernels_not_run.len()).max()?;
-    let rest = if idle > 0 { format!(", but never runs {}", count(idle, "kernel")) } else { String::new() };
+    let skipped = runs.iter().map(|run| run.tests_skipped.len()).max()?;
+    let gaps = [("never runs", idle, "kernel"), ("skips", skipped, "test")].into_iter().filter(|gap| gap.1 > 0);
+    let gaps: Vec<String> = gaps.map(|(verb, number, noun)| format!("{verb} {}", count(number, noun))).collect();
+    let rest = if gaps.is_empty() { String::new() } else { format!(", but {}", listed(&gaps)) };
     let sentence = format!("The command passes on the mock for {}{rest}.", targets(&Vec::from_iter(runs)));
     Some((Some(Verdict::Works), "Passes", sentence))
 }
@@ -50,8 +53,8 @@ pub fn write(run: &Run, all: bool, out: &mut dyn Write) -> io::Result<()> {
             run.output.iter().try_for_each(|line| writeln!(out, "   {DIM}| {}{DIM:#}", inert(line)))?;
         }
     }
-    let lists = [("ran", &run.kernels_run), ("never ran", &run.kernels_not_run)];
-    for (state, kernels) in lists.into_iter().filter(|_| ran > 0) {
+    let kernels = [("ran", &run.kernels_run), ("never ran", &run.kernels_not_run)].into_iter().filter(|_| ran > 0);
+    for (state, kernels) in kernels.chain([("skipped", &run.tests_skipped), ("refused", &run.refused_configurations)]) {
         let (shown, rest) = first(kernels, SHOWN_KERNELS, all);
         shown.iter().try_for_each(|kernel| {
             writeln!(

@@ -21,6 +21,7 @@ const EXAMPLES: &str = "Examples:
   rocready verify
   rocready verify --target MI300X,rx7900xtx --compile-commands build
   rocready verify --run 'make USE_HIP=1 && ./tests'
+  rocready verify --run 'pytest'
   rocready verify path/to/extension --python .venv/bin/python";
 
 /// Compile what `fix` would write, with a real compiler and no GPU
@@ -153,10 +154,14 @@ fn request(command: &str, arguments: &Arguments, options: &Options) -> Result<Re
             gpu.gfx
         );
     }
+    let mut environment = Environment::find()?;
+    if let Some(python) = arguments.python.as_deref().filter(|python| python.components().count() > 1) {
+        environment.prefer_python(&std::path::absolute(python)?)?;
+    }
     Ok(Request {
         command: command.to_owned(),
         rocready: std::env::current_exe().context("cannot find rocready's own program")?,
-        environment: Environment::find()?,
+        environment,
         time_limit: Duration::from_secs(arguments.run_timeout.into()),
     })
 }

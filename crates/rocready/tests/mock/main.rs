@@ -11,6 +11,7 @@ mod mistakes;
 mod oracle;
 mod ports;
 mod programs;
+mod pytorch;
 mod run;
 #[path = "../common/toolchain.rs"]
 mod toolchain;

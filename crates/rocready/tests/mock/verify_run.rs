@@ -79,3 +79,35 @@ fn the_toolchain_is_not_installed_among_other_files() {
         .ends(2, &["did not install"]);
     finish(rocready().args(["toolchain", "install"])).ends(0, &["rocready toolchain env"]);
 }
+
+#[test]
+fn without_a_run_the_builds_own_flags_and_its_c_files_are_compiled() {
+    let builds = [
+        ("Makefile", "FLAGS = -DWIDTH=4 -std=c++20\napp: main.cu host.c\n\tnvcc $(FLAGS) main.cu host.c -o app\n"),
+        (
+            "CMakeLists.txt",
+            "project(app C CUDA)\nset(CMAKE_CUDA_STANDARD 20)\nadd_executable(app main.cu host.c)\n\
+             target_compile_definitions(app PRIVATE WIDTH=4)\n",
+        ),
+    ];
+    for build in builds {
+        let folder = tempfile::tempdir().unwrap();
+        let kernel = "consteval int width() { return WIDTH; }\n__global__ void set(int* v) { *v = width(); }\n";
+        let in_c = "#include <cuda_runtime.h>\nint get(void) { void* new; return cudaMalloc(&new, 4); }\n";
+        for (name, text) in [build, ("main.cu", kernel), ("host.c", in_c)] {
+            fs::write(folder.path().join(name), text).unwrap();
+        }
+        finish(rocready().arg("verify").current_dir(&folder)).ends(0, &["Compiles", "host.c", "main.cu"]);
+    }
+}
+
+#[test]
+fn the_action_runs_the_tests_and_fails_with_them() {
+    let (folder, runner) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let mut action = assert_cmd::Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/action"));
+    action.arg("tests").env("INPUT_PATH", folder.path()).env("INPUT_PROGRAM", env!("CARGO_BIN_EXE_rocready"));
+    action.envs([("INPUT_TARGET", "gfx1100"), ("INPUT_TESTS", "exit 3"), ("INPUT_TOOLCHAIN", "python")]);
+    let summary = runner.path().join("summary");
+    finish(action.env("RUNNER_TEMP", runner.path()).env("GITHUB_STEP_SUMMARY", &summary)).ends(1, &["exit code 3"]);
+    assert!(fs::read_to_string(summary).unwrap().contains("\n    Run on gfx1100: failed"));
+}

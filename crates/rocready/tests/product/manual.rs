@@ -26,7 +26,7 @@ fn follow(page: &str, example: &str) -> Vec<i32> {
 
 #[test]
 fn the_tutorial_goes_as_it_is_written() {
-    assert_eq!(follow(include_str!("../../../../docs/tutorial.md"), "examples/tiny-attention"), [0; 11]);
+    assert_eq!(follow(include_str!("../../../../docs/tutorial.md"), "examples/tiny-attention"), [0; 12]);
 }
 
 #[test]

@@ -24,10 +24,11 @@ impl Shell {
     /// The exit code, and standard output and standard error as a terminal shows them.
     pub fn run(&self, line: &str) -> (i32, String) {
         let program = Path::new(env!("CARGO_BIN_EXE_rocready")).parent().unwrap().to_owned();
-        let path = [program, tool("bin"), "/usr/bin".into(), "/bin".into()];
+        let path = [program, tool("bin"), tool("python/bin"), "/usr/bin".into(), "/bin".into()];
         let mut bash = Command::new("bash");
         // A snapshot takes in the variables.
         bash.env_clear().env("PATH", std::env::join_paths(path).unwrap()).env("HOME", self.home.path());
+        bash.env("ROCREADY_TOOLCHAIN", tool("")).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
         let done = bash.arg("-c").arg(format!("exec 2>&1; {line}")).current_dir(&self.folder).output().unwrap();
         (done.status.code().unwrap(), String::from_utf8(done.stdout).unwrap())
     }

@@ -53,6 +53,14 @@ pub fn check(context: &Context) -> NativeCode {
         let views: Vec<View> =
             reached.iter().map(|reached| View::new(&project, &flows, reached, index, &read)).collect();
         imports::list(context, &views);
+        if views
+            .iter()
+            .take(1)
+            .flat_map(|view| &view.module.imports)
+            .any(|it| it.module.starts_with("triton.language") || &*it.module == "triton")
+        {
+            context.remark(|remarks| remarks.uses_triton = true);
+        }
         let hits: Vec<Vec<Hit>> = views.iter().map(rules::check).collect();
         let reach = reached.iter().filter_map(|reached| Some(reached.route(index)?.reach)).max().unwrap_or(Reach::Test);
         if !file.topics.setup && hits.iter().flatten().any(|hit| hit.reach == Reach::Optional) {

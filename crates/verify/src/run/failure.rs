@@ -49,9 +49,12 @@ pub fn first(output: &str, status: ExitStatus, gpu: &Gpu, ported: &Ported, copy:
             || line.starts_with("make") && line.ends_with("No such file or directory")
     };
     let Some(line) = output.lines().find(says_lacking) else {
-        let message = diagnostics::parse(output).into_iter().next().map(|first| first.message).unwrap_or_default();
+        let failed_test = output.lines().find(|line| line.starts_with("FAILED ") || line.starts_with("ERROR "));
+        let message = diagnostics::parse(output).into_iter().next().map(|first| first.message);
+        let message = failed_test.map(str::to_owned).or(message).unwrap_or_default();
         let ending = status.code().map_or("a signal".to_owned(), |code| format!("exit code {code}"));
-        return Diagnosis::bare(CauseKind::Other, format!("The command ended with {ending}")).error(message, None);
+        return Diagnosis::bare(CauseKind::Other, format!("The command ended with {ending}"))
+            .error(message, fault_place(output, ported, copy));
     };
     let diagnosis = if OF_CUDA.iter().any(|name| line.to_ascii_lowercase().contains(name)) {
         let advice =
@@ -62,6 +65,17 @@ pub fn first(output: &str, status: ExitStatus, gpu: &Gpu, ported: &Ported, copy:
         Diagnosis::new(CauseKind::MissingDependency, "Something that the command needs is not installed", advice)
     };
     diagnosis.error(line.trim().to_owned(), None)
+}
+
+/// The first line of the project's own in the mock's report of a fault, where pytest may have put `E` in front.
+fn fault_place(output: &str, ported: &Ported, copy: &Path) -> Option<Place> {
+    let report = output.split_once("rocready mock: ")?.1.lines();
+    report
+        .filter_map(|line| line.trim_start_matches(['E', ' ']).trim_start_matches("inlined ").strip_prefix("at "))
+        .find_map(|place| {
+            let mut parts = place.trim_start().split([':', ',']);
+            users_place(parts.next()?, parts.next()?.parse().ok().filter(|&line| line > 0)?, ported, copy)
+        })
 }
 
 /// A compiler names a file from the folder that it runs in, which is unknown. So the name must fit only one of the project's.

@@ -3,6 +3,7 @@
 mod copy;
 mod failure;
 mod kernels;
+mod pytest;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -38,11 +39,18 @@ pub fn run(sources: &Sources, request: &Request, gpu: &'static Gpu) -> Result<Ru
     command.args(["--", "sh", "-c", &format!("exec 1>&2\n{}", request.command)]).current_dir(&folder);
     command.envs(request.environment.variables.iter().cloned());
     command.env("HIP_ARCHITECTURES", &gpu.gfx).env("PYTORCH_ROCM_ARCH", &gpu.gfx);
+    let summary = scratch.path().join("summary");
+    command.env(pytest::VARIABLE, &summary);
     let ran = process::run(&mut command, scratch.path(), Instant::now() + request.time_limit)?;
 
     let kernels_run = kernels::dispatched(&trace);
     let mut kernels_not_run = kernels::built(sources, &folder, &gpu.gfx);
     kernels_not_run.retain(|kernel| !kernels_run.contains(kernel) && !kernels::is_of_a_library(kernel));
+    let summary = pytest::Summary::read(&summary);
+    // Triton compiles a kernel only to launch it, so those that never ran are in no binary.
+    let is_listed = |name: &String| kernels_run.iter().chain(&kernels_not_run).any(|it| pytest::is_named(it, name));
+    let unbuilt: Vec<String> = summary.kernels_not_run.into_iter().filter(|name| !is_listed(name)).collect();
+    kernels_not_run.extend(unbuilt);
     let output = ran.messages.replace(&format!("{}/", folder.display()), "");
     let failure = match ran.ending {
         Ending::Succeeded if !kernels_run.is_empty() => None,
@@ -57,5 +65,7 @@ pub fn run(sources: &Sources, request: &Request, gpu: &'static Gpu) -> Result<Ru
         output: failure::last_lines(&output),
         kernels_run: kernels_run.into_iter().collect(),
         kernels_not_run: kernels_not_run.into_iter().collect(),
+        tests_skipped: summary.tests_skipped.into_iter().collect(),
+        refused_configurations: summary.refused.into_iter().collect(),
     })
 }

@@ -45,6 +45,7 @@ impl<'a> Report<'a> {
                     .collect(),
             },
             kernels: scan.kernels,
+            uses_triton: scan.uses_triton,
             causes: scan.causes.iter().map(Cause::new).collect(),
             features: Some(scan.unavailable().into_iter().map(Feature::from).collect()),
             rocm_builds: scan.rocm_builds.clone(),

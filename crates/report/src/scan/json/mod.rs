@@ -64,6 +64,9 @@ pub struct Report<'a> {
     pub files: Files<'a>,
     /// How many GPU kernels the project defines in C++.
     pub kernels: usize,
+    /// Whether its Python imports Triton. Left out where it does not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub uses_triton: bool,
     /// Root causes, in the order to tackle them.
     pub causes: Vec<Cause<'a>>,
     /// The optional features that have faults, the gravest first. Reports of format version 1 lack it.

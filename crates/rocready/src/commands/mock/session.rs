@@ -92,7 +92,9 @@ impl Session {
 
     fn why_no_kernel(&self, reached: &[Milestone]) -> String {
         let gfx = self.orders.machine.profile().facts().gfx;
-        if !reached.contains(&Milestone::Started) {
+        if self.folder.pytorch().exists() {
+            "no kernel of the project's ran on the GPU; PyTorch's own operators run on the CPU here".to_owned()
+        } else if !reached.contains(&Milestone::Started) {
             "the program never touched the GPU: it did not start the HSA runtime".to_owned()
         } else if self.orders.machine.faults.is_empty() {
             format!(

@@ -47,7 +47,9 @@ def test_a_model_trains_as_on_the_cpu():
     def trained(device):
         torch.manual_seed(0)
         layer = torch.nn.TransformerEncoderLayer(8, 2, 16, dropout=0, batch_first=True)
-        model = torch.nn.Sequential(torch.nn.Embedding(9, 8), torch.nn.Conv1d(4, 4, 1, groups=4), torch.nn.BatchNorm1d(4), layer)
+        model = torch.nn.Sequential(
+            torch.nn.Embedding(9, 8), torch.nn.Conv1d(4, 4, 1, groups=4), torch.nn.BatchNorm1d(4), layer
+        )
         optimizer = torch.optim.SGD(model.to(device).parameters(), 0.1, momentum=0.9)
         for _ in range(2):
             words = torch.arange(8, device=device)
