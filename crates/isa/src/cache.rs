@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::check::mark_spin_loop;
 use crate::decode::{LONGEST, decode};
 use crate::execute::Global;
 use crate::instruction::{Control, Instruction, Kind};
@@ -10,7 +11,8 @@ use crate::{Access, FaultKind, Target};
 /// Decoded instructions by address, so that each is decoded once. Keep one for each queue.
 #[derive(Default)]
 pub struct CodeCache {
-    target: Option<Target>,
+    /// The target, and whether the code is decoded for the detectors.
+    purpose: Option<(Target, bool)>,
     runs: FxHashMap<u64, Run>,
 }
 
@@ -32,8 +34,8 @@ impl CodeCache {
         self.runs.clear();
     }
 
-    pub(crate) fn select(&mut self, target: Target) {
-        if self.target.replace(target) != Some(target) {
+    pub(crate) fn select(&mut self, target: Target, is_checked: bool) {
+        if self.purpose.replace((target, is_checked)) != Some((target, is_checked)) {
             self.clear();
         }
     }
@@ -43,14 +45,16 @@ impl CodeCache {
         use std::collections::hash_map::Entry;
         Ok(match self.runs.entry(pc) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(Run::decode(pc, target, memory)?),
+            Entry::Vacant(entry) => {
+                entry.insert(Run::decode(pc, target, matches!(self.purpose, Some((_, true))), memory)?)
+            }
         })
     }
 }
 
 impl Run {
     #[cold]
-    fn decode(start: u64, target: Target, memory: &mut Global) -> Result<Self, FaultKind> {
+    fn decode(start: u64, target: Target, is_checked: bool, memory: &mut Global) -> Result<Self, FaultKind> {
         let mut run = Self { instructions: Vec::new(), length: 0, end: start, vgprs: 0 };
         let (mut words, mut is_last) = ([0; LONGEST], false);
         while !is_last && run.end.is_multiple_of(4) && memory.read_padded(run.end, &mut words) {
@@ -60,6 +64,7 @@ impl Run {
             run.vgprs = run.vgprs.max(instruction.vgprs);
             is_last = match instruction.kind {
                 Kind::Control(Control::Nop) => continue,
+                Kind::Control(Control::Release | Control::Priority) if !is_checked => continue,
                 Kind::Control(control) => ends_a_run(control),
                 Kind::Unknown { .. } => true,
                 _ => false,
@@ -69,6 +74,9 @@ impl Run {
         if run.length == 0 {
             return Err(FaultKind::BadAddress { address: start, size: 4, access: Access::Fetch });
         }
+        if is_checked {
+            mark_spin_loop(&mut run);
+        }
         Ok(run)
     }
 }
@@ -77,6 +85,11 @@ fn ends_a_run(control: Control) -> bool {
     use Control::*;
     matches!(
         control,
-        End | Branch { .. } | Call { .. } | Jump { target: Some(_), .. } | Barrier | GridBarrier { .. } | Sleep(_)
+        End | Branch { .. }
+            | Call { .. }
+            | Jump { target: Some(_), .. }
+            | Barrier { waits: true, .. }
+            | GridBarrier { .. }
+            | Sleep(_)
     )
 }

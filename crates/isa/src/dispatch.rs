@@ -3,10 +3,14 @@
 //! One block runs at a time, which is best for the processor's caches. More are started only when those that run
 //! do not finish, as they may be waiting for a later one.
 
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use crate::check::Checker;
 use crate::execute::{Machine, Pause, Stop};
 use crate::launch::{Block, Launch};
-use crate::wave::State;
-use crate::{CodeCache, Fault, FaultKind, Host, Target};
+use crate::wave::{State, Wave};
+use crate::{Checks, CodeCache, Fault, FaultKind, Host, Target};
 
 /// More than any of the GPUs can hold at once, so a grid that makes progress there does so here.
 const MOST_RESIDENT_WAVES: usize = 16 << 10;
@@ -32,6 +36,14 @@ pub struct Dispatch {
     pub lds_size: u32,
     /// Bytes of scratch memory for each thread: the packet's `private_segment_size`.
     pub scratch_size: u32,
+    pub checks: Checks,
+}
+
+/// What the threads that run one dispatch share. With checks, or with a grid barrier, there must be only one.
+#[derive(Default)]
+pub struct Progress {
+    blocks_taken: AtomicU64,
+    has_failed: AtomicBool,
 }
 
 /// What a finished dispatch did.
@@ -42,15 +54,30 @@ pub struct Statistics {
     pub instructions: u64,
 }
 
-/// Runs every block of `dispatch` on this thread, in an order that is the same each time.
-pub fn run(dispatch: &Dispatch, code: &mut CodeCache, host: &dyn Host) -> Result<Statistics, Fault> {
+/// Runs blocks of `dispatch` until none is left. On one thread, their order is the same each time.
+pub fn run(
+    dispatch: &Dispatch,
+    progress: &Progress,
+    code: &mut CodeCache,
+    host: &dyn Host,
+) -> Result<Statistics, Fault> {
+    run_blocks(dispatch, progress, code, host).inspect_err(|_| progress.has_failed.store(true, Relaxed))
+}
+
+fn run_blocks(
+    dispatch: &Dispatch,
+    progress: &Progress,
+    code: &mut CodeCache,
+    host: &dyn Host,
+) -> Result<Statistics, Fault> {
     let before_start = |kind| Fault { kind, pc: 0, block: [0; 3], wave: 0, lane: None, thread: None };
     let mut machine = Machine::new(dispatch.target, host);
     let launch = Launch::new(dispatch, &mut machine.global).map_err(before_start)?;
     machine.scratch_size = launch.scratch_size;
-    code.select(dispatch.target);
+    machine.checker = Checker::new(dispatch, launch.scratch_size);
+    code.select(dispatch.target, machine.checker.is_some());
 
-    let mut waiting = launch.block_ids();
+    let mut waiting = std::iter::from_fn(|| launch.block_id(progress.blocks_taken.fetch_add(1, Relaxed)));
     let (mut resident, mut spare) = (Vec::<Block>::new(), Vec::new());
     let (mut waves, mut to_start, mut long_rounds, mut idle_rounds) = (0, 1, 0, 0);
     loop {
@@ -59,6 +86,7 @@ pub fn run(dispatch: &Dispatch, code: &mut CodeCache, host: &dyn Host) -> Result
         for id in waiting.by_ref().take(to_start.min(room.saturating_sub(before))) {
             let mut block = spare.pop().unwrap_or_default();
             launch.start(id, &mut block);
+            machine.checker.iter_mut().for_each(|checker| checker.start(&mut block));
             waves += block.waves.len() as u64;
             resident.push(block);
         }
@@ -75,10 +103,12 @@ pub fn run(dispatch: &Dispatch, code: &mut CodeCache, host: &dyn Host) -> Result
 
         let mut busy = false;
         for block in &mut resident {
-            if host.cancelled() {
+            if host.cancelled() || progress.has_failed.load(Relaxed) {
                 return Err(stuck(block, FaultKind::Cancelled));
             }
+            machine.checker.iter_mut().for_each(|checker| checker.trade_shadows(block));
             busy |= take_turn(block, &mut machine, code)?;
+            machine.checker.iter_mut().for_each(|checker| checker.trade_shadows(block));
         }
         let running = resident.len();
         spare.extend(resident.extract_if(.., |block| block.waves.iter().all(|wave| wave.state == State::Ended)));
@@ -111,7 +141,9 @@ fn take_turn(block: &mut Block, machine: &mut Machine, code: &mut CodeCache) -> 
             if wave.state != State::Ready {
                 continue;
             }
+            machine.checker.iter_mut().for_each(|checker| checker.switch_to(index));
             let outcome = machine.run(wave, &mut block.lds, code);
+            machine.checker.iter_mut().for_each(|checker| checker.report(block, machine.host));
             if let Some((stop, pc)) = machine.overread.take() {
                 machine.host.warn(&placed(*stop, pc, block, index));
             }
@@ -127,13 +159,16 @@ fn take_turn(block: &mut Block, machine: &mut Machine, code: &mut CodeCache) -> 
             }
         }
         // As in hardware, waves that have ended do not hold a barrier up.
-        let arrived = block.waves.iter().filter(|wave| wave.state == State::AtBarrier).count();
-        if arrived == 0 || arrived < block.waves.iter().filter(|wave| wave.state != State::Ended).count() {
+        let opened = block.waves.iter().filter(|wave| wave.state != State::Ended).map(|wave| wave.arrivals).min();
+        let may_pass = |wave: &Wave| wave.state == State::AtBarrier && Some(wave.arrivals) <= opened;
+        if !block.waves.iter().any(may_pass) {
             return Ok(busy);
         }
-        for wave in block.waves.iter_mut().filter(|wave| wave.state == State::AtBarrier) {
-            wave.state = State::Ready;
+        if let Some(checker) = &mut machine.checker {
+            checker.open_barrier(block);
+            checker.report(block, machine.host);
         }
+        block.waves.iter_mut().filter(|wave| may_pass(wave)).for_each(|wave| wave.state = State::Ready);
     }
     Ok(busy)
 }

@@ -1,9 +1,12 @@
 //! What a running kernel needs from the runtime around it.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
 
-use crate::Fault;
+use crate::{Fault, Finding};
+
+/// What each dword of new memory holds. It is a NaN in every width of float, and an unlikely integer.
+pub const POISON: u32 = 0x7ffa_ffcb;
 
 /// Flat addresses in the 4 GiB from here name the block's LDS. The upper half belongs in a queue's
 /// `group_segment_aperture_base_hi`.
@@ -22,6 +25,18 @@ pub struct Region<'a> {
     /// The aligned words that hold those bytes: `words[0]` is at address `start & !7`.
     pub words: &'a [AtomicU64],
     pub writable: bool,
+    /// The same memory from `start` on, in smaller pieces that are quicker to write. Either may be empty.
+    pub dwords: &'a [AtomicU32],
+    pub bytes: &'a [AtomicU8],
+    /// For memory that began as [`POISON`], while uninitialized values are checked: a bit for each byte, which is set
+    /// once it is known to have been written. Otherwise empty.
+    pub written: &'a [AtomicU8],
+}
+
+impl<'a> Region<'a> {
+    pub const fn of_words(start: u64, size: u64, words: &'a [AtomicU64], writable: bool) -> Self {
+        Self { start, size, words, writable, dwords: &[], bytes: &[], written: &[] }
+    }
 }
 
 /// The runtime, as one dispatch sees it. Every call comes from the thread that called [`run`](crate::run).
@@ -38,6 +53,9 @@ pub trait Host {
 
     /// The first read of the dispatch that went past the block's LDS. It gave zero, and the kernel goes on.
     fn warn(&self, _overread: &Fault) {}
+
+    /// A detector has found something, and the kernel goes on.
+    fn report(&self, _finding: &Finding) {}
 
     /// Every wave is asleep, or polls memory that only the host or another queue can change. `rounds` counts such
     /// calls in a row, from 1. Give other threads time here. `Break` ends the run with

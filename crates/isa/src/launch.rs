@@ -1,12 +1,12 @@
 //! Starts blocks, with the registers that LLVM's "User Guide for AMDGPU Backend" promises a kernel.
 
+use crate::check::BlockShadow;
 use crate::execute::{Global, SCRATCH_RESOURCE};
-use crate::instruction::EXEC;
+use crate::instruction::{EXEC, FIRST_TRAP_SGPR};
 use crate::wave::{Wave, low_bits};
-use crate::{Access, Descriptor, Dispatch, FaultKind, Target};
+use crate::{Access, Descriptor, Dispatch, FaultKind, POISON};
 
 const MOST_THREADS: u64 = 1024;
-const MOST_LDS: u32 = 64 << 10;
 /// Hardware hands out scratch memory in steps at least this large.
 const SCRATCH_STEP: u32 = 16;
 const MOST_SCRATCH: u32 = 256 << 10;
@@ -28,8 +28,12 @@ pub struct Block {
     pub id: [u32; 3],
     /// Smaller than the dispatch's at the grid's far edges.
     shape: [u32; 3],
+    /// Each thread's index, packed as its first register holds it.
+    thread_ids: Vec<u32>,
     pub lds: Vec<u8>,
     pub waves: Vec<Wave>,
+    /// What the detectors know of it, while they are on.
+    pub shadow: Option<Box<BlockShadow>>,
 }
 
 impl Block {
@@ -49,7 +53,7 @@ impl Launch {
         let descriptor = Descriptor::parse(&std::array::from_fn(|at| words[at / 4].to_le_bytes()[at % 4]));
         let lds_size = dispatch.lds_size.max(descriptor.lds_size);
         let scratch_size = dispatch.scratch_size.max(descriptor.scratch_size);
-        check_sizes(dispatch.block, lds_size, scratch_size).map_err(FaultKind::InvalidDispatch)?;
+        check_sizes(dispatch, lds_size, scratch_size).map_err(FaultKind::InvalidDispatch)?;
 
         let halves = |value: u64| [value as u32, (value >> 32) as u32];
         let offered: [&[u32]; 7] = [
@@ -79,26 +83,31 @@ impl Launch {
         Ok(Self { dispatch: *dispatch, descriptor, entry, user_sgprs, lds_size, scratch_size })
     }
 
-    /// The ids of all blocks, with x counting fastest.
-    pub fn block_ids(&self) -> impl Iterator<Item = [u32; 3]> + use<> {
-        let [xs, ys, zs] = std::array::from_fn(|axis| self.dispatch.grid[axis].div_ceil(self.dispatch.block[axis]));
-        let zs = if xs == 0 || ys == 0 { 0 } else { zs };
-        (0..zs).flat_map(move |z| (0..ys).flat_map(move |y| (0..xs).map(move |x| [x, y, z])))
+    /// The id of the block with this number, if there is one. x counts fastest.
+    pub fn block_id(&self, number: u64) -> Option<[u32; 3]> {
+        let Dispatch { grid, block, .. } = self.dispatch;
+        let [xs, ys, zs] = std::array::from_fn(|axis| u64::from(grid[axis].div_ceil(block[axis])));
+        let row = number.checked_div(xs)?;
+        let layer = row.checked_div(ys).filter(|&layer| layer < zs)?;
+        Some([number % xs, row % ys, layer].map(|index| index as u32))
     }
 
     /// Makes `block`, which may have been used before, ready to run as block `id`.
     pub fn start(&self, id: [u32; 3], block: &mut Block) {
         let Dispatch { grid, block: full, .. } = self.dispatch;
         block.id = id;
+        let earlier_shape = block.shape;
         block.shape = std::array::from_fn(|axis| full[axis].min(grid[axis] - id[axis] * full[axis]));
-        block.lds.clear();
-        block.lds.resize(self.lds_size as usize, 0);
+        block.lds.resize((self.lds_size as usize).next_multiple_of(4), 0);
+        block.lds.as_chunks_mut().0.fill(POISON.to_le_bytes());
+        block.lds.truncate(self.lds_size as usize);
 
         let (threads, wave_size) = (block.shape.iter().product::<u32>(), self.descriptor.wave_size());
         let count = threads.div_ceil(wave_size);
         block.waves.resize_with(count as usize, || Wave::new(wave_size as usize));
-        let [width, height, _] = block.shape;
-        let (mut x, mut y, mut z) = (0, 0, 0);
+        if block.shape != earlier_shape {
+            block.thread_ids = (0..threads).map(|at| block.thread(at)).map(|[x, y, z]| x | y << 10 | z << 20).collect();
+        }
         for (index, wave) in (0..).zip(&mut block.waves) {
             let active = wave_size.min(threads - index * wave_size);
             wave.reset();
@@ -110,19 +119,18 @@ impl Launch {
             for (register, value) in wave.sgprs.iter_mut().zip(self.sgprs(id, index, count)) {
                 *register = value;
             }
-            wave.need_vgprs(1);
-            for packed in &mut wave.vgprs[0][..active as usize] {
-                *packed = x | y << 10 | z << 20;
-                x += 1;
-                if x == width {
-                    (x, y, z) = if y + 1 == height { (0, 0, z + 1) } else { (0, y + 1, z) };
-                }
+            if self.dispatch.target.generation().has_ids_in_trap_registers {
+                let from_seventh = [id[1] & 0xffff | id[2] << 16, index << 25, id[0]];
+                wave.sgprs[usize::from(FIRST_TRAP_SGPR) + 7..][..3].copy_from_slice(&from_seventh);
             }
+            wave.need_vgprs(1);
+            wave.vgprs[0][..active as usize]
+                .copy_from_slice(&block.thread_ids[(index * wave_size) as usize..][..active as usize]);
         }
     }
 
     fn sgprs(&self, [x, y, z]: [u32; 3], wave: u32, waves: u32) -> impl Iterator<Item = u32> {
-        let wave_id = if self.dispatch.target == Target::Gfx1100 { wave << 20 } else { wave << 6 };
+        let wave_id = wave << self.dispatch.target.generation().wave_id_shift;
         let info = u32::from(wave == 0) << 31 | wave_id | waves;
         // gfx90a's offset into scratch memory comes next, and is zero like every other register.
         let system = [x, y, z, info].into_iter().zip(7..).filter(|(_, bit)| self.descriptor.rsrc2 >> bit & 1 != 0);
@@ -130,11 +138,12 @@ impl Launch {
     }
 }
 
-fn check_sizes([x, y, z]: [u32; 3], lds: u32, scratch: u32) -> Result<(), String> {
+fn check_sizes(dispatch: &Dispatch, lds: u32, scratch: u32) -> Result<(), String> {
+    let ([x, y, z], most_lds) = (dispatch.block, dispatch.target.generation().lds_bytes);
     if !(1..=MOST_THREADS).contains(&(u64::from(x) * u64::from(y)).saturating_mul(z.into())) {
         Err(format!("a block of {x} x {y} x {z} threads is asked for, and a block has 1 to {MOST_THREADS}"))
-    } else if lds > MOST_LDS {
-        Err(format!("{lds} bytes of shared memory (LDS) are asked for, and a block can have {MOST_LDS}"))
+    } else if lds > most_lds {
+        Err(format!("{lds} bytes of shared memory (LDS) are asked for, and a block can have {most_lds}"))
     } else if scratch > MOST_SCRATCH {
         Err(format!("{scratch} bytes of stack (scratch) are asked for, and a thread can have {MOST_SCRATCH}"))
     } else {

@@ -8,7 +8,7 @@ use crate::instruction::{EXEC, Operand, SINK, VCC};
 pub type Lanes = [u32; 64];
 
 /// Room for the widest write to the last register.
-const SGPRS: usize = SINK as usize + 16;
+pub const SGPRS: usize = SINK as usize + 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum State {
@@ -21,6 +21,8 @@ pub enum State {
 
 pub struct Wave {
     pub state: State,
+    /// How often it has arrived at a barrier.
+    pub arrivals: u64,
     pub pc: u64,
     /// 32 or 64.
     pub size: usize,
@@ -42,6 +44,7 @@ impl Wave {
     pub fn new(size: usize) -> Self {
         Self {
             state: State::Ready,
+            arrivals: 0,
             pc: 0,
             size,
             sgprs: [0; SGPRS],
@@ -54,10 +57,9 @@ impl Wave {
         }
     }
 
-    /// Makes it as new, but for the memory that it holds.
+    /// Makes it as new, but for its vector registers, which hold leftovers as they do in hardware.
     pub fn reset(&mut self) {
-        let (mut vgprs, mut scratch) = (std::mem::take(&mut self.vgprs), std::mem::take(&mut self.scratch));
-        vgprs.fill([0; 64]);
+        let (vgprs, mut scratch) = (std::mem::take(&mut self.vgprs), std::mem::take(&mut self.scratch));
         scratch.clear();
         *self = Self { vgprs, scratch, ..Self::new(self.size) };
     }
@@ -112,6 +114,7 @@ impl Wave {
             Operand::Scc => self.scc.into(),
             Operand::Vccz => (self.vcc() == 0).into(),
             Operand::Execz => (self.exec() == 0).into(),
+            Operand::ClampsOverflow => (self.mode >> 23 & 1).into(),
             // The decoder gives neither to an instruction that wants a scalar.
             Operand::Vgpr(_) | Operand::LaneId => 0,
         }
@@ -175,6 +178,6 @@ pub fn lanes(mut mask: u64) -> impl Iterator<Item = usize> {
 }
 
 /// The mask of the lanes, among `among`, that pass a test.
-pub fn mask_of(among: u64, test: impl Fn(usize) -> bool) -> u64 {
+pub fn mask_of(among: u64, mut test: impl FnMut(usize) -> bool) -> u64 {
     lanes(among).fold(0, |mask, lane| mask | u64::from(test(lane)) << lane)
 }

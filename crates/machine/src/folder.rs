@@ -15,6 +15,8 @@ pub enum Milestone {
     /// One of the program's own, not of its runtime.
     LaunchedKernel,
     Struck(Fault),
+    /// The process with this id has reported its nth race or uninitialized value.
+    Found(u32, usize),
     /// The mock could not go on, and has said why.
     GaveUp,
 }
@@ -49,6 +51,11 @@ impl RunFolder {
     /// The name of each of the program's own kernels that a process has launched, a line each.
     pub fn kernels(&self) -> PathBuf {
         self.0.join("kernels")
+    }
+
+    /// Has a folder for each [file that the program wrote](crate::written), under `--compare`.
+    pub fn written(&self) -> PathBuf {
+        self.0.join("written")
     }
 
     /// Exists once some process has given PyTorch a GPU.

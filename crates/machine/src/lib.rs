@@ -5,6 +5,7 @@ mod fault;
 mod folder;
 mod profile;
 pub mod topology;
+pub mod written;
 
 use std::path::PathBuf;
 
@@ -35,6 +36,10 @@ pub struct Orders {
     pub trace: Option<PathBuf>,
     /// Whether the mock's messages go to [`RunFolder::messages`], and not among the program's own.
     pub keeps_messages_apart: bool,
+    pub checks_races: bool,
+    pub checks_uninitialized: bool,
+    /// How many threads may run the blocks of a kernel.
+    pub jobs: u16,
 }
 
 impl Machine {

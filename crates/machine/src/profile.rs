@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 pub enum Profile {
     Gfx90a,
     Gfx942,
+    Gfx950,
     Gfx1100,
+    Gfx1201,
     /// The stand-in of the `wrong-isa` fault. It runs gfx1100's instructions, so a runtime's own kernels still work.
     Gfx1102,
 }
@@ -83,6 +85,20 @@ const GFX942: Facts = Facts {
     ..GFX90A
 };
 
+const GFX950: Facts = Facts {
+    gfx: "gfx950",
+    instruction_set: "gfx950",
+    product: "AMD Instinct MI355X (mock)",
+    target_version: 90500,
+    pci_device: 0x75a3,
+    lds_bytes: 160 << 10,
+    memory: 288 << 30,
+    memory_mhz: 2000,
+    clock_mhz: 2400,
+    compute_units: 256,
+    ..GFX942
+};
+
 const GFX1100: Facts = Facts {
     gfx: "gfx1100",
     instruction_set: "gfx1100",
@@ -107,6 +123,23 @@ const GFX1100: Facts = Facts {
     has_xgmi: false,
 };
 
+const GFX1201: Facts = Facts {
+    gfx: "gfx1201",
+    instruction_set: "gfx1201",
+    product: "Radeon RX 9070 XT (mock)",
+    target_version: 120_001,
+    pci_device: 0x7550,
+    memory: 16 << 30,
+    memory_bus_bits: 256,
+    memory_mhz: 1258,
+    clock_mhz: 2400,
+    compute_units: 64,
+    shader_engines: 4,
+    cache_line: 256,
+    cache_kib: [32, 8192, 65_536],
+    ..GFX1100
+};
+
 const GFX1102: Facts = Facts {
     gfx: "gfx1102",
     product: "Radeon RX 7600 (mock)",
@@ -122,7 +155,7 @@ const GFX1102: Facts = Facts {
 
 impl Profile {
     /// Those that `--target` takes.
-    pub const TARGETS: [Self; 3] = [Self::Gfx90a, Self::Gfx942, Self::Gfx1100];
+    pub const TARGETS: [Self; 5] = [Self::Gfx90a, Self::Gfx942, Self::Gfx950, Self::Gfx1100, Self::Gfx1201];
 
     pub fn named(gfx: &str) -> Option<Self> {
         Self::TARGETS.into_iter().find(|profile| profile.facts().gfx == gfx)
@@ -133,6 +166,8 @@ impl Profile {
             Self::Gfx90a => &GFX90A,
             Self::Gfx942 => &GFX942,
             Self::Gfx1100 => &GFX1100,
+            Self::Gfx950 => &GFX950,
+            Self::Gfx1201 => &GFX1201,
             Self::Gfx1102 => &GFX1102,
         }
     }

@@ -17,9 +17,10 @@ pub const HOST_CORES: u32 = 16;
 pub const HOST_MEMORY: u64 = 256 << 30;
 
 /// The paths that the mock answers for, and where they are under its root.
-const MOUNTS: [(&str, &str); 5] = [
+const MOUNTS: [(&str, &str); 6] = [
     ("/dev/kfd", "dev/kfd"),
     ("/dev/dri", "dev/dri"),
+    ("/sys/class/drm", "sys/class/drm"),
     ("/sys/class/kfd", "sys/class/kfd"),
     ("/sys/devices/virtual/kfd", "sys/class/kfd"),
     ("/sys/module/amdgpu", "sys/module/amdgpu"),
@@ -64,6 +65,19 @@ pub fn files(machine: &Machine) -> Vec<(String, String)> {
         }
     }
     files.extend((0..machine.count).map(|gpu| (format!("dev/dri/renderD{}", FIRST_RENDER_NODE + gpu), String::new())));
+    // ROCm's management library starts from these.
+    for (gpu, node) in (0..machine.count)
+        .flat_map(|it| [(it, format!("card{it}")), (it, format!("renderD{}", FIRST_RENDER_NODE + it))])
+    {
+        let device = [
+            ("vendor", format!("{AMD:#06x}")),
+            ("device", format!("{:#06x}", facts.pci_device)),
+            ("unique_id", format!("{:016x}", serial_number(gpu))),
+            ("mem_info_vram_total", machine.memory().to_string()),
+            (&format!("hwmon/hwmon{gpu}/name"), "amdgpu".to_owned()),
+        ];
+        files.extend(device.map(|(name, text)| (format!("sys/class/drm/{node}/device/{name}"), text + "\n")));
+    }
     files
 }
 

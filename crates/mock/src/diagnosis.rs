@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use rocready_codeobj::demangled;
-use rocready_isa::{Fault, FaultKind};
+use rocready_isa::{Fault, FaultKind, Finding, Location, Step};
 
 use crate::agent::Agent;
 use crate::boundary::Span;
 use crate::loader::{Frame, Image};
-use crate::memory::{Block, Neighbour, Origin};
+use crate::memory::{Block, Neighbour, Origin, PINNED};
 use crate::runtime::Runtime;
 use crate::trace::{self, Event, hex};
 use crate::{handlers, launcher};
+
+const NO_LINES: &str = "\n  Compile with -g to see source lines.";
 
 /// The launch in which a fault happened.
 pub struct Scene<'a> {
@@ -35,7 +37,16 @@ impl Report {
     }
 
     fn add(&mut self, label: &str, line: impl AsRef<str>) {
-        self.text += &format!("\n  {label:<10} {}", line.as_ref());
+        self.text += format!("\n  {label:<10} {}", line.as_ref()).trim_end();
+    }
+
+    /// Tells whether there were source lines.
+    fn add_frames(&mut self, frames: &[Frame], indent: &str) -> bool {
+        for (depth, Frame { function, place }) in frames.iter().enumerate() {
+            let line = place.as_ref().map_or_else(|| function.clone(), |place| format!("{place}, in {function}"));
+            self.add(&format!("{indent}{}", if depth == 0 { "at" } else { "inlined at" }), line);
+        }
+        frames.iter().any(|frame| frame.place.is_some())
     }
 
     /// Says what lies at or near an address.
@@ -85,15 +96,47 @@ impl Scene<'_> {
         if let FaultKind::BadAddress { address, size, .. } = fault.kind {
             self.add_allocation(&mut report, address, size);
         }
-        let frames = self.runtime.loader.image_at(fault.pc).map(|image| image.frames(fault.pc)).unwrap_or_default();
-        for (depth, Frame { function, place }) in frames.iter().enumerate() {
-            let line = place.as_ref().map_or_else(|| function.clone(), |place| format!("{place}, in {function}"));
-            report.add(if depth == 0 { "at" } else { "inlined at" }, line);
-        }
-        if frames.iter().all(|frame| frame.place.is_none()) {
-            report.text += "\n  Compile with -g to see source lines.";
+        if !report.add_frames(&self.frames(fault.pc), "") {
+            report.text += NO_LINES;
         }
         report
+    }
+
+    fn frames(&self, pc: u64) -> Vec<Frame> {
+        self.runtime.loader.image_at(pc).map(|image| image.frames(pc)).unwrap_or_default()
+    }
+
+    /// The report of a race or an uninitialized value, unless the same lines have had one.
+    pub fn explain_once(&self, finding: &Finding) -> Option<String> {
+        static SEEN: Mutex<(BTreeSet<Vec<u64>>, BTreeSet<Vec<String>>)> =
+            Mutex::new((BTreeSet::new(), BTreeSet::new()));
+        let (addresses, lines) = &mut *crate::lock(&SEEN);
+        // A compiler makes many instructions of one line, and a template many kernels.
+        let line = |step: &Step| self.frames(step.pc).iter().map(Frame::line).collect::<String>();
+        let steps = &finding.steps[..finding.identifying_steps];
+        let kind = finding.headline.split([',', ';']).next().unwrap_or_default().split(' ').take(4).collect();
+        let key = || steps.iter().map(line).chain([kind]).collect::<BTreeSet<_>>().into_iter().collect();
+        if !addresses.insert(finding.steps.iter().map(|step| step.pc).collect()) || !lines.insert(key()) {
+            return None;
+        }
+        let mut report = self.report(&finding.headline);
+        match finding.memory {
+            Some(Location::Global(address)) => {
+                report.add_memory(address & !PINNED, self.runtime.memory.nearest(address).as_ref())
+            }
+            Some(Location::Lds(offset) | Location::PastLds(offset)) => {
+                report.add("memory", format!("offset {offset} of the block's shared memory"))
+            }
+            Some(Location::Scratch(offset)) => report.add("memory", format!("offset {offset} of the thread's stack")),
+            None => {}
+        }
+        let mut has_lines = false;
+        for step in &finding.steps {
+            report.add(step.label, if step.actor.is_empty() { String::new() } else { format!("by {}", step.actor) });
+            has_lines |= report.add_frames(&self.frames(step.pc), "  ");
+        }
+        report.text += if has_lines { "" } else { NO_LINES };
+        Some(report.finish())
     }
 
     pub fn too_much_shared_memory(&self, fixed: u32, total: u32) -> String {
@@ -111,6 +154,7 @@ impl Scene<'_> {
     }
 
     fn add_allocation(&self, report: &mut Report, address: u64, size: u32) {
+        let (is_host_address, address) = (address & PINNED == 0, address & !PINNED);
         let neighbour = self.runtime.memory.nearest(address);
         // An access that starts inside its allocation goes wrong where that ends.
         let straddled = neighbour.as_ref().map(|found| found.block.span).filter(|span| span.contains(address));
@@ -118,18 +162,20 @@ impl Scene<'_> {
         report.add_memory(first_bad, neighbour.as_ref());
         let Some(Neighbour { block, freed_at }) = neighbour else { return };
         let points_into_block =
-            |&(_, offset): &(usize, u32)| self.argument(offset).is_some_and(|at| block.span.contains(at));
+            |&(_, offset): &(usize, u32)| self.argument(offset).is_some_and(|at| block.span.contains(at & !PINNED));
         if let Some((number, _)) = self.image.pointer_arguments(self.symbol).into_iter().find(points_into_block) {
             report.add("passed as", format!("argument {number}"));
         }
         if freed_at.is_none() && !block.admits(self.gpu) {
             report.add("access", format!("{} was not given peer access to it", self.gpu));
+        } else if is_host_address && matches!(block.origin, Origin::Locked) && block.span.contains(address) {
+            report.add("access", "this is the host's address of it; hipHostGetDevicePointer gives the GPU's");
         }
     }
 
     fn argument(&self, offset: u32) -> Option<u64> {
         let address = self.arguments.checked_add(offset.into())?;
-        let span = self.runtime.memory.reachable(address, self.gpu)?;
+        let span = self.runtime.memory.holding(address)?.span;
         Some(u64::from_le_bytes(span.part(address - span.start(), 8)?.to_vec().try_into().ok()?))
     }
 }

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex};
 
 use rocready_codeobj::demangled;
@@ -77,6 +78,16 @@ pub fn record_kernel(symbol: &str) {
 pub fn hand_over(report: &str) -> bool {
     let file = File::options().append(true).open(LAUNCHER.folder.faults(std::process::id()));
     file.and_then(|mut file| file.write_all(inert(report).as_bytes())).is_ok()
+}
+
+/// Reports a race or an uninitialized value. Under pytest that fails the test, and any other program goes on.
+pub fn report_finding(report: &str) {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    record(Milestone::Found(std::process::id(), COUNT.fetch_add(1, Relaxed)));
+    if LAUNCHER.folder.captures(std::process::id()).exists() {
+        hand_over(report);
+    }
+    say(report);
 }
 
 /// A line in which names from the program cannot steer the terminal.

@@ -23,6 +23,7 @@ mod runtime;
 mod signal;
 mod status;
 mod trace;
+mod written;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

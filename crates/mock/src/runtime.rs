@@ -50,7 +50,7 @@ impl Runtime {
                 machine,
                 agents: std::iter::once(Agent::HOST).chain(gpus.into_iter().map(Agent::of_gpu)).collect(),
                 injection: Injection::new(machine),
-                memory: Memory::default(),
+                memory: Memory::new(launcher::orders().checks_uninitialized),
                 virtual_memory: VirtualMemory::default(),
                 advice: Advice::default(),
                 signals: Signals::default(),

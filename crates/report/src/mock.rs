@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::terminal::{inert, paragraph};
-use crate::wording::listed;
+use crate::wording::{count, listed};
 
 /// How much of a long line is shown before its first different byte, and in all.
 const LEAD: usize = 40;
@@ -13,6 +13,8 @@ pub struct Comparison {
     pub runs: Vec<Run>,
     /// Of the first run from each other one.
     pub differences: Vec<Difference>,
+    /// How many files the first run wrote.
+    pub files: usize,
 }
 
 #[derive(Clone)]
@@ -31,32 +33,37 @@ pub struct Difference {
 pub enum Place {
     /// An output that has ended has no line.
     Line {
-        stream: &'static str,
+        /// Or the path of a file.
+        stream: String,
         lines: [Option<Line>; 2],
+    },
+    Missing {
+        file: String,
+        is_written: [bool; 2],
     },
     ExitCode,
 }
 
 pub struct Line {
     pub number: usize,
+    /// How many bytes come before it.
+    pub offset: usize,
     pub bytes: Vec<u8>,
 }
 
 pub fn text(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
-    let Comparison { runs, differences } = comparison;
+    let Comparison { runs, differences, files } = comparison;
+    let all_ran = runs.iter().all(|run| run.launched_kernel);
     if differences.is_empty() {
         let (names, code) = (listed(&runs.iter().map(label).collect::<Vec<_>>()), runs[0].exit_code);
-        let caveat = if runs.iter().all(|run| run.launched_kernel) {
-            ""
-        } else {
-            " That says little: not every GPU ran a kernel."
-        };
-        return writeln!(out, "No difference: the same output and exit code {code} on {names}.{caveat}");
+        let files = if *files > 0 { format!(", {}", count(*files, "written file")) } else { String::new() };
+        let lead = if all_ran { "No difference" } else { "Nothing was compared, as not every GPU ran a kernel" };
+        return writeln!(out, "{lead}: the same output{files} and exit code {code} on {names}.");
     }
     for difference in differences {
         write_difference(difference, out)?;
     }
-    let next = if runs.iter().all(|run| run.launched_kernel) {
+    let next = if all_ran {
         "`rocready scan` finds code that counts on 32 lanes. If the line holds a time or the GPU's name, leave it out \
          with --ignore-lines."
     } else {
@@ -72,7 +79,22 @@ fn write_difference(Difference { runs, place }: &Difference, out: &mut dyn Write
             writeln!(out, "{first} and {other} give the same output, but differ in their exit code:")?;
             runs.each_ref().map(|run| run.exit_code.to_string())
         }
+        Place::Missing { file, is_written } => {
+            writeln!(out, "{first} and {other} differ in the files that they write:")?;
+            is_written
+                .map(|is_written| format!("{} {}", if is_written { "writes" } else { "does not write" }, inert(file)))
+        }
+        Place::Line { stream, lines: [Some(a), Some(b)] }
+            if a.bytes.contains(&0) || str::from_utf8(&a.bytes).is_err() =>
+        {
+            let common = a.bytes.iter().zip(&b.bytes).take_while(|(a, b)| a == b).count();
+            writeln!(out, "{first} and {other} first differ at byte {} of {}:", a.offset + common, inert(stream))?;
+            [a, b].map(|line| {
+                line.bytes[common..].iter().take(16).map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ")
+            })
+        }
         Place::Line { stream, lines } => {
+            let stream = inert(stream);
             let number = lines.iter().flatten().next().map_or(1, |line| line.number);
             writeln!(out, "{first} and {other} first differ at line {number} of {stream}:")?;
             excerpts(lines)
@@ -81,7 +103,7 @@ fn write_difference(Difference { runs, place }: &Difference, out: &mut dyn Write
     for (run, text) in runs.iter().zip(shown) {
         writeln!(out, "  {:<17} {text}", label(run))?;
     }
-    if matches!(place, Place::Line { .. }) && runs[0].exit_code != runs[1].exit_code {
+    if !matches!(place, Place::ExitCode) && runs[0].exit_code != runs[1].exit_code {
         writeln!(out, "The exit code is {} on {first} and {} on {other}.", runs[0].exit_code, runs[1].exit_code)?;
     }
     writeln!(out)
@@ -117,7 +139,9 @@ mod tests {
 
     #[test]
     fn a_long_line_is_shown_where_it_differs_and_stays_text() {
-        let line = |middle: &str| Some(Line { number: 1, bytes: format!("{0}{middle}{0}\n", "0 ".repeat(500)).into() });
+        let line = |middle: &str| {
+            Some(Line { number: 1, offset: 0, bytes: format!("{0}{middle}{0}\n", "0 ".repeat(500)).into() })
+        };
         let [left, right] = excerpts(&[line("17"), line("\x1b[2J")]);
         assert!(left.starts_with("...0 0") && left.contains("17") && left.len() < 120, "{left}");
         assert!(right.contains("[2J") && !right.contains('\x1b'), "{right}");

@@ -39,7 +39,10 @@ END
 # As AMD's hipcc does, it reads .cu and C++ files as HIP and .c files as C, and links the runtime.
 # Without -isystem, the older headers of a system HIP would win over --rocm-path.
 wrapper bin/hipcc <<'END'
-language= has_cpp= runtime=() args=(-O2)
+# Builds read HIP's release from this line.
+[[ " $* " != *" --version "* ]] ||
+  echo "HIP version: $(sed -En 's/^#define HIP_VERSION_(MAJOR|MINOR|PATCH) //p' "$dir/usr/include/hip/hip_version.h" | paste -sd.)-0"
+language= has_cpp= runtime=() args=(-O2 ${HIPCC_COMPILE_FLAGS_APPEND-})
 for arg; do
   case $arg in
     -x*) language=given has_cpp=1 runtime=(-lamdhip64) ;;

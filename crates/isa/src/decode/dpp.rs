@@ -19,7 +19,7 @@ pub struct Controls {
 
 /// Whether a first source with this code says that a control word follows.
 pub fn follows(reader: &Reader, code: u32) -> bool {
-    code == DPP16 || reader.is_gfx11() && matches!(code, DPP8 | DPP8_READING_INACTIVE)
+    code == DPP16 || reader.encoding.has_long_operands && matches!(code, DPP8 | DPP8_READING_INACTIVE)
 }
 
 pub fn controls(reader: &mut Reader, code: u32) -> Option<Controls> {
@@ -38,7 +38,7 @@ pub fn controls(reader: &mut Reader, code: u32) -> Option<Controls> {
         from,
         enabled: mask_of(u64::MAX, |lane| word >> (28 + lane / 16) & word >> (24 + lane / 4 % 4) & 1 != 0),
         zero_fills: word >> 19 & 1 != 0,
-        reads_inactive: reader.is_gfx11() && word >> 18 & 1 != 0,
+        reads_inactive: reader.encoding.has_long_operands && word >> 18 & 1 != 0,
     };
     Some(Controls { dpp: Box::new(dpp), register, modifiers: word >> 20 & 15 })
 }

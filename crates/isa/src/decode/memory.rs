@@ -2,10 +2,12 @@
 //!
 //! What an instruction moves is read from its mnemonic, whose words are the same in every format.
 
+use super::encoding::Operands;
 use super::opcodes::Format;
 use super::reader::Reader;
-use crate::Target;
-use crate::instruction::{Action, Address, Control, CrossLane, Field, Kind, Memory, Pattern, Rest, SINK};
+use crate::instruction::{
+    Action, Address, Control, CrossLane, Field, Kind, Memory, Onward, Pattern, Rest, SINK, STAGING,
+};
 use crate::ops::{self, Type};
 
 /// The bytes that a word of a mnemonic stands for, and whether they are signed.
@@ -30,13 +32,14 @@ fn action_of(words: &[&str]) -> Option<(Action, u8)> {
     let (&verb, rest) = words.split_first()?;
     if !matches!(verb, "load" | "read" | "store" | "write") {
         let words = if verb == "atomic" { rest } else { words };
+        let words: Vec<&str> = words.iter().copied().filter(|word| *word != "num").collect();
         let (verb, ty) = match words.split_last()? {
             (verb, []) => ((*verb).to_owned(), "u32"),
             (ty, verb) => (verb.join("_"), *ty),
         };
         return Some((Action::Atomic(ops::atomic(&verb, ty)?), if ty == "x2" || ty.ends_with("64") { 8 } else { 4 }));
     }
-    let sizes: Vec<_> = rest.iter().filter(|word| !matches!(**word, "d16" | "hi")).collect();
+    let sizes: Vec<_> = rest.iter().filter(|word| !matches!(**word, "d16" | "hi" | "lds")).collect();
     let [size] = sizes[..] else { return None };
     let ((size, signed), high) = (size_of(size)?, rest.contains(&"hi"));
     let load = Action::Load { signed, half: rest.contains(&"d16").then(|| Field::half(high)) };
@@ -50,42 +53,62 @@ struct Fields {
     second: Option<u32>,
     result: u32,
     is_accumulator: bool,
-    /// An atomic gives back the old value; a load bypasses the caches.
+    /// An atomic gives back the old value.
+    returns: bool,
     is_coherent: bool,
+    onward: Option<Onward>,
     offset: i32,
     second_offset: Option<i32>,
 }
 
 impl Fields {
+    fn read(reader: &Reader, layout: Operands, offset: i32) -> Self {
+        Self {
+            data: reader.field(layout.data, 8),
+            second: None,
+            result: reader.field(layout.result, 8),
+            is_accumulator: reader.encoding.has_accumulators && reader.bit(55),
+            returns: reader.bit(layout.returns),
+            is_coherent: reader.any(layout.coherent),
+            onward: reader.any(&layout.to_lds).then_some(Onward::ToLds),
+            offset,
+            second_offset: None,
+        }
+    }
+
     fn build(self, reader: &mut Reader, address: Address, (action, size): (Action, u8)) -> Kind {
         let action = match action {
-            // With error correction in their registers, gfx90a and gfx942 clear the other half.
-            Action::Load { signed, half: Some(half) } if !reader.is_gfx11() => {
+            Action::Load { signed, half: Some(half) } if reader.generation.clears_other_half => {
                 Action::Load { signed, half: Some(Field { rest: Rest::Zero, ..half }) }
             }
             action => action,
         };
         let dwords = size.div_ceil(4);
-        let (is_double, is_store) = (self.second_offset.is_some(), matches!(action, Action::Store { .. }));
+        let is_double = self.second_offset.is_some();
         let (has_data, has_second, has_result) = match action {
             Action::Load { .. } => (false, false, true),
             Action::Store { .. } => (true, is_double, false),
-            Action::Atomic(atomic) => (true, is_double || atomic.has_second, self.is_coherent),
+            Action::Atomic(atomic) => (true, is_double || atomic.has_second, self.returns),
         };
         let mut register = |first, count| reader.data_register(first, count, self.is_accumulator);
         let data = if has_data { register(self.data, dwords) } else { 0 };
         let second = self.second.unwrap_or(self.data + u32::from(dwords));
         let second = if has_second { register(second, dwords) } else { data };
         let result = has_result.then(|| register(self.result, dwords << u8::from(is_double)));
-        let (offset, second_offset, polls) = (self.offset, self.second_offset, self.is_coherent && !is_store);
-        Kind::Memory(Memory { address, action, size, offset, second_offset, data: [data, second], result, polls })
+        let Self { offset, second_offset, is_coherent, .. } = self;
+        let onward = self.onward.filter(|_| matches!(action, Action::Load { .. }));
+        let result =
+            if matches!(onward, Some(Onward::ToLds)) { Some(reader.vgpr(STAGING.into(), dwords)) } else { result };
+        let polls = if has_data { has_result } else { is_coherent };
+        let data = [data, second];
+        Kind::Memory(Memory { address, action, size, offset, second_offset, data, result, is_coherent, polls, onward })
     }
 }
 
 pub fn lds(reader: &mut Reader, name: &str) -> Option<Kind> {
     let [address, data, second, result] = [32, 40, 48, 56].map(|at| reader.field(at, 8));
     let offset = reader.field(0, 16) as u16;
-    let is_accumulator = !reader.is_gfx11() && reader.bit(25);
+    let is_accumulator = reader.encoding.has_accumulators && reader.bit(25);
     let shuffle = |reader: &mut Reader, source, pattern| {
         let destination = reader.data_register(result, 1_u8, is_accumulator);
         Some(Kind::CrossLane(CrossLane::Shuffle { destination, source, pattern }))
@@ -98,7 +121,7 @@ pub fn lds(reader: &mut Reader, name: &str) -> Option<Kind> {
             return Some(Kind::Control(Control::GridBarrier { count }));
         }
         // The global data share.
-        _ if reader.bit(if reader.is_gfx11() { 17 } else { 16 }) => return None,
+        _ if reader.bit(reader.encoding.gds) => return None,
         // Patterns from 0xe000 are for Fourier transforms.
         "ds_swizzle_b32" => {
             let source = reader.vgpr(address, 1_u8);
@@ -116,6 +139,12 @@ pub fn lds(reader: &mut Reader, name: &str) -> Option<Kind> {
         }
         _ => {}
     }
+    let (name, transposed_bits) = name.split_once("_tr_b").map_or((name, None), |(load, bits)| (load, Some(bits)));
+    let onward = match transposed_bits {
+        Some("6") => return None,
+        Some(bits) => Some(Onward::Transpose { bits: bits.parse().ok()?, lanes: 16 }),
+        None => None,
+    };
     // gfx9 writes `read2st64` where gfx11 writes `load_2addr_stride64`.
     let name = name.replace("2st64_", "_2addr_stride64_").replace("read2_", "read_2addr_");
     let name = name.replace("write2_", "write_2addr_").replace("xchg2_", "xchg_2addr_");
@@ -127,73 +156,71 @@ pub fn lds(reader: &mut Reader, name: &str) -> Option<Kind> {
         true => (step * i32::from(offset & 0xff), Some(step * i32::from(offset >> 8))),
         false => (offset.into(), None),
     };
-    let is_coherent = options.contains(&"rtn");
-    let fields = Fields { data, second: Some(second), result, is_accumulator, is_coherent, offset, second_offset };
+    let (returns, is_coherent) = (options.contains(&"rtn"), false);
+    let fields = Fields {
+        data,
+        second: Some(second),
+        result,
+        is_accumulator,
+        returns,
+        is_coherent,
+        onward,
+        offset,
+        second_offset,
+    };
     let address = Address::Lds(reader.vgpr(address, 1_u8));
     Some(fields.build(reader, address, (action, size)))
 }
 
+/// Cache maintenance, of which only a write-back means anything here.
+fn maintenance(reader: &Reader, name: &str) -> Option<Kind> {
+    let releases = name == "buffer_wbl2" && reader.generation.releases_by_write_back;
+    let control = if releases { Control::Release } else { Control::Nop };
+    (name.contains("inv") || name.contains("_wb")).then_some(Kind::Control(control))
+}
+
 pub fn flat(reader: &mut Reader, format: Format, name: &str) -> Option<Kind> {
-    let action = action_of(&name.split('_').skip(1).collect::<Vec<_>>())?;
-    let (vector, gfx11) = (reader.field(32, 8), reader.is_gfx11());
-    let base = match reader.field(48, 7) {
-        0x7f if !gfx11 => None,
-        code => Some(reader.sgpr(code)).filter(|base| *base != SINK),
+    let layout = reader.encoding.flat;
+    let (name, onward) = match name {
+        "global_load_tr_b128" => ("global_load_b128", Some(Onward::Transpose { bits: 16, lanes: 8 })),
+        _ => (name, name.contains("_lds_").then_some(Onward::ToLds)),
     };
+    let Some(action) = action_of(&name.split('_').skip(1).collect::<Vec<_>>()) else {
+        return maintenance(reader, name);
+    };
+    let vector = reader.field(layout.operands.vector, 8);
+    let base = Some(reader.field(layout.base, 7)).filter(|&code| code != layout.no_base);
+    let base = base.map(|code| reader.sgpr(code)).filter(|base| *base != SINK);
     let address = match format {
-        // Bit 13 sends what is loaded to LDS.
-        _ if reader.target == Target::Gfx90a && reader.bit(13) => return None,
         Format::Flat => Address::Flat(reader.vgpr(vector, 2_u8)),
         Format::Global => Address::Global { vector: reader.vgpr(vector, 2 - u8::from(base.is_some())), base },
         _ => {
-            let has_vector = match reader.target {
-                Target::Gfx90a => base.is_none(),
-                Target::Gfx942 => reader.bit(13),
-                Target::Gfx1100 => reader.bit(55),
-            };
+            let has_vector = layout.scratch_has_vector.map_or(base.is_none(), |position| reader.bit(position));
             Address::Scratch { vector: has_vector.then(|| reader.vgpr(vector, 1_u8)), base }
         }
     };
-    let is_wider_scope = reader.target == Target::Gfx942 && reader.bit(25) && matches!(action.0, Action::Load { .. });
-    let fields = Fields {
-        data: reader.field(40, 8),
-        second: None,
-        result: reader.field(56, 8),
-        is_accumulator: !gfx11 && reader.bit(55),
-        is_coherent: reader.bit(if gfx11 { 14 } else { 16 }) || is_wider_scope,
-        offset: if format == Format::Flat { reader.field(0, 12) as i32 } else { reader.signed(0, 13) },
-        second_offset: None,
-    };
-    Some(fields.build(reader, address, action))
+    let (lowest, bits) = layout.operands.offset;
+    let is_unsigned = format == Format::Flat && layout.is_offset_unsigned;
+    let offset = if is_unsigned { reader.field(lowest, bits - 1) as i32 } else { reader.signed(lowest, bits) };
+    let fields = Fields::read(reader, layout.operands, offset);
+    Some(Fields { onward: onward.or(fields.onward), ..fields }.build(reader, address, action))
 }
 
 pub fn buffer(reader: &mut Reader, name: &str) -> Option<Kind> {
-    if name.contains("inv") || name == "buffer_wbl2" {
-        return Some(Kind::Control(Control::Nop));
-    }
-    let action = action_of(&name.split('_').skip(1).collect::<Vec<_>>())?;
-    let gfx11 = reader.is_gfx11();
-    // The bit that asks for a status register on gfx11, or sends what is loaded to LDS on gfx9.
-    if reader.bit(if gfx11 { 53 } else { 16 }) {
+    let layout = reader.encoding.buffer;
+    let Some(action) = action_of(&name.split('_').skip(1).collect::<Vec<_>>()) else {
+        return maintenance(reader, name);
+    };
+    if reader.any(&layout.wants_status) || name.contains("_lds_") {
         return None;
     }
-    let (has_offset, has_index) =
-        if gfx11 { (reader.bit(54), reader.bit(55)) } else { (reader.bit(12), reader.bit(13)) };
-    let vector = reader.field(32, 8);
+    let (vector, has_index) = (reader.field(layout.operands.vector, 8), reader.bit(layout.has_index));
     let address = Address::Buffer {
-        resource: 4 * reader.field(48, 5) as u8,
+        resource: (layout.resource_step * reader.bits(layout.resource)) as u8,
         index: has_index.then(|| reader.vgpr(vector, 1_u8)),
-        offset: has_offset.then(|| reader.vgpr(vector + u32::from(has_index), 1_u8)),
-        base: reader.inline(reader.field(56, 8), Type::B32)?,
+        offset: reader.bit(layout.has_offset).then(|| reader.vgpr(vector + u32::from(has_index), 1_u8)),
+        base: reader.inline(reader.bits(layout.base), Type::B32)?,
     };
-    let fields = Fields {
-        data: reader.field(40, 8),
-        second: None,
-        result: reader.field(40, 8),
-        is_accumulator: !gfx11 && reader.bit(55),
-        is_coherent: reader.bit(14),
-        offset: reader.field(0, 12) as i32,
-        second_offset: None,
-    };
+    let fields = Fields::read(reader, layout.operands, reader.bits(layout.operands.offset) as i32);
     Some(fields.build(reader, address, action))
 }

@@ -2,6 +2,7 @@
 //! made by asking llvm-mc.
 
 mod dpp;
+mod encoding;
 mod matrix;
 mod memory;
 mod opcodes;
@@ -9,8 +10,10 @@ mod packed;
 mod reader;
 mod scalar;
 mod text;
+mod uniform;
 mod vector;
 
+pub use encoding::{Encoding, GFX11, GFX12, GFX90A, GFX94};
 pub use text::{Disassembly, disassemble};
 
 use opcodes::Format;
@@ -20,7 +23,7 @@ use crate::Target;
 use crate::instruction::{Instruction, Kind};
 
 /// The most dwords in an instruction that can be run.
-pub const LONGEST: usize = 3;
+pub const LONGEST: usize = 4;
 
 /// Decodes the instruction at the start of `words`. What cannot be run is `Kind::Unknown`.
 pub fn decode(target: Target, words: &[u32; LONGEST]) -> Instruction {
@@ -30,14 +33,18 @@ pub fn decode(target: Target, words: &[u32; LONGEST]) -> Instruction {
         vgprs: 0,
         kind: Kind::Unknown { name, encoding: words[..length].to_vec() },
     };
-    let Some((format, opcode)) = Format::of(target, words[0]) else {
+    let Some((format, opcode, length)) = Format::of(target, words[0]) else {
         return unknown("of an unknown format".to_owned(), 1);
     };
     let Some(name) = format.mnemonic(target, opcode) else {
-        return unknown(format!("{} opcode {opcode}", format.name()), format.length());
+        return unknown(format!("{} opcode {opcode}", format.name()), length);
     };
-    let mut reader = Reader::new(target, words, format.length());
+    let mut reader = Reader::new(target, words, length);
     let kind = match format {
+        _ if uniform::is_uniform(name) => uniform::uniform(&mut reader, format, name),
+        Format::Vop3p if name == "v_mfma_ld_scale_b32" => {
+            return matrix::scaled(&mut reader, words).unwrap_or_else(|| unknown(name.to_owned(), length));
+        }
         Format::Sop1 | Format::Sop2 | Format::Sopc => scalar::arithmetic(&mut reader, format, name),
         Format::Sopk => scalar::with_constant(&mut reader, name),
         Format::Sopp => scalar::program_control(&reader, name).map(Kind::Control),

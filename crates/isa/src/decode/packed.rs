@@ -29,17 +29,19 @@ pub fn packed(reader: &mut Reader, name: &str) -> Option<Kind> {
         return Some(Kind::Pair(Box::new(pair)));
     }
     let mut fields = common_fields(reader);
-    if reader.is_gfx11() {
+    if reader.encoding.has_long_operands {
         fields.take_dpp(reader)?;
     }
     let vector = match name {
         "accvgpr_read_b32" => {
             fields.sources[0] = Some(fields.sources[0]).filter(|code| *code >= FIRST_VGPR)? + u32::from(FIRST_AGPR);
-            fields.build(reader, operation("mov_b32", false)?)
+            let operation = operation(reader, "mov_b32", false)?;
+            fields.build(reader, operation)
         }
         "accvgpr_write_b32" => {
             fields.destination += u32::from(FIRST_AGPR);
-            fields.build(reader, operation("mov_b32", false)?)
+            let operation = operation(reader, "mov_b32", false)?;
+            fields.build(reader, operation)
         }
         "fma_mix_f32" | "fma_mixlo_f16" | "fma_mixhi_f16" => mixed(reader, name, fields, &halves),
         _ => dot(reader, name, fields, &halves),
@@ -55,7 +57,7 @@ fn common_fields(reader: &Reader) -> Fields {
 /// The plain operation that computes one half of a packed result.
 fn one_half(reader: &mut Reader, name: &str, halves: &Halves, half: usize) -> Option<Vector> {
     let mut fields = Fields { neg: halves.neg[half], ..common_fields(reader) };
-    let operation = operation(name, fields.clamp)?;
+    let operation = operation(reader, name, fields.clamp)?;
     if operation.result?.is_half() {
         fields.field = Some(Field::half(half == 1));
         fields.selects = [0, 1, 2].map(|source| Some(Select::half(halves.is_high(half, source))));
@@ -96,7 +98,7 @@ fn dot(reader: &mut Reader, name: &str, mut fields: Fields, halves: &Halves) -> 
     if let Some(operation) = ops::mixed_signs(name, [0, 1].map(|source| is_negated(0, source)), fields.clamp) {
         return fields.build(reader, operation);
     }
-    let operation = operation(name, fields.clamp)?;
+    let operation = operation(reader, name, fields.clamp)?;
     if name.starts_with("dot2") {
         for source in 0..2 {
             let (high, neg) =
@@ -104,6 +106,8 @@ fn dot(reader: &mut Reader, name: &str, mut fields: Fields, halves: &Halves) -> 
             fields.selects[source] = Some(Select::Halves { high, neg });
         }
         fields.neg = halves.neg[0] & 4;
+    } else if name.starts_with("dot4_f32") {
+        (fields.neg, fields.abs) = (halves.neg[0] & 4, halves.neg[1] & 4);
     }
     fields.build(reader, operation)
 }
@@ -117,7 +121,8 @@ pub fn dual(reader: &mut Reader, second: &str) -> Option<Kind> {
     let mut one = |name: &str, at: u32, destination: u32| {
         let name = name.strip_prefix("v_dual_")?;
         let fields = Fields::short(name, reader.field(at, 9), reader.field(at + 9, 8), destination);
-        fields.build(reader, operation(name, false)?)
+        let operation = operation(reader, name, false)?;
+        fields.build(reader, operation)
     };
     Some(Kind::Pair(Box::new([one(first, 0, destination)?, one(second, 32, other_destination)?])))
 }

@@ -1,8 +1,10 @@
 //! Reads the fields and operands of one instruction.
 
 use super::LONGEST;
+use super::encoding::{Bits, Encoding};
 use crate::instruction::{FIRST_AGPR, M0, Operand, SINK};
 use crate::ops::Type;
+use crate::target::Generation;
 use crate::wave::{low_bits, sign_extend};
 use crate::{LDS_APERTURE, SCRATCH_APERTURE, Target};
 
@@ -11,6 +13,8 @@ pub const LITERAL: u32 = 255;
 
 pub struct Reader {
     pub target: Target,
+    pub generation: &'static Generation,
+    pub encoding: &'static Encoding,
     bits: u128,
     /// In dwords, without the one that may follow.
     fixed_length: usize,
@@ -23,16 +27,21 @@ pub struct Reader {
 impl Reader {
     pub fn new(target: Target, words: &[u32; LONGEST], length: usize) -> Self {
         let bits = words.iter().rev().fold(0, |bits, &word| bits << 32 | u128::from(word));
-        Self { target, bits, fixed_length: length, length, vgprs: 0 }
-    }
-
-    pub fn is_gfx11(&self) -> bool {
-        self.target.is_gfx11()
+        let generation = target.generation();
+        Self { target, generation, encoding: generation.encoding, bits, fixed_length: length, length, vgprs: 0 }
     }
 
     /// Bits are numbered through the whole instruction, as in the manuals.
     pub fn field(&self, lowest: u32, bits: u32) -> u32 {
         ((self.bits >> lowest) as u64 & low_bits(bits)) as u32
+    }
+
+    pub fn bits(&self, (lowest, bits): Bits) -> u32 {
+        self.field(lowest, bits)
+    }
+
+    pub fn any<'a>(&self, positions: impl IntoIterator<Item = &'a u32>) -> bool {
+        positions.into_iter().any(|&position| self.bit(position))
     }
 
     pub fn signed(&self, lowest: u32, bits: u32) -> i32 {
@@ -60,12 +69,12 @@ impl Reader {
         self.vgpr(first + if is_accumulator { FIRST_AGPR.into() } else { 0 }, count)
     }
 
-    /// A scalar register by its 7-bit code. gfx11 swapped the codes of `m0` and `null`.
+    /// A scalar register by its 7-bit code.
     pub fn sgpr(&self, code: u32) -> u8 {
-        match (code & 127, self.is_gfx11()) {
-            (124, true) | (125, false) => SINK,
-            (125, true) => M0,
-            (code, _) => code as u8,
+        match code & 127 {
+            code if code == self.encoding.null => SINK,
+            code if code == self.encoding.m0 => M0,
+            code => code as u8,
         }
     }
 
@@ -73,7 +82,7 @@ impl Reader {
     pub fn operand(&mut self, code: u32, ty: Type) -> Option<Operand> {
         Some(match code {
             FIRST_VGPR.. => Operand::Vgpr(self.vgpr(code - FIRST_VGPR, ty.dwords())),
-            LITERAL if self.fixed_length > 1 && !self.is_gfx11() => return None,
+            LITERAL if self.fixed_length > 1 && !self.encoding.has_long_operands => return None,
             LITERAL => Operand::Constant(match (u64::from(self.extra()), ty) {
                 (literal, Type::F64) => literal << 32,
                 (literal, Type::I64) => sign_extend(literal, 32) as u64,

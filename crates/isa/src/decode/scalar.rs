@@ -2,6 +2,7 @@
 
 use super::opcodes::Format;
 use super::reader::Reader;
+use crate::Target;
 use crate::instruction::{Condition, Control, HardwareField, Kind, Operand, SINK, Scalar, ScalarLoad};
 use crate::ops::{self, Type};
 
@@ -11,6 +12,10 @@ const MESSAGE_FREE_VGPRS: u32 = 3;
 const MESSAGE_GET_TIME: u32 = 0x83;
 /// `s_trap 3` stops only under a debugger.
 const DEBUG_TRAP: u16 = 3;
+/// The code of the constant -1, which names the barrier of the whole block.
+const BLOCK_BARRIER: u32 = 193;
+/// The bits of gfx9's `s_waitcnt` that say how many vector memory accesses may still be under way.
+const VECTOR_COUNT: u32 = 0xc00f;
 
 /// SOP1, SOP2 and SOPC.
 pub fn arithmetic(reader: &mut Reader, format: Format, name: &str) -> Option<Kind> {
@@ -40,6 +45,8 @@ fn special(reader: &mut Reader, name: &str, destination: u8) -> Option<Control> 
         "movrels_b32" | "movrels_b64" | "movreld_b32" | "movreld_b64" => {
             Control::MoveRelative { destination, source: source()?, dwords, indexes_source: name.contains("rels") }
         }
+        "barrier_signal" if code == BLOCK_BARRIER => Control::Barrier { arrives: true, waits: false },
+        "sleep_var" => Control::Sleep(1),
         "set_gpr_idx_on" => Control::Indexing { index: Some(source()?), operands: Some(second) },
         "set_gpr_idx_idx" => Control::Indexing { index: Some(source()?), operands: None },
         "sendmsg_rtn_b32" | "sendmsg_rtn_b64" if code == MESSAGE_GET_TIME => Control::Clock { destination, dwords },
@@ -63,6 +70,7 @@ pub fn with_constant(reader: &mut Reader, name: &str) -> Option<Kind> {
         "s_setreg_imm32_b32" if field.register == MODE => {
             Control::SetMode { source: Operand::Constant(reader.extra().into()), field }
         }
+        "s_waitcnt_vscnt" if reader.field(0, 6) == 0 => Control::Release,
         _ if name == "s_version" || name.starts_with("s_waitcnt_") => Control::Nop,
         _ => {
             // The rest are ordinary operations, with a `k` in their name.
@@ -85,7 +93,13 @@ pub fn program_control(reader: &Reader, name: &str) -> Option<Control> {
     };
     Some(match name.strip_prefix("s_")? {
         "endpgm" => Control::End,
-        "barrier" => Control::Barrier,
+        "barrier" => Control::Barrier { arrives: true, waits: true },
+        "barrier_wait" if constant == 0xffff => Control::Barrier { arrives: false, waits: true },
+        "setprio" => Control::Priority,
+        "wait_storecnt" | "wait_storecnt_dscnt" if constant == 0 => Control::Release,
+        // Only gfx9 counts its stores along with its loads.
+        "waitcnt" if constant & VECTOR_COUNT == 0 && reader.target == Target::Gfx90a => Control::Release,
+        wait if wait.starts_with("wait") && wait != "wait_event" => Control::Nop,
         "branch" => branch(Condition::Always),
         "cbranch_scc0" => branch(Condition::Scc(false)),
         "cbranch_scc1" => branch(Condition::Scc(true)),
@@ -98,17 +112,13 @@ pub fn program_control(reader: &Reader, name: &str) -> Option<Control> {
         "trap" if constant as u16 == DEBUG_TRAP => Control::Nop,
         "trap" => Control::Trap(constant as u16 & 0xff),
         "sendmsg" if constant == MESSAGE_INTERRUPT => Control::Interrupt,
-        "sendmsg" if constant == MESSAGE_FREE_VGPRS && reader.is_gfx11() => Control::Nop,
+        "sendmsg" if constant == MESSAGE_FREE_VGPRS => Control::Nop,
         "round_mode" => set_mode(0),
         "denorm_mode" => set_mode(4),
         "set_gpr_idx_off" => Control::Indexing { index: None, operands: Some(0) },
         "nop"
-        | "waitcnt"
-        | "waitcnt_depctr"
-        | "wait_idle"
         | "delay_alu"
         | "clause"
-        | "setprio"
         | "wakeup"
         | "icache_inv"
         | "set_inst_prefetch_distance"
@@ -126,7 +136,7 @@ pub fn memory(reader: &Reader, name: &str) -> Option<Kind> {
     if matches!(name, "s_memtime" | "s_memrealtime") {
         return Some(Kind::Control(Control::Clock { destination, dwords: 2 }));
     }
-    if name.starts_with("s_dcache_") || name == "s_gl1_inv" {
+    if name.starts_with("s_dcache_") || name == "s_gl1_inv" || name.contains("prefetch") {
         return Some(Kind::Control(Control::Nop));
     }
     let (verb, size) = name.rsplit_once('_')?;
@@ -135,16 +145,16 @@ pub fn memory(reader: &Reader, name: &str) -> Option<Kind> {
         "s_buffer_load" => true,
         _ => return None,
     };
-    let dwords = super::memory::size_of(size)?.0 / 4;
-    let (immediate, register) = (reader.signed(32, 21), reader.field(57, 7));
+    let ((bytes, signed), layout) = (super::memory::size_of(size)?, &reader.encoding.scalar_memory);
+    let (immediate, register) = (reader.signed(layout.offset.0, layout.offset.1), reader.field(57, 7));
     let (offset, register) = match (reader.bit(17), reader.bit(14)) {
-        _ if reader.is_gfx11() => (immediate, Some(register)),
+        _ if !layout.has_offset_switches => (immediate, Some(register)),
         (true, has_register) => (immediate, has_register.then_some(register)),
         (false, true) => (0, Some(register)),
         (false, false) => (0, Some(reader.field(32, 7))),
     };
     let register_offset = register.map_or(Some(Operand::Constant(0)), |code| reader.inline(code, Type::B32))?;
-    let polls = reader.bit(if reader.is_gfx11() { 14 } else { 16 });
+    let polls = reader.any(layout.coherent);
     let base = 2 * reader.field(0, 6) as u8;
-    Some(Kind::ScalarLoad(ScalarLoad { destination, dwords, base, is_buffer, offset, register_offset, polls }))
+    Some(Kind::ScalarLoad(ScalarLoad { destination, bytes, signed, base, is_buffer, offset, register_offset, polls }))
 }

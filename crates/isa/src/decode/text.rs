@@ -5,13 +5,11 @@ use super::reader::Reader;
 use super::{LONGEST, decode, packed};
 use crate::Target;
 use crate::instruction::{
-    Action, Address, Control, CrossLane, Destination, Dpp, EXEC, FIRST_AGPR, Family, Kind, M0, Matrix, Memory, Operand,
-    Pattern, Rest, SINK, Scalar, ScalarLoad, Select, Source, VCC, Vector,
+    Action, Address, Control, CrossLane, Destination, Dpp, EXEC, FIRST_AGPR, FIRST_TRAP_SGPR, Kind, M0, Matrix, Memory,
+    Onward, Operand, Pattern, Rest, SINK, Scalar, ScalarLoad, Select, Source, VCC, Vector,
 };
 use crate::ops::Type;
 use crate::wave::low_bits;
-
-const FIRST_TRAP_SGPR: u8 = 108;
 
 /// One instruction, in words close to those of LLVM's assembler.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +35,7 @@ pub fn disassemble(target: Target, wave_size: u32, code: &[u32]) -> Disassembly 
         Kind::Control(control) => text.control(*control),
         Kind::ScalarLoad(load) => text.scalar_load(load),
         Kind::Vector(vector) => text.vector(vector),
-        Kind::Pair(pair) if matches!(Format::of(target, words[0]), Some((Format::Vopd, _))) => {
+        Kind::Pair(pair) if matches!(Format::of(target, words[0]), Some((Format::Vopd, ..))) => {
             text.vector(&pair[0]);
             text.words.push(name.to_owned());
             text.vector(&pair[1]);
@@ -45,6 +43,10 @@ pub fn disassemble(target: Target, wave_size: u32, code: &[u32]) -> Disassembly 
         }
         Kind::Pair(pair) if name.starts_with("v_swap") => text.vector(&pair[0]),
         Kind::Pair(pair) => text.packed(pair, name),
+        Kind::Uniform { vector, destination } => {
+            text.sgpr(*destination, u8::from(vector.operation.result.is_some()));
+            text.vector(&Vector { destination: None, flags: None, ..(**vector).clone() });
+        }
         Kind::CrossLane(cross_lane) => text.cross_lane(*cross_lane),
         Kind::Matrix(matrix) => text.matrix(matrix, wave_size as usize),
         Kind::Memory(memory) => text.memory(memory),
@@ -109,10 +111,11 @@ impl Text {
         let dwords = matrix.result_dwords(wave_size);
         self.vgpr(matrix.destination, dwords);
         matrix.factors.iter().for_each(|factor| self.vgpr(factor.register, factor.dwords()));
-        match matrix.family {
-            Family::Sparse { indexes } => self.vgpr(indexes, 1),
-            _ => self.push(matrix.addend, dwords),
+        match matrix.sparse {
+            Some((indexes, _)) => self.vgpr(indexes, 1),
+            None => self.push(matrix.addend, dwords),
         }
+        matrix.factors.iter().filter_map(|factor| factor.scale).for_each(|scale| self.push(scale.operand, 1_u8));
         self.words.extend(matrix.clamp.then(|| "clamp".to_owned()));
         self.number("cbsz", matrix.broadcast_size);
         self.number("abid", matrix.broadcast_from);
@@ -126,7 +129,7 @@ impl Text {
 
     fn scalar(&mut self, scalar: &Scalar, name: &str) {
         self.sgpr(scalar.destination, scalar.operation.result);
-        let implied = usize::from(matches!(name, "s_addk_i32" | "s_mulk_i32"));
+        let implied = usize::from(matches!(name, "s_addk_i32" | "s_addk_co_i32" | "s_mulk_i32"));
         for (source, dwords) in scalar.sources.into_iter().zip(scalar.operation.sources).skip(implied) {
             self.push(source, dwords);
         }
@@ -156,7 +159,7 @@ impl Text {
     }
 
     fn scalar_load(&mut self, load: &ScalarLoad) {
-        self.sgpr(load.destination, load.dwords);
+        self.sgpr(load.destination, load.dwords());
         self.sgpr(load.base, if load.is_buffer { 4_u8 } else { 2 });
         self.push(load.register_offset, 1_u8);
         self.number("offset", load.offset);
@@ -229,18 +232,25 @@ impl Text {
                 ([s(destination), v(source)].into_iter().chain(lane).collect(), 0)
             }
             CrossLane::Write { destination, source, lane } => (vec![v(destination), source, lane], 0),
+            CrossLane::Swap { destination, source, .. } => (vec![v(destination), v(source)], 0),
             CrossLane::Count { destination, offset, .. } => (vec![v(destination)], offset),
             CrossLane::Shuffle { destination, source, pattern } => match pattern {
                 Pattern::Gather { address, offset } | Pattern::Scatter { address, offset } => {
                     (vec![v(destination), v(address), v(source)], offset)
                 }
                 Pattern::Rows { selects: [low, high], .. } => (vec![v(destination), v(source), low, high], 0),
+                Pattern::RowsBy { selects, .. } => (vec![v(destination), v(source), v(selects)], 0),
                 Pattern::Swizzle(_) | Pattern::SwapHalves => (vec![v(destination), v(source)], 0),
             },
         };
         operands.into_iter().for_each(|operand| self.push(operand, 1_u8));
         self.number("offset", offset);
-        if let CrossLane::Shuffle { pattern: Pattern::Rows { reads_inactive, zero_fills, .. }, .. } = instruction {
+        if let CrossLane::Shuffle {
+            pattern:
+                Pattern::Rows { reads_inactive, zero_fills, .. } | Pattern::RowsBy { reads_inactive, zero_fills, .. },
+            ..
+        } = instruction
+        {
             self.words.push(list("op_sel", [reads_inactive, zero_fills].into_iter()));
         }
     }
@@ -252,7 +262,8 @@ impl Text {
             Action::Store { .. } => 1 + u16::from(is_double),
             Action::Atomic(atomic) => 1 + u16::from(is_double || atomic.has_second),
         };
-        if !matches!(memory.address, Address::Buffer { .. }) || operands == 0 {
+        let is_to_lds = matches!(memory.onward, Some(Onward::ToLds));
+        if !is_to_lds && (!matches!(memory.address, Address::Buffer { .. }) || operands == 0) {
             memory.result.into_iter().for_each(|result| self.vgpr(result, dwords << u16::from(is_double)));
         }
         let data = |text: &mut Self| text.vgpr(memory.data[0], dwords * operands);

@@ -42,6 +42,18 @@ impl Fields {
         Self { sources, destination, ..Self::default() }
     }
 
+    /// The fields that all of VOP3 has.
+    pub fn long(reader: &Reader) -> Self {
+        Self {
+            sources: [32, 41, 50].map(|at| reader.field(at, 9)),
+            neg: reader.field(61, 3),
+            destination: reader.field(0, 8),
+            clamp: reader.bit(15),
+            output_modifier: reader.field(59, 2),
+            ..Self::default()
+        }
+    }
+
     /// Reads the control word, if the first source says that there is one. Returns its source modifiers.
     pub fn take_dpp(&mut self, reader: &mut Reader) -> Option<u32> {
         if !dpp::follows(reader, self.sources[0]) {
@@ -60,6 +72,7 @@ impl Fields {
         for (index, &ty) in operation.sources.iter().enumerate() {
             let (operand, select) = match operation.implied.filter(|_| index + 1 == operation.sources.len()) {
                 Some(Implied::Vcc) => (Operand::Sgpr(VCC), None),
+                Some(Implied::ClampsOverflow) => (Operand::ClampsOverflow, None),
                 Some(Implied::LaneId) => (Operand::LaneId, None),
                 Some(Implied::Destination) => {
                     (Operand::Vgpr(destination?.register), self.field.map(|field| Select::half(field.shift == 16)))
@@ -85,8 +98,9 @@ impl Fields {
 }
 
 /// The operation of a mnemonic without its `v_`, with those that are another one in a special encoding.
-pub fn operation(name: &str, saturate: bool) -> Option<Operation> {
-    let name = match name {
+pub fn operation(reader: &Reader, name: &str, saturate: bool) -> Option<Operation> {
+    let name = name.replace("_num_", "_").replace("mad_co_", "mad_");
+    let name = match name.as_str() {
         "madmk_f16" | "madak_f16" => "mad_f16",
         "madmk_f32" | "madak_f32" => "mad_f32",
         "fmamk_f16" | "fmaak_f16" => "fma_f16",
@@ -95,21 +109,21 @@ pub fn operation(name: &str, saturate: bool) -> Option<Operation> {
         "swap_b32" | "movrels_b32" | "movreld_b32" | "movrelsd_b32" | "accvgpr_mov_b32" => "mov_b32",
         name => name,
     };
-    ops::vector(name, saturate)
+    ops::vector(name, saturate, reader.generation)
 }
 
 /// VOP1, VOP2 and VOPC.
 pub fn short(reader: &mut Reader, format: Format, name: &str) -> Option<Kind> {
     let name = name.strip_prefix("v_")?;
     let mut fields = Fields::short(name, reader.field(0, 9), reader.field(9, 8), reader.field(17, 8));
-    if fields.sources[0] == SDWA && !reader.is_gfx11() {
+    if fields.sources[0] == SDWA && reader.encoding.has_sdwa {
         read_sdwa(reader, format, &mut fields)?;
     } else {
         let modifiers = fields.take_dpp(reader)?;
         (fields.neg, fields.abs) = (modifiers & 1 | modifiers >> 1 & 2, modifiers >> 1 & 1 | modifiers >> 2 & 2);
     }
-    let Some(operation) = operation(name, fields.clamp) else { return special(reader, name, &fields, 0) };
-    if reader.is_gfx11() {
+    let Some(operation) = operation(reader, name, fields.clamp) else { return special(reader, name, &fields, 0) };
+    if reader.encoding.has_half_registers {
         // In a 16-bit operand, the top bit of the register's number picks a half.
         for (index, ty) in operation.sources.iter().enumerate().take(3) {
             if ty.is_half() && fields.sources[index] >= FIRST_VGPR + 128 {
@@ -154,36 +168,53 @@ fn read_sdwa(reader: &mut Reader, format: Format, fields: &mut Fields) -> Option
 /// VOP3.
 pub fn long(reader: &mut Reader, opcode: u32, name: &str) -> Option<Kind> {
     let name = name.strip_prefix("v_")?;
-    let mut fields = Fields {
-        sources: [32, 41, 50].map(|at| reader.field(at, 9)),
-        neg: reader.field(61, 3),
-        destination: reader.field(0, 8),
-        clamp: reader.bit(15),
-        output_modifier: reader.field(59, 2),
-        ..Fields::default()
-    };
-    if reader.is_gfx11() {
+    let mut fields = Fields::long(reader);
+    if reader.encoding.has_long_operands {
         fields.take_dpp(reader)?;
     }
     let high_halves = reader.field(11, 4);
-    let Some(operation) = operation(name, fields.clamp) else { return special(reader, name, &fields, high_halves) };
+    // The fields of the float modifiers hold its truth table.
+    let table = fields.neg | reader.field(8, 3) << 3 | fields.output_modifier << 6;
+    let by_table = ops::by_truth_table(name, table);
+    let has_modifiers = by_table.is_none();
+    let Some(operation) = by_table.or_else(|| operation(reader, name, fields.clamp)) else {
+        return special(reader, name, &fields, high_halves);
+    };
     if operation.has_flag && operation.result.is_some() {
         fields.flags = Some(reader.field(8, 7));
     } else {
         fields.abs = reader.field(8, 3);
+        if !has_modifiers {
+            (fields.abs, fields.neg, fields.output_modifier) = (0, 0, 0);
+        }
         fields.flags = Some(fields.destination);
         for (index, ty) in operation.sources.iter().enumerate().take(3) {
             fields.selects[index] = ty.is_half().then(|| Select::half(high_halves >> index & 1 != 0));
         }
         // gfx9's older 16-bit instructions clear the other half of their destination.
-        let keeps_other_half = reader.is_gfx11() || opcode >= FIRST_LONG_ONLY && !name.contains("legacy");
+        let keeps_other_half =
+            reader.encoding.has_half_registers || opcode >= FIRST_LONG_ONLY && !name.contains("legacy");
         if operation.result.is_some_and(Type::is_half) && keeps_other_half {
             fields.field = Some(Field::half(high_halves & 8 != 0));
-        } else if name.starts_with("cvt_sr_") {
-            fields.field = Some(Field { shift: 8 * (high_halves >> 2) as u8, bits: 8, rest: Rest::Keep });
         }
+        select_minifloats(name, high_halves, &mut fields);
     }
     finish(fields.build(reader, operation)?, reader, name)
+}
+
+/// A conversion to or from one byte's worth of small floats has the byte's number where others have their halves.
+fn select_minifloats(name: &str, selects: u32, fields: &mut Fields) {
+    let (mut words, is_pair) = (name.rsplit('_'), name.contains("_pk_"));
+    let is_byte = |word| {
+        name.starts_with("cvt_") && matches!((word, is_pair), (Some("fp8" | "bf8"), false) | (Some("fp4"), true))
+    };
+    if is_byte(words.next()) {
+        // gfx12 has the two bits the other way round.
+        let byte = if name.contains("scalef32") { selects & 3 } else { selects >> 1 & 1 | selects << 1 & 2 };
+        fields.selects[0] = (byte != 0).then_some(Select::Field { shift: 8 * byte as u8, bits: 8, signed: false });
+    } else if is_byte(words.next()) {
+        fields.field = Some(Field { shift: 8 * (selects >> 2) as u8, bits: 8, rest: Rest::Keep });
+    }
 }
 
 /// Adds what the mnemonic says beyond its operation.
@@ -209,7 +240,7 @@ fn finish(mut vector: Vector, reader: &mut Reader, name: &str) -> Option<Kind> {
         }
         _ if name.starts_with("cmpx_") => {
             vector.writes_exec = true;
-            vector.flags = vector.flags.filter(|_| !reader.is_gfx11());
+            vector.flags = vector.flags.filter(|_| !reader.encoding.cmpx_writes_only_exec);
         }
         _ => {}
     }
@@ -245,6 +276,16 @@ fn special(reader: &mut Reader, name: &str, fields: &Fields, options: u32) -> Op
             let (crossed, reads_inactive, zero_fills) = (name.contains('x'), options & 1 != 0, options & 2 != 0);
             shuffle(reader, Pattern::Rows { selects, crossed, reads_inactive, zero_fills })?
         }
+        "permlane16_var_b32" | "permlanex16_var_b32" => {
+            let selects = reader.vgpr(second.checked_sub(FIRST_VGPR)?, 1_u8);
+            let (crossed, reads_inactive, zero_fills) = (name.contains('x'), options & 1 != 0, options & 2 != 0);
+            shuffle(reader, Pattern::RowsBy { selects, crossed, reads_inactive, zero_fills })?
+        }
+        "permlane16_swap_b32" | "permlane32_swap_b32" => CrossLane::Swap {
+            destination: reader.vgpr(fields.destination, 1_u8),
+            source: source(reader)?,
+            distance: if name.contains("16") { 16 } else { 32 },
+        },
         _ => return None,
     }))
 }

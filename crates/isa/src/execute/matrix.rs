@@ -7,11 +7,22 @@ use half::{bf16, f16};
 use multiversion::multiversion;
 
 use crate::instruction::{Element, Factor, Family, Matrix, Operand};
-use crate::ops::{BF8, FP8};
+use crate::ops::scale_of;
 use crate::wave::{Wave, join, low_bits, sign_extend};
 
 /// The most values of A or B that a lane holds.
-const MOST_ITEMS: usize = 16;
+const MOST_ITEMS: usize = 32;
+
+/// Each of a lane's values of A or B, for all lanes.
+type Items<T> = [[T; 64]; MOST_ITEMS];
+
+/// Room for A and B, which is too large to clear for each instruction.
+#[derive(Default)]
+pub struct Workspace {
+    singles: Vec<Items<f32>>,
+    doubles: Vec<Items<f64>>,
+    integers: Vec<Items<i64>>,
+}
 
 /// What a product is summed in.
 trait Sum: Copy + Default + std::ops::Neg<Output = Self> {
@@ -35,8 +46,7 @@ impl Sum for f32 {
                 wide
             }
             Element::Bf16 => each(bits, |bits| Self::from_bits(u32::from(flushed(bits, 0x7f80)) << 16)),
-            Element::Fp8 => each(bits, |bits| FP8.widen(bits as u8)),
-            Element::Bf8 => each(bits, |bits| BF8.widen(bits as u8)),
+            Element::Small(format) => each(bits, |bits| format.widen(bits as u32)),
             Element::Xf32 => each(bits, |bits| Self::from_bits(bits as u32 & !0x1fff)),
             _ => each(bits, |bits| Self::from_bits(bits as u32)),
         }
@@ -113,16 +123,16 @@ fn each<T: Copy + Default>(bits: &[u64; 64], convert: impl Fn(u64) -> T) -> [T; 
 }
 
 #[multiversion(targets("x86_64+avx2+fma+f16c"))]
-pub fn run(matrix: &Matrix, wave: &mut Wave) {
+pub fn run(matrix: &Matrix, wave: &mut Wave, room: &mut Workspace) {
     match (matrix.result, matrix.size) {
-        (Element::F64, 4) => multiply::<f64, 4>(matrix, wave),
-        (Element::F64, _) => multiply::<f64, 16>(matrix, wave),
-        (Element::Integer { .. }, 4) => multiply::<i64, 4>(matrix, wave),
-        (Element::Integer { .. }, 16) => multiply::<i64, 16>(matrix, wave),
-        (Element::Integer { .. }, _) => multiply::<i64, 32>(matrix, wave),
-        (_, 4) => multiply::<f32, 4>(matrix, wave),
-        (_, 16) => multiply::<f32, 16>(matrix, wave),
-        _ => multiply::<f32, 32>(matrix, wave),
+        (Element::F64, 4) => multiply::<f64, 4>(matrix, wave, &mut room.doubles),
+        (Element::F64, _) => multiply::<f64, 16>(matrix, wave, &mut room.doubles),
+        (Element::Integer { .. }, 4) => multiply::<i64, 4>(matrix, wave, &mut room.integers),
+        (Element::Integer { .. }, 16) => multiply::<i64, 16>(matrix, wave, &mut room.integers),
+        (Element::Integer { .. }, _) => multiply::<i64, 32>(matrix, wave, &mut room.integers),
+        (_, 4) => multiply::<f32, 4>(matrix, wave, &mut room.singles),
+        (_, 16) => multiply::<f32, 16>(matrix, wave, &mut room.singles),
+        _ => multiply::<f32, 32>(matrix, wave, &mut room.singles),
     }
 }
 
@@ -130,28 +140,56 @@ pub fn run(matrix: &Matrix, wave: &mut Wave) {
 #[inline(always)]
 fn read<T: Sum>(wave: &Wave, first: u16, bit: usize, element: Element, flushes: bool) -> [T; 64] {
     let register = first + (bit / 32) as u16;
-    let (low, high) = (wave.vgpr(register), wave.vgpr(register + u16::from(element == Element::F64)));
+    let (low, high) = (wave.vgpr(register), wave.vgpr(register + u16::from(bit % 32 + element.bits() > 32)));
     let mut bits = [0; 64];
     for lane in 0..64 {
-        bits[lane] = join(low[lane] >> (bit % 32), high[lane]);
+        bits[lane] = join(low[lane], high[lane]) >> (bit % 32);
     }
     T::widen(element, &bits, flushes)
 }
 
 #[inline(always)]
-fn unpack<T: Sum>(factor: &Factor, matrix: &Matrix, wave: &Wave, items: &mut [[T; 64]; MOST_ITEMS]) {
+fn unpack<T: Sum>(factor: &Factor, matrix: &Matrix, wave: &Wave, items: &mut Items<T>) {
     for (item, values) in items.iter_mut().enumerate().take(factor.items) {
         *values = read(wave, factor.register, item * factor.element.bits(), factor.element, matrix.flushes_denormals);
         if factor.negated[item % 2] {
             values.iter_mut().for_each(|value| *value = -*value);
         }
     }
+    if matrix.family == Family::Mfma && factor.dwords() == 8 {
+        gather_halves(factor.items, matrix.size, items);
+    }
+    if let Some(scale) = factor.scale {
+        let bits = std::array::from_fn(|lane| {
+            let word = if let Operand::Vgpr(it) = scale.operand {
+                wave.vgpr(it)[lane]
+            } else {
+                wave.scalar(scale.operand) as u32
+            };
+            scale_of((word >> (8 * scale.byte)) as u8).to_bits().into()
+        });
+        let scales = T::widen(Element::F32, &bits, false);
+        for (value, &scale) in items.iter_mut().flat_map(|values| values.iter_mut().zip(&scales)) {
+            *value = T::default().add_product(*value, scale);
+        }
+    }
+}
+
+/// In a factor of eight registers, the first four of all lanes hold the first half of the depth. This gives each lane
+/// neighbouring values, as all other factors have them.
+fn gather_halves<T: Sum>(count: usize, size: usize, items: &mut Items<T>) {
+    let (held, half, groups) = (*items, count / 2, 64 / size);
+    for (item, values) in items.iter_mut().enumerate().take(count) {
+        for (group, values) in values.chunks_mut(size).enumerate() {
+            let run = (group * count + item) / half;
+            values.copy_from_slice(&held[run / groups * half + item % half][run % groups * size..][..size]);
+        }
+    }
 }
 
 /// Puts each pair of a sparse A at its two places among four.
-fn spread<T: Sum>(matrix: &Matrix, indexes: &[u32; 64], items: &mut [[T; 64]; MOST_ITEMS]) {
+fn spread<T: Sum>(matrix: &Matrix, indexes: &[u32; 64], first: usize, items: &mut Items<T>) {
     let (pairs, count) = (std::mem::replace(items, [[T::default(); 64]; MOST_ITEMS]), matrix.factors[0].items);
-    let first = if matrix.broadcast_size == 0 { usize::from(matrix.broadcast_from) * 2 * count % 32 } else { 0 };
     for (item, values) in pairs.iter().enumerate().take(count) {
         for (lane, index) in indexes.iter().enumerate() {
             items[item / 2 * 4 + (index >> (first + 2 * item) & 3) as usize][lane] = values[lane];
@@ -173,7 +211,8 @@ fn lane_of_pattern(pattern: u8, lane: usize) -> usize {
 fn row_of<const SIZE: usize>(matrix: &Matrix, item: usize, group: usize, groups: usize) -> (usize, usize) {
     match (matrix.family, matrix.result) {
         (_, Element::F64) if SIZE == 4 => (group % 4, group / 4),
-        (Family::Wmma, _) | (_, Element::F64) => (0, item * groups + group),
+        (Family::Wmma, _) => (0, group * SIZE / groups + item),
+        (Family::Repeated, _) | (_, Element::F64) => (0, item * groups + group),
         _ => {
             let row = (item / 4 * groups + group) * 4 + item % 4;
             (row / SIZE, row % SIZE)
@@ -182,24 +221,27 @@ fn row_of<const SIZE: usize>(matrix: &Matrix, item: usize, group: usize, groups:
 }
 
 #[inline(always)]
-fn multiply<T: Sum, const SIZE: usize>(matrix: &Matrix, wave: &mut Wave) {
-    let (mut a, mut b) = ([[T::default(); 64]; MOST_ITEMS], [[T::default(); 64]; MOST_ITEMS]);
-    unpack(&matrix.factors[0], matrix, wave, &mut a);
-    unpack(&matrix.factors[1], matrix, wave, &mut b);
+fn multiply<T: Sum, const SIZE: usize>(matrix: &Matrix, wave: &mut Wave, room: &mut Vec<Items<T>>) {
+    room.resize_with(2, || [[T::default(); 64]; MOST_ITEMS]);
+    let [a, b] = &mut room[..] else { return };
+    unpack(&matrix.factors[0], matrix, wave, a);
+    unpack(&matrix.factors[1], matrix, wave, b);
     let items = matrix.factors[1].items;
-    if let Family::Sparse { indexes } = matrix.family {
-        spread(matrix, wave.vgpr(indexes), &mut a);
+    if let Some((indexes, first)) = matrix.sparse {
+        spread(matrix, wave.vgpr(indexes), first, a);
     }
     for values in b.iter_mut().take(items).filter(|_| matrix.lane_pattern != 0) {
         *values = std::array::from_fn(|lane| values[lane_of_pattern(matrix.lane_pattern, lane)]);
     }
     let broadcast = ((1 << matrix.broadcast_size) - 1) & (matrix.blocks - 1);
-    let (dwords, shift) = (matrix.result.bits().div_ceil(32), 16 * usize::from(matrix.is_high));
+    let (dwords, stride) = (matrix.result.bits().div_ceil(32), matrix.result_stride());
     let groups = wave.size / SIZE;
 
-    for item in 0..usize::from(matrix.result_dwords(wave.size)) / dwords {
+    for item in 0..32 * usize::from(matrix.result_dwords(wave.size)) / stride {
+        let bit = item * stride + 16 * usize::from(matrix.is_high);
+        let shift = bit % 32;
         let mut sums: [T; 64] = match matrix.addend {
-            Operand::Vgpr(first) => read(wave, first, 32 * dwords * item + shift, matrix.result, false),
+            Operand::Vgpr(first) => read(wave, first, bit, matrix.result, false),
             constant => T::widen(matrix.result, &[wave.scalar(constant); 64], false),
         };
         if matrix.takes_absolute_addend || matrix.negates_addend {
@@ -211,7 +253,7 @@ fn multiply<T: Sum, const SIZE: usize>(matrix: &Matrix, wave: &mut Wave) {
             let block_of_a = block & !broadcast | usize::from(matrix.broadcast_from) & broadcast;
             let mut totals = *sums;
             for part in (0..matrix.depth / items).map(|part| part * matrix.blocks) {
-                for (a, b) in a.iter().zip(&b).take(items) {
+                for (a, b) in a.iter().zip(&*b).take(items) {
                     let (a, b) = (a[SIZE * (part + block_of_a) + row], &b.as_chunks::<SIZE>().0[part + block]);
                     for column in 0..SIZE {
                         totals[column] = totals[column].add_product(a, b[column]);
@@ -222,7 +264,7 @@ fn multiply<T: Sum, const SIZE: usize>(matrix: &Matrix, wave: &mut Wave) {
         }
         let kept = if matrix.result.bits() == 16 { 0xffff_0000_u32 >> shift } else { 0 };
         for dword in 0..dwords {
-            let register = wave.vgpr_mut(matrix.destination + (item * dwords + dword) as u16);
+            let register = wave.vgpr_mut(matrix.destination + (bit / 32 + dword) as u16);
             for (word, sum) in register.iter_mut().zip(&sums) {
                 *word = *word & kept | ((sum.narrow(matrix) >> (32 * dword)) as u32) << shift;
             }

@@ -1,17 +1,23 @@
 //! Runs a wave's instructions.
 
-mod cross_lane;
-mod matrix;
+pub mod cross_lane;
+mod global;
+pub mod matrix;
 mod memory;
 mod modifiers;
-mod scalar;
-mod spaces;
-mod vector;
+pub mod scalar;
+pub mod spaces;
+mod transfer;
+pub mod vector;
 
-pub use memory::SCRATCH_RESOURCE;
-pub use spaces::Global;
+pub use global::Global;
+pub use memory::{Area, SCRATCH_RESOURCE};
+pub use transfer::{Transfer, kept};
 
-use crate::instruction::{Instruction, Kind};
+use multiversion::multiversion;
+
+use crate::check::Checker;
+use crate::instruction::{Family, Instruction, Kind};
 use crate::wave::{State, Wave};
 use crate::{CodeCache, FaultKind, Host, Target};
 
@@ -19,6 +25,7 @@ use crate::{CodeCache, FaultKind, Host, Target};
 const TIME_SLICE: i64 = 20_000;
 /// What an access that may be polling counts for, so that a waiting wave gives way soon.
 const COST_OF_POLLING: i64 = 1_000;
+const ROUNDING: &str = "with directed rounding";
 
 /// What the waves of a dispatch share.
 pub struct Machine<'a> {
@@ -35,6 +42,8 @@ pub struct Machine<'a> {
     /// What is left of the running wave's time slice.
     budget: i64,
     workspace: Box<vector::Workspace>,
+    matrices: matrix::Workspace,
+    pub checker: Option<Box<Checker>>,
     /// The first read past the end of LDS, and its address in the code, until the scheduler takes it.
     pub overread: Option<(Box<Stop>, u64)>,
     has_overread: bool,
@@ -52,7 +61,7 @@ pub struct Stop {
     pub lane: Option<u32>,
 }
 
-type Outcome<T = ()> = Result<T, Box<Stop>>;
+pub type Outcome<T = ()> = Result<T, Box<Stop>>;
 
 impl From<FaultKind> for Box<Stop> {
     fn from(kind: FaultKind) -> Self {
@@ -79,6 +88,8 @@ impl<'a> Machine<'a> {
             at_grid_barrier: 0,
             budget: 0,
             workspace: Box::default(),
+            matrices: matrix::Workspace::default(),
+            checker: None,
             overread: None,
             has_overread: false,
         }
@@ -86,6 +97,24 @@ impl<'a> Machine<'a> {
 
     /// Runs a wave for one time slice at most. After a fault, its `pc` is that of the instruction at fault.
     pub fn run(&mut self, wave: &mut Wave, lds: &mut [u8], code: &mut CodeCache) -> Outcome<Pause> {
+        #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+        fn unchecked(machine: &mut Machine, wave: &mut Wave, lds: &mut [u8], code: &mut CodeCache) -> Outcome<Pause> {
+            machine.run_slice::<false>(wave, lds, code)
+        }
+        #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+        fn checked(machine: &mut Machine, wave: &mut Wave, lds: &mut [u8], code: &mut CodeCache) -> Outcome<Pause> {
+            machine.run_slice::<true>(wave, lds, code)
+        }
+        if self.checker.is_some() { checked(self, wave, lds, code) } else { unchecked(self, wave, lds, code) }
+    }
+
+    #[inline(always)]
+    fn run_slice<const CHECKS: bool>(
+        &mut self,
+        wave: &mut Wave,
+        lds: &mut [u8],
+        code: &mut CodeCache,
+    ) -> Outcome<Pause> {
         self.budget = TIME_SLICE;
         'runs: loop {
             let run = code.run_at(wave.pc, self.target, &mut self.global)?;
@@ -94,6 +123,9 @@ impl<'a> Machine<'a> {
             self.budget -= i64::from(run.length);
             for &(pc, ref instruction) in &run.instructions {
                 wave.pc = pc;
+                if CHECKS && let Some(checker) = &mut self.checker {
+                    checker.before(instruction, wave);
+                }
                 match self.step(instruction, wave, lds)? {
                     Flow::Next => {}
                     Flow::Jump(target) => {
@@ -115,7 +147,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, instruction: &Instruction, wave: &mut Wave, lds: &mut [u8]) -> Outcome<Flow> {
         match &instruction.kind {
             Kind::Control(control) => return self.control(*control, wave.pc + u64::from(instruction.size), wave),
@@ -123,14 +155,21 @@ impl<'a> Machine<'a> {
             Kind::ScalarLoad(load) => self.scalar_load(load, wave)?,
             Kind::Vector(vector) => {
                 let done = self.workspace.run(std::slice::from_ref(vector), wave);
-                done.ok_or_else(|| self.unsupported_rounding(instruction, wave.pc))?;
+                done.ok_or_else(|| self.unsupported(instruction, wave.pc, ROUNDING))?;
             }
             Kind::Pair(pair) => {
                 let done = self.workspace.run(&**pair, wave);
-                done.ok_or_else(|| self.unsupported_rounding(instruction, wave.pc))?;
+                done.ok_or_else(|| self.unsupported(instruction, wave.pc, ROUNDING))?;
             }
             Kind::CrossLane(cross_lane) => cross_lane::run(*cross_lane, self.target, wave, lds)?,
-            Kind::Matrix(product) => matrix::run(product, wave),
+            Kind::Uniform { vector, destination } => {
+                let done = self.workspace.run_uniform(vector, *destination, wave);
+                done.ok_or_else(|| self.unsupported(instruction, wave.pc, ROUNDING))?;
+            }
+            Kind::Matrix(product) if product.family == Family::Wmma && wave.size == 64 => {
+                return Err(self.unsupported(instruction, wave.pc, "in a wave of 64").into());
+            }
+            Kind::Matrix(product) => matrix::run(product, wave, &mut self.matrices),
             Kind::Memory(memory) => self.access(memory, wave, lds)?,
             Kind::Unknown { name, encoding } => {
                 return Err(FaultKind::UnknownInstruction { name: name.clone(), encoding: encoding.clone() }.into());
@@ -140,9 +179,9 @@ impl<'a> Machine<'a> {
     }
 
     #[cold]
-    fn unsupported_rounding(&mut self, instruction: &Instruction, pc: u64) -> FaultKind {
+    fn unsupported(&mut self, instruction: &Instruction, pc: u64, how: &str) -> FaultKind {
         let mut encoding = vec![0; usize::from(instruction.size / 4)];
         self.global.read_padded(pc, &mut encoding);
-        FaultKind::UnknownInstruction { name: format!("{} with directed rounding", instruction.name), encoding }
+        FaultKind::UnknownInstruction { name: format!("{} {how}", instruction.name), encoding }
     }
 }

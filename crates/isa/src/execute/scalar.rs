@@ -10,19 +10,26 @@ use crate::{Access, FaultKind, LDS_APERTURE, SCRATCH_APERTURE};
 const TICKS_PER_READING: u64 = 500;
 const TICKS_PER_SLEEP: u64 = 64;
 
-#[inline]
-pub fn compute(scalar: &Scalar, wave: &mut Wave) {
+/// The values that an operation starts with.
+#[inline(always)]
+pub fn inputs(scalar: &Scalar, wave: &Wave) -> Alu {
     let operation = &scalar.operation;
-    let [a, b] = [0, 1].map(|index| {
+    let source = |index: usize| {
         let value = wave.scalar(scalar.sources[index]);
         match operation.sources[index] {
             2 => value,
             _ if operation.signed => sign_extend(value, 32) as u64,
             _ => value & low_bits(32),
         }
-    });
-    let (d, exec) = (wave.pair(scalar.destination), wave.pair(EXEC));
-    let mut alu = Alu { a, b, d, exec, scc: wave.scc, bits: operation.bits.into(), signed: operation.signed };
+    };
+    let (a, b, d, exec) = (source(0), source(1), wave.pair(scalar.destination), wave.pair(EXEC));
+    Alu { a, b, d, exec, scc: wave.scc, bits: operation.bits.into(), signed: operation.signed }
+}
+
+#[inline(always)]
+pub fn compute(scalar: &Scalar, wave: &mut Wave) {
+    let (operation, mut alu) = (&scalar.operation, inputs(scalar, wave));
+    let exec = alu.exec;
     (operation.run)(&mut alu);
     wave.scc = alu.scc;
     if alu.exec != exec {
@@ -36,9 +43,14 @@ impl Machine<'_> {
     pub(super) fn control(&mut self, control: Control, next: u64, wave: &mut Wave) -> Outcome<Flow> {
         let pause = |state| Ok(Flow::Pause(Pause::Until(state)));
         match control {
-            Control::Nop => {}
+            Control::Nop | Control::Release | Control::Priority => {}
             Control::End => return pause(State::Ended),
-            Control::Barrier => return pause(State::AtBarrier),
+            Control::Barrier { arrives, waits } => {
+                wave.arrivals += u64::from(arrives);
+                if waits {
+                    return pause(State::AtBarrier);
+                }
+            }
             Control::Branch { condition, offset } => {
                 if holds(condition, wave) {
                     return Ok(Flow::Jump(next.wrapping_add_signed(offset.into())));
@@ -105,15 +117,17 @@ impl Machine<'_> {
         match register {
             1 => wave.mode.into(),
             15 => LDS_APERTURE >> 48 << 16 | SCRATCH_APERTURE >> 48,
-            29 if self.target.is_gfx11() => self.read_clock() & low_bits(20),
-            // Status bits, and the numbers of the compute unit and engine: every wave runs on the first.
-            _ => 0,
+            _ => match self.target.generation().cycle_counter {
+                Some((counter, bits)) if counter == register => self.read_clock() & low_bits(bits),
+                // Status bits, and the numbers of the compute unit and engine: every wave runs on the first.
+                _ => 0,
+            },
         }
     }
 
     pub(super) fn scalar_load(&mut self, load: &ScalarLoad, wave: &mut Wave) -> Outcome {
         let offset = (wave.scalar(load.register_offset) & low_bits(32)).wrapping_add_signed(load.offset.into());
-        let (mut base, mut dwords) = (wave.pair(load.base), usize::from(load.dwords));
+        let (mut base, mut dwords) = (wave.pair(load.base), usize::from(load.dwords()));
         if load.is_buffer {
             base &= low_bits(48);
             dwords = dwords.min((u64::from(wave.sgpr(load.base + 2)).saturating_sub(offset) / 4) as usize);
@@ -121,13 +135,20 @@ impl Machine<'_> {
         if load.polls {
             self.budget -= COST_OF_POLLING;
         }
-        let address = base.wrapping_add(offset) & !3;
+        let address = base.wrapping_add(offset) & !(u64::from(load.bytes.min(4)) - 1);
         // Scalar instructions run even in a branch that no lane took, where an address may be anything.
         let matters = wave.exec() != 0 && dwords > 0;
-        let registers = &mut wave.sgprs[load.destination.into()..][..load.dwords.into()];
+        if let Some(checker) = self.checker.as_mut().filter(|_| matters) {
+            checker.observe_scalar(load, address, wave, &mut self.global);
+        }
+        let registers = &mut wave.sgprs[load.destination.into()..][..load.dwords().into()];
         registers.fill(0);
         if !self.global.read_padded(address, &mut registers[..dwords]) && matters {
             return Err(FaultKind::BadAddress { address, size: 4 * dwords as u32, access: Access::Read }.into());
+        }
+        if load.bytes < 4 {
+            let (value, bits) = (u64::from(registers[0]), 8 * u32::from(load.bytes));
+            registers[0] = if load.signed { sign_extend(value, bits) as u32 } else { (value & low_bits(bits)) as u32 };
         }
         Ok(())
     }

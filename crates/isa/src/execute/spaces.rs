@@ -1,19 +1,25 @@
-//! The three kinds of memory, each of which checks every access.
+//! What each kind of memory offers, and the two kinds that a block has to itself. Each checks every access.
 
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
-
-use crate::wave::{Lanes, low_bits};
-use crate::{Access, FaultKind, Host, Region};
+use super::transfer::Transfer;
+use crate::wave::{Lanes, lanes, low_bits};
+use crate::{Access, FaultKind};
 
 /// Sizes are in bytes, up to 16. `None` is a refusal, which `fault` explains.
 pub trait Space {
-    /// Whether lanes share it, and writing 8 bytes is much cheaper than writing 4 bytes twice.
-    const PREFERS_WORDS: bool = false;
-
     fn read(&mut self, lane: usize, address: u64, size: usize) -> Option<u128>;
     fn write(&mut self, lane: usize, address: u64, size: usize, value: u128) -> Option<()>;
     fn fault(&self, address: u64, size: usize, access: Access) -> FaultKind;
+
+    /// A quicker way for all active lanes at once. After `None` they are done one by one.
+    #[inline(always)]
+    fn load_wave<const DWORDS: usize>(&mut self, _: &Transfer, _: &mut [Lanes; DWORDS]) -> Option<()> {
+        None
+    }
+
+    #[inline(always)]
+    fn store_wave<const DWORDS: usize>(&mut self, _: &Transfer, _: &[Lanes; DWORDS]) -> Option<()> {
+        None
+    }
 
     /// Changes 4 or 8 bytes in one step, and returns what they were.
     fn update(&mut self, lane: usize, address: u64, size: usize, change: impl Fn(u64) -> u64) -> Option<u64> {
@@ -54,6 +60,38 @@ impl Space for PaddedLds<'_> {
 
 impl Space for Lds<'_> {
     #[inline(always)]
+    fn load_wave<const DWORDS: usize>(&mut self, transfer: &Transfer, registers: &mut [Lanes; DWORDS]) -> Option<()> {
+        let start = |lane| transfer.address(lane) as u32 as usize;
+        let mut take = |lane: usize, bytes: &[u8]| {
+            for (register, dword) in registers.iter_mut().zip(bytes.as_chunks().0) {
+                register[lane] = u32::from_le_bytes(*dword);
+            }
+        };
+        if let Some(count) = transfer.contiguous() {
+            let all = self.0.get(start(0)..start(0) + 4 * DWORDS * count)?;
+            (0..64).zip(all.chunks_exact(4 * DWORDS)).for_each(|(lane, bytes)| take(lane, bytes));
+            return Some(());
+        }
+        transfer.each_lane(|lane| self.0.get(start(lane)..start(lane) + 4 * DWORDS).map(|it| take(lane, it))).ok()
+    }
+
+    #[inline(always)]
+    fn store_wave<const DWORDS: usize>(&mut self, transfer: &Transfer, registers: &[Lanes; DWORDS]) -> Option<()> {
+        let start = |lane| transfer.address(lane) as u32 as usize;
+        let give = |lane: usize, bytes: &mut [u8]| {
+            for (register, dword) in registers.iter().zip(bytes.as_chunks_mut().0) {
+                *dword = register[lane].to_le_bytes();
+            }
+        };
+        if let Some(count) = transfer.contiguous() {
+            let all = self.0.get_mut(start(0)..start(0) + 4 * DWORDS * count)?;
+            (0..64).zip(all.chunks_exact_mut(4 * DWORDS)).for_each(|(lane, bytes)| give(lane, bytes));
+            return Some(());
+        }
+        transfer.each_lane(|lane| self.0.get_mut(start(lane)..start(lane) + 4 * DWORDS).map(|it| give(lane, it))).ok()
+    }
+
+    #[inline(always)]
     fn read(&mut self, _: usize, address: u64, size: usize) -> Option<u128> {
         let (start, mut bytes) = (address as u32 as usize, [0; 16]);
         let Some(found) = self.0.get(start..start + size) else { return self.read_widened(start, size) };
@@ -76,24 +114,57 @@ impl Space for Lds<'_> {
 pub struct Scratch<'a> {
     pub rows: &'a mut Vec<Lanes>,
     pub limit: u32,
+    /// The wave's lanes.
+    pub size: usize,
+    /// What a dword holds before it is written.
+    pub fill: u32,
 }
 
 impl Scratch<'_> {
     /// The offset that an address stands for, once there is memory behind it.
     #[inline(always)]
-    pub fn reach(&mut self, address: u64, size: usize) -> Option<usize> {
+    fn reach(&mut self, address: u64, size: usize) -> Option<usize> {
         let start = address as u32 as usize;
         if start + size > self.limit as usize {
             return None;
         }
         if self.rows.len() * 4 < start + size {
-            self.rows.resize((start + size).div_ceil(4), [0; 64]);
+            self.rows.resize((start + size).div_ceil(4), [self.fill; 64]);
         }
         Some(start)
+    }
+
+    /// Spills and local variables are at the same offset in every lane, so whole registers can be copied.
+    #[inline(always)]
+    fn common_rows<const DWORDS: usize>(&mut self, transfer: &Transfer) -> Option<&mut [Lanes; DWORDS]> {
+        let odd = transfer.addresses[..self.size].iter().fold(0, |odd, address| odd | address ^ transfer.addresses[0]);
+        let start = self.reach(transfer.address(0), 4 * DWORDS).filter(|start| odd == 0 && start.is_multiple_of(4))?;
+        self.rows[start / 4..].first_chunk_mut()
+    }
+}
+
+#[inline(always)]
+fn copy_lanes<const DWORDS: usize>(to: &mut [Lanes; DWORDS], from: &[Lanes; DWORDS], active: u64, size: usize) {
+    if active == low_bits(size as u32) {
+        *to = *from;
+    } else {
+        lanes(active).for_each(|lane| (0..DWORDS).for_each(|dword| to[dword][lane] = from[dword][lane]));
     }
 }
 
 impl Space for Scratch<'_> {
+    #[inline(always)]
+    fn load_wave<const DWORDS: usize>(&mut self, transfer: &Transfer, registers: &mut [Lanes; DWORDS]) -> Option<()> {
+        let size = self.size;
+        self.common_rows(transfer).map(|rows| copy_lanes(registers, rows, transfer.active, size))
+    }
+
+    #[inline(always)]
+    fn store_wave<const DWORDS: usize>(&mut self, transfer: &Transfer, registers: &[Lanes; DWORDS]) -> Option<()> {
+        let size = self.size;
+        self.common_rows(transfer).map(|rows| copy_lanes(rows, registers, transfer.active, size))
+    }
+
     #[inline(always)]
     fn read(&mut self, lane: usize, address: u64, size: usize) -> Option<u128> {
         let start = self.reach(address, size)?;
@@ -122,142 +193,4 @@ impl Space for Scratch<'_> {
     fn fault(&self, address: u64, size: usize, access: Access) -> FaultKind {
         FaultKind::ScratchOverrun { offset: address as u32, size: size as u32, access, limit: self.limit }
     }
-}
-
-/// The host's memory, with the regions that were used lately.
-pub struct Global<'a> {
-    host: &'a dyn Host,
-    current: Region<'a>,
-    recent: Vec<Region<'a>>,
-}
-
-const NOWHERE: Region = Region { start: 0, size: 0, words: &[], writable: false };
-const MOST_RECENT: usize = 16;
-
-impl Region<'_> {
-    #[inline(always)]
-    fn holds(&self, address: u64, size: usize) -> bool {
-        let offset = address.wrapping_sub(self.start);
-        offset < self.size && size as u64 <= self.size - offset
-    }
-}
-
-impl<'a> Global<'a> {
-    pub fn new(host: &'a dyn Host) -> Self {
-        Self { host, current: NOWHERE, recent: Vec::new() }
-    }
-
-    pub fn forget(&mut self) {
-        self.current = NOWHERE;
-        self.recent.clear();
-    }
-
-    #[inline(never)]
-    fn switch_to(&mut self, address: u64, size: usize) -> Option<()> {
-        self.current = match self.recent.iter().find(|region| region.holds(address, size)) {
-            Some(region) => *region,
-            None => {
-                let region = self.host.region(address).filter(|region| region.holds(address, size))?;
-                self.recent.truncate(MOST_RECENT - 1);
-                self.recent.insert(0, region);
-                region
-            }
-        };
-        Some(())
-    }
-
-    /// The words that hold these bytes, if one region holds them all.
-    #[inline(always)]
-    fn words(&mut self, address: u64, size: usize, writes: bool) -> Option<&'a [AtomicU64]> {
-        self.words_from(address, size, writes)?.get(..(address as usize % 8 + size).div_ceil(8))
-    }
-
-    /// As `words`, with the rest of the region.
-    #[inline(always)]
-    fn words_from(&mut self, address: u64, size: usize, writes: bool) -> Option<&'a [AtomicU64]> {
-        if !self.current.holds(address, size) {
-            self.switch_to(address, size)?;
-        }
-        let first = (address / 8 - self.current.start / 8) as usize;
-        let words = self.current.words.get(first..)?;
-        (self.current.writable || !writes).then_some(words)
-    }
-
-    /// Reads dwords, with zeros for what lies past the region's end. `false` if the first byte is in no region.
-    pub fn read_padded(&mut self, address: u64, dwords: &mut [u32]) -> bool {
-        if self.words(address, 1, false).is_none() {
-            return false;
-        }
-        let available = self.current.size - (address - self.current.start);
-        for (offset, dword) in (0..).step_by(4).zip(dwords) {
-            *dword = match available.saturating_sub(offset) {
-                0 => Some(0),
-                4.. => self.read(0, address + offset, 4),
-                size => self.read(0, address + offset, size as usize),
-            }
-            .unwrap_or(0) as u32;
-        }
-        true
-    }
-}
-
-impl Space for Global<'_> {
-    const PREFERS_WORDS: bool = true;
-
-    #[inline(always)]
-    fn read(&mut self, _: usize, address: u64, size: usize) -> Option<u128> {
-        let shift = address % 8 * 8;
-        if size <= 8 && address.is_multiple_of(size as u64) && size.is_power_of_two() {
-            let word = self.words_from(address, size, false)?.first()?;
-            return Some((word.load(Acquire) >> shift & low_bits(8 * size as u32)).into());
-        }
-        let load = |word: &AtomicU64| u128::from(word.load(Acquire));
-        let value = match self.words(address, size, false)? {
-            [only] => u128::from(only.load(Acquire) >> shift),
-            [first, second] => (load(first) | load(second) << 64) >> shift,
-            [first, second, third] => (load(first) | load(second) << 64) >> shift | load(third) << (128 - shift),
-            _ => return None,
-        };
-        Some(value & u128::MAX >> (128 - 8 * size))
-    }
-
-    #[inline(always)]
-    fn write(&mut self, _: usize, address: u64, size: usize, mut value: u128) -> Option<()> {
-        if size.is_multiple_of(8) && address.is_multiple_of(8) {
-            let words = self.words_from(address, size, true)?.get(..size / 8)?;
-            words.iter().zip([0, 64]).for_each(|(word, shift)| word.store((value >> shift) as u64, Release));
-            return Some(());
-        }
-        let (mut shift, mut left) = (address as u32 % 8 * 8, 8 * size as u32);
-        for word in self.words(address, size, true)? {
-            let bits = left.min(64 - shift);
-            if bits == 64 {
-                word.store(value as u64, Release);
-            } else {
-                // Another thread may be writing the rest of the word.
-                replace_bits(word, shift, bits, |_| value as u64);
-            }
-            (value, left, shift) = (value >> bits, left - bits, 0);
-        }
-        Some(())
-    }
-
-    fn update(&mut self, _: usize, address: u64, size: usize, change: impl Fn(u64) -> u64) -> Option<u64> {
-        // Hardware faults on a misaligned atomic too.
-        let word = self.words(address, size, true).filter(|_| address.is_multiple_of(size as u64))?.first()?;
-        Some(replace_bits(word, address as u32 % 8 * 8, 8 * size as u32, change))
-    }
-
-    fn fault(&self, address: u64, size: usize, access: Access) -> FaultKind {
-        FaultKind::BadAddress { address, size: size as u32, access }
-    }
-}
-
-/// Changes some bits of a word in one step, and returns what they were.
-#[inline(always)]
-fn replace_bits(word: &AtomicU64, shift: u32, bits: u32, change: impl Fn(u64) -> u64) -> u64 {
-    let mask = low_bits(bits);
-    let replace = |old: u64| Some(old & !(mask << shift) | (change(old >> shift & mask) & mask) << shift);
-    let (Ok(old) | Err(old)) = word.fetch_update(SeqCst, Acquire, replace);
-    old >> shift & mask
 }

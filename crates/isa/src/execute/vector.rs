@@ -32,8 +32,7 @@ pub struct Workspace {
 
 impl Default for Workspace {
     fn default() -> Self {
-        let output = || Output { value: [[0; 64]; 2], flags: [0; 64] };
-        Self { inputs: [[[0; 64]; 2]; 4], outputs: [output(), output()], blend: [0; 64], blend_mask: 0 }
+        Self { inputs: [[[0; 64]; 2]; 4], outputs: [Output::ZERO; 2], blend: [0; 64], blend_mask: 0 }
     }
 }
 
@@ -45,6 +44,22 @@ impl Workspace {
             [vector] if vector.indexed | wave.indexed != 0 => run_plain(self, &[indexed(vector, wave)], wave),
             _ => run_plain(self, operations, wave),
         }
+    }
+
+    /// Runs an operation once, whatever EXEC says, and writes its result to a scalar register or to SCC.
+    pub fn run_uniform(&mut self, vector: &Vector, destination: u8, wave: &mut Wave) -> Option<()> {
+        self.compute(vector, 0, wave, 0..1)?;
+        match vector.operation.result {
+            Some(_) => wave.set_scalar(destination, 1, self.outputs[0].value[0][0].into()),
+            None => wave.scc = self.outputs[0].flags[0] != 0,
+        }
+        Some(())
+    }
+
+    /// Writes a result that was computed elsewhere.
+    pub fn write(&mut self, vector: &Vector, output: Output, wave: &mut Wave, enabled: u64) {
+        self.outputs[0] = output;
+        self.commit(vector, 0, wave, enabled);
     }
 
     #[inline(always)]
@@ -119,6 +134,11 @@ fn run_plain(workspace: &mut Workspace, operations: &[Vector], wave: &mut Wave) 
     Some(())
 }
 
+/// The values of a source, as the operation gets them.
+pub fn read(source: &Source, dpp: Option<&Dpp>, wave: &Wave) -> [Lanes; 2] {
+    fetch(source, dpp, false, wave, &mut [[0; 64]; 2]).map(|lanes| *lanes)
+}
+
 #[inline(always)]
 fn fetch<'a>(source: &Source, dpp: Option<&Dpp>, flushes: bool, wave: &'a Wave, room: &'a mut [Lanes; 2]) -> Input<'a> {
     let is_wide = source.ty.dwords() == 2;
@@ -171,7 +191,7 @@ fn pack(flags: &[u8; 64]) -> u64 {
 
 /// The operation with M0 added to the numbers of its indexed registers.
 #[cold]
-fn indexed(vector: &Vector, wave: &mut Wave) -> Vector {
+pub fn indexed(vector: &Vector, wave: &mut Wave) -> Vector {
     const LAST: u32 = 511;
     let (operands, index) =
         if vector.indexed != 0 { (vector.indexed, wave.sgpr(M0)) } else { (wave.indexed, wave.sgpr(M0) & 0xff) };
@@ -204,7 +224,7 @@ impl Dpp {
         permuted
     }
 
-    fn writers(&self, exec: u64) -> u64 {
+    pub fn writers(&self, exec: u64) -> u64 {
         mask_of(exec & self.enabled, |lane| self.zero_fills || self.source_of(lane, exec).is_some())
     }
 }

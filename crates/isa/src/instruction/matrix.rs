@@ -1,9 +1,12 @@
-//! Instructions in which a whole wave computes `D = A * B + C`: MFMA, its sparse form, and WMMA.
+//! Instructions in which a whole wave computes `D = A * B + C`: MFMA and WMMA, each with a sparse form.
 
 use super::Operand;
+use crate::ops::Minifloat;
 
 pub struct Matrix {
     pub family: Family,
+    /// A holds two of every four values. This register says which, from this bit on.
+    pub sparse: Option<(u16, usize)>,
     /// C and D have this many rows and columns: 4, 16 or 32.
     pub size: usize,
     /// The columns of A, and the rows of B.
@@ -30,11 +33,17 @@ pub struct Matrix {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Family {
     Mfma,
-    /// A holds two of every four values, and this register says which.
-    Sparse {
-        indexes: u16,
-    },
+    /// WMMA in which each group of 16 lanes holds all of A and B.
+    Repeated,
+    /// WMMA in which the lanes share them out.
     Wmma,
+}
+
+/// A power of two for each lane's 32 values, in a byte of an operand.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub operand: Operand,
+    pub byte: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -45,6 +54,7 @@ pub struct Factor {
     pub items: usize,
     /// For the even values, and for the odd ones.
     pub negated: [bool; 2],
+    pub scale: Option<Scale>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,8 +65,7 @@ pub enum Element {
     Xf32,
     F16,
     Bf16,
-    Fp8,
-    Bf8,
+    Small(Minifloat),
     Integer {
         bits: usize,
         is_signed: bool,
@@ -69,7 +78,7 @@ impl Element {
             Self::F64 => 64,
             Self::F32 | Self::Xf32 => 32,
             Self::F16 | Self::Bf16 => 16,
-            Self::Fp8 | Self::Bf8 => 8,
+            Self::Small(format) => format.bits.into(),
             Self::Integer { bits, .. } => bits,
         }
     }
@@ -82,7 +91,12 @@ impl Factor {
 }
 
 impl Matrix {
+    /// The bits from one of a lane's results to the next.
+    pub fn result_stride(&self) -> usize {
+        if self.family == Family::Repeated { 32 } else { self.result.bits() }
+    }
+
     pub fn result_dwords(&self, wave_size: usize) -> u16 {
-        (self.blocks * self.size * self.size / wave_size * self.result.bits().div_ceil(32)) as u16
+        (self.blocks * self.size * self.size / wave_size * self.result_stride() / 32) as u16
     }
 }

@@ -14,8 +14,20 @@ pub struct Memory {
     /// What is stored at each offset, or an atomic's two operands.
     pub data: [u16; 2],
     pub result: Option<u16>,
-    /// It bypasses the caches, as a loop that waits for another wave must.
+    /// It goes past the nearest cache, as atomic and volatile accesses do.
+    pub is_coherent: bool,
+    /// It reads what another wave may have just written, as a loop that waits for one must.
     pub polls: bool,
+    pub onward: Option<Onward>,
+}
+
+/// What is done with loaded values next.
+#[derive(Clone, Copy)]
+pub enum Onward {
+    /// They go to LDS, lane after lane from the address in M0.
+    ToLds,
+    /// The values of each group of `lanes` form the rows of a matrix, and each lane gets a column.
+    Transpose { bits: u8, lanes: u8 },
 }
 
 #[derive(Clone, Copy)]

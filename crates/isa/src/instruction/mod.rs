@@ -4,8 +4,8 @@ mod matrix;
 mod memory;
 mod vector;
 
-pub use matrix::{Element, Factor, Family, Matrix};
-pub use memory::{Action, Address, Memory};
+pub use matrix::{Element, Factor, Family, Matrix, Scale};
+pub use memory::{Action, Address, Memory, Onward};
 pub use vector::{CrossLane, Destination, Dpp, Field, Pattern, Rest, Select, Source, Vector};
 
 use crate::ops::ScalarOperation;
@@ -18,6 +18,9 @@ pub const EXEC: u8 = 126;
 pub const SINK: u8 = 128;
 /// The accumulation registers follow the ordinary vector registers.
 pub const FIRST_AGPR: u16 = 256;
+/// Four registers that no code can name. They hold what a load brings on its way to LDS.
+pub const STAGING: u16 = 512;
+pub const FIRST_TRAP_SGPR: u8 = 108;
 
 pub struct Instruction {
     pub name: &'static str,
@@ -37,6 +40,11 @@ pub enum Kind {
     Vector(Vector),
     /// Two operations that both read before either writes: dual issue, packed math and swaps.
     Pair(Box<[Vector; 2]>),
+    /// A lane-wise operation that is done once, on scalar registers. A comparison sets SCC.
+    Uniform {
+        vector: Box<Vector>,
+        destination: u8,
+    },
     CrossLane(CrossLane),
     Matrix(Box<Matrix>),
     Memory(Memory),
@@ -56,6 +64,8 @@ pub enum Operand {
     Vccz,
     Execz,
     LaneId,
+    /// The bit of MODE that makes a conversion stop at the largest number.
+    ClampsOverflow,
 }
 
 pub struct Scalar {
@@ -83,7 +93,15 @@ pub enum Control {
         link: Option<u8>,
         target: Option<Operand>,
     },
-    Barrier,
+    /// gfx12 arrives and waits in separate instructions.
+    Barrier {
+        arrives: bool,
+        waits: bool,
+    },
+    /// The wave's earlier stores become visible to the whole GPU. Only the race detector cares.
+    Release,
+    /// `s_setprio`, with which code schedules its waves by hand. Only the race detector cares.
+    Priority,
     /// gfx90a's barrier for a whole grid. The register holds the number of waves to wait for, less one.
     GridBarrier {
         count: u16,
@@ -136,11 +154,19 @@ pub struct HardwareField {
 
 pub struct ScalarLoad {
     pub destination: u8,
-    pub dwords: u8,
+    pub bytes: u8,
+    /// Whether a value of less than a dword is extended with its sign.
+    pub signed: bool,
     /// Holds an address, or a buffer resource.
     pub base: u8,
     pub is_buffer: bool,
     pub offset: i32,
     pub register_offset: Operand,
     pub polls: bool,
+}
+
+impl ScalarLoad {
+    pub fn dwords(&self) -> u8 {
+        self.bytes.div_ceil(4)
+    }
 }

@@ -117,6 +117,12 @@ pub enum CrossLane {
         source: u16,
         pattern: Pattern,
     },
+    /// The lanes of `destination` that have the bit `distance` trade with the lanes of `source` that lack it.
+    Swap {
+        destination: u16,
+        source: u16,
+        distance: u8,
+    },
     /// `ds_append` and `ds_consume`: adds the number of active lanes, times `step`, to a counter in LDS.
     Count {
         destination: u16,
@@ -141,6 +147,13 @@ pub enum Pattern {
     /// `v_permlane16`, or with `crossed`, `v_permlanex16`.
     Rows {
         selects: [Operand; 2],
+        crossed: bool,
+        reads_inactive: bool,
+        zero_fills: bool,
+    },
+    /// As `Rows`, with each lane's choice in a register.
+    RowsBy {
+        selects: u16,
         crossed: bool,
         reads_inactive: bool,
         zero_fills: bool,

@@ -11,6 +11,18 @@ pub struct Atomic {
     /// Gives the new contents of memory.
     pub apply: fn(Update) -> u64,
     pub has_second: bool,
+    pub purpose: Purpose,
+}
+
+/// What programs use an atomic for, which tells the detectors what it may race with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// It replaces the value, whatever that was.
+    Swap,
+    CompareAndSwap,
+    /// It moves the value one way, so code may look first whether it would: `min`, `max`, `and` and `or`.
+    Bound,
+    Sum,
 }
 
 /// The contents of memory and the instruction's operands, of 32 bits unless `is_wide`.
@@ -24,8 +36,14 @@ pub struct Update {
 
 /// The operation `verb` on values of type `ty`, both as they stand in a mnemonic.
 pub fn atomic(verb: &str, ty: &str) -> Option<Atomic> {
-    let one = |apply| Some(Atomic { apply, has_second: false });
-    let two = |apply| Some(Atomic { apply, has_second: true });
+    let purpose = match verb {
+        "swap" | "wrxchg" | "storexchg" => Purpose::Swap,
+        _ if verb.starts_with("cmp") => Purpose::CompareAndSwap,
+        _ if verb.ends_with("min") || verb.ends_with("max") || verb == "and" || verb == "or" => Purpose::Bound,
+        _ => Purpose::Sum,
+    };
+    let one = |apply| Some(Atomic { apply, has_second: false, purpose });
+    let two = |apply| Some(Atomic { apply, has_second: true, purpose });
     let (is_float, is_signed) = (ty.contains('f'), ty.starts_with('i'));
     match verb {
         "pk_add" if ty == "f16" => one(|x| x.halves(|a: f16, b| f16::narrow(a.wide() + b.wide()))),
@@ -43,7 +61,8 @@ pub fn atomic(verb: &str, ty: &str) -> Option<Atomic> {
         "add" => one(|x| x.old.wrapping_add(x.data)),
         "sub" => one(|x| x.old.wrapping_sub(x.data)),
         "rsub" => one(|x| x.data.wrapping_sub(x.old)),
-        "csub" => one(|x| x.old.saturating_sub(x.data)),
+        "csub" | "sub_clamp" => one(|x| x.old.saturating_sub(x.data)),
+        "cond_sub" => one(|x| x.old.checked_sub(x.data).unwrap_or(x.old)),
         "inc" => one(|x| if x.old >= x.data { 0 } else { x.old + 1 }),
         "dec" => one(|x| if x.old == 0 || x.old > x.data { x.data } else { x.old - 1 }),
         "wrap" => two(|x| if x.old >= x.data { x.old - x.data } else { x.old.wrapping_add(x.second) }),

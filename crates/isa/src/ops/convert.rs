@@ -1,12 +1,12 @@
 //! Lane-wise conversions. Those to an integer saturate, and give 0 for a NaN, as Rust's `as` does.
 
-use half::f16;
+use half::{bf16, f16};
 
+use super::lanewise::Dependence::Moves;
 use super::lanewise::{Operation, op1, op2, op3};
 use super::rounding::Exactness::{Fixed, Fused};
 use super::rounding::Rounding;
 use super::types::{Float, Two, Type};
-use crate::wave::join;
 
 pub fn lookup(name: &str) -> Option<Operation> {
     let narrowing = Fused(|[a, ..]| [a, 1.0, 0_f64.copysign(a)]);
@@ -44,19 +44,14 @@ fn fixed(name: &str) -> Option<Operation> {
         }
         "norm_i16_f16" => op1(signed_fraction::<f16>),
         "norm_u16_f16" => op1(unsigned_fraction::<f16>),
-        "f32_fp8" => op1(|a: u32| FP8.widen(a as u8)),
-        "f32_bf8" => op1(|a: u32| BF8.widen(a as u8)),
+        "f32_bf16" => op1(|a: u16| f32::from_bits(u32::from(a) << 16)),
         _ => return None,
     })
 }
 
 fn packing(name: &str) -> Option<Operation> {
-    let widen_two = |format: Small| {
-        op1(move |a: u32| join(format.widen(a as u8).to_bits(), format.widen((a >> 8) as u8).to_bits()))
-    };
-    let narrow_two = |format: Small| op2(move |a, b| u16::from_le_bytes([format.narrow(a), format.narrow(b)]));
     Some(match name {
-        "pack_b32_f16" => op2(Two::<f16>),
+        "pack_b32_f16" => op2(Two::<f16>).which(Moves),
         "pkrtz_f16_f32" | "pk_rtz_f16_f32" => op2(|a, b| Two(toward_zero(a), toward_zero(b))),
         "pknorm_i16_f32" | "pk_norm_i16_f32" => op2(|a: f32, b: f32| Two(signed_fraction(a), signed_fraction(b))),
         "pknorm_i16_f16" | "pk_norm_i16_f16" => op2(|a: f16, b: f16| Two(signed_fraction(a), signed_fraction(b))),
@@ -70,14 +65,16 @@ fn packing(name: &str) -> Option<Operation> {
             into & !(0xff << (byte % 4 * 8)) | u32::from(a.round_ties_even() as u8) << (byte % 4 * 8)
         }),
         "sat_pk_u8_i16" => op1(|a: Two<i16>| u16::from_le_bytes([a.0, a.1].map(|half| half.clamp(0, 255) as u8))),
-        "pk_f32_fp8" => widen_two(FP8),
-        "pk_f32_bf8" => widen_two(BF8),
-        "pk_fp8_f32" => narrow_two(FP8),
-        "pk_bf8_f32" => narrow_two(BF8),
-        "sr_fp8_f32" => op2(|a, random| u32::from(FP8.narrow_at_random(a, random))),
-        "sr_bf8_f32" => op2(|a, random| u32::from(BF8.narrow_at_random(a, random))),
+        "pk_f16_f32" => op2(|a, b| Two(f16::from_f32(a), f16::from_f32(b))),
+        "pk_bf16_f32" => op2(|a, b| Two(bf16::from_f32(a), bf16::from_f32(b))),
+        "ashr_pk_i8_i32" => op3(|a, b, by| shifted_bytes([a, b], by, -128)),
+        "ashr_pk_u8_i32" => op3(|a, b, by| shifted_bytes([a, b], by, 0)),
         _ => return None,
     })
+}
+
+fn shifted_bytes(values: [i32; 2], by: u32, least: i32) -> u16 {
+    u16::from_le_bytes(values.map(|value| value.wrapping_shr(by).clamp(least, least + 255) as u8))
 }
 
 fn toward_zero(a: f32) -> f16 {
@@ -91,49 +88,4 @@ fn signed_fraction<F: Float>(a: F) -> i16 {
 
 fn unsigned_fraction<F: Float>(a: F) -> u16 {
     (a.wide() * 65535.0).round_ties_even() as u16
-}
-
-/// One of gfx942's 8-bit floats. They have no infinity and no -0, whose bits stand for NaN.
-#[derive(Clone, Copy)]
-pub struct Small {
-    mantissa_bits: i32,
-    bias: i32,
-}
-
-pub const FP8: Small = Small { mantissa_bits: 3, bias: 8 };
-pub const BF8: Small = Small { mantissa_bits: 2, bias: 16 };
-const SMALL_NAN: u8 = 0x80;
-
-impl Small {
-    pub fn widen(self, bits: u8) -> f32 {
-        let (one, magnitude) = (1 << self.mantissa_bits, i32::from(bits & 0x7f));
-        let (exponent, mantissa) =
-            if magnitude < one { (1, magnitude) } else { (magnitude / one, one + magnitude % one) };
-        let size = libm::scalbnf(mantissa as f32, exponent - self.bias - self.mantissa_bits);
-        match bits {
-            SMALL_NAN => f32::NAN,
-            0x81.. => -size,
-            _ => size,
-        }
-    }
-
-    fn narrow(self, a: f32) -> u8 {
-        self.narrow_by(a, f32::round_ties_even)
-    }
-
-    /// Stochastic rounding: the highest random bits are added to those that are then cut off.
-    fn narrow_at_random(self, a: f32, random: u32) -> u8 {
-        let raised = f32::from_bits(a.to_bits().wrapping_add(random >> (9 + self.mantissa_bits)));
-        self.narrow_by(if a.is_finite() { raised } else { a }, f32::trunc)
-    }
-
-    fn narrow_by(self, a: f32, round: fn(f32) -> f32) -> u8 {
-        let exponent = ((a.to_bits() >> 23 & 0xff) as i32 - 127 + self.bias).max(1);
-        let mantissa = round(libm::scalbnf(a.abs(), self.bias + self.mantissa_bits - exponent)) as i32;
-        match ((exponent - 1) << self.mantissa_bits).saturating_add(mantissa) {
-            0 => 0,
-            magnitude @ 1..0x80 => magnitude as u8 | u8::from(a < 0.0) << 7,
-            _ => SMALL_NAN,
-        }
-    }
 }

@@ -2,6 +2,7 @@
 
 use half::{bf16, f16};
 
+use super::float::flushed;
 use super::lanewise::{Implied, Operation, op3};
 use super::types::{Float, Two, Type};
 use crate::wave::{low_bits, sign_extend};
@@ -22,6 +23,7 @@ pub fn lookup(name: &str, saturate: bool) -> Option<Operation> {
         "dot8_i32_i4" => integers(4, [true; 3], saturate),
         "dot8_u32_u4" => integers(4, [false; 3], saturate),
         "dot2c_f32_f16" | "dot2acc_f32_f16" => accumulating("dot2_f32_f16")?,
+        "dot2c_f32_bf16" => accumulating("dot2_f32_bf16")?,
         "dot2c_i32_i16" => accumulating("dot2_i32_i16")?,
         "dot4c_i32_i8" => accumulating("dot4_i32_i8")?,
         "dot8c_i32_i4" => accumulating("dot8_i32_i4")?,
@@ -29,7 +31,18 @@ pub fn lookup(name: &str, saturate: bool) -> Option<Operation> {
     })
 }
 
-/// gfx11's dot products, in which each source says whether it is signed.
+/// The dot product of halves, where it knows no denormals.
+pub fn flushing(name: &str) -> Option<Operation> {
+    let both = |a: Two<f16>| Two(flushed(a.0), flushed(a.1));
+    let operation = op3(move |a, b, c: f32| flushed((halves(both(a), both(b)) + flushed(c).wide()) as f32));
+    match name {
+        "dot2_f32_f16" => Some(operation),
+        "dot2c_f32_f16" => Some(operation.implying(Implied::Destination)),
+        _ => None,
+    }
+}
+
+/// RDNA's dot products, in which each source says whether it is signed.
 pub fn mixed_signs(name: &str, [a, b]: [bool; 2], saturate: bool) -> Option<Operation> {
     match name {
         "dot4_i32_iu8" => Some(integers(8, [a, b, true], saturate)),

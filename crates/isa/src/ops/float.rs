@@ -71,6 +71,12 @@ fn fixed<F: Float>(stem: &str) -> Option<Operation> {
         "max3" => ternary::<F>(|a, b, c| max(max(a, b), c)),
         "minmax" => ternary::<F>(|a, b, c| max(min(a, b), c)),
         "maxmin" => ternary::<F>(|a, b, c| min(max(a, b), c)),
+        "minimum" => binary::<F>(minimum),
+        "maximum" => binary::<F>(maximum),
+        "minimum3" => ternary::<F>(|a, b, c| minimum(minimum(a, b), c)),
+        "maximum3" => ternary::<F>(|a, b, c| maximum(maximum(a, b), c)),
+        "minimummaximum" => ternary::<F>(|a, b, c| maximum(minimum(a, b), c)),
+        "maximumminimum" => ternary::<F>(|a, b, c| minimum(maximum(a, b), c)),
         "med3" => ternary::<F>(|a, b, c| match a.is_nan() || b.is_nan() || c.is_nan() {
             true => min(min(a, b), c),
             false => max(min(a, b), min(max(a, b), c)),
@@ -114,7 +120,7 @@ fn approximate<F: Float>(f: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Oper
 }
 
 #[inline(always)]
-fn flushed<F: Float>(a: F) -> F {
+pub fn flushed<F: Float>(a: F) -> F {
     if a.wide().abs() < F::SMALLEST_NORMAL { F::narrow(0_f64.copysign(a.wide())) } else { a }
 }
 
@@ -137,6 +143,15 @@ pub fn min(a: f64, b: f64) -> f64 {
 #[inline(always)]
 pub fn max(a: f64, b: f64) -> f64 {
     if a > b || b.is_nan() || (a == b && b.is_sign_negative()) { a } else { b }
+}
+
+/// As `min`, but a NaN wins.
+fn minimum(a: f64, b: f64) -> f64 {
+    if a.is_nan() || b.is_nan() { f64::NAN } else { min(a, b) }
+}
+
+fn maximum(a: f64, b: f64) -> f64 {
+    if a.is_nan() || b.is_nan() { f64::NAN } else { max(a, b) }
 }
 
 fn ldexp<F: Float>(a: F, exponent: i32) -> F {

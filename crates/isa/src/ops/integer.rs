@@ -1,16 +1,21 @@
 //! Lane-wise integer arithmetic, logic and moves.
 
+use super::lanewise::Dependence::{Carries, Moves};
 use super::lanewise::{Implied, Operation, op1, op2, op3};
 use super::types::{Two, Value};
 use crate::wave::join;
 
 pub fn lookup(name: &str) -> Option<Operation> {
-    arithmetic(name).or_else(|| logic(name)).or_else(|| bit_fields(name)).or_else(|| match name.rsplit_once('_')? {
-        (stem, "u16") => ordering::<u16>(stem),
-        (stem, "i16") => ordering::<i16>(stem),
-        (stem, "u32") => ordering::<u32>(stem),
-        (stem, "i32") => ordering::<i32>(stem),
-        _ => None,
+    let on_bits = logic(name).or_else(|| bit_fields(name));
+    let on_bits = on_bits.map(|it| it.which(if name.starts_with('x') { Carries } else { Moves }));
+    arithmetic(name).map(|it| it.which(Carries)).or(on_bits).or_else(|| counts(name)).or_else(|| {
+        match name.rsplit_once('_')? {
+            (stem, "u16") => ordering::<u16>(stem),
+            (stem, "i16") => ordering::<i16>(stem),
+            (stem, "u32") => ordering::<u32>(stem),
+            (stem, "i32") => ordering::<i32>(stem),
+            _ => None,
+        }
     })
 }
 
@@ -63,6 +68,7 @@ fn arithmetic(name: &str) -> Option<Operation> {
             c.wrapping_add(u32::from(a.0.abs_diff(b.0)) + u32::from(a.1.abs_diff(b.1)))
         }),
         "sad_u32" => op3(|a: u32, b: u32, c: u32| c.wrapping_add(a.abs_diff(b))),
+        "prng_b32" => op1(|a: u32| a << 1 ^ if a >> 31 != 0 { 197 } else { 0 }),
         "lerp_u8" => op3(|a: u32, b: u32, c: u32| {
             let mean = |at: u32| ((a >> at & 255) + (b >> at & 255) + (c >> at & 1)) >> 1 << at;
             mean(0) | mean(8) | mean(16) | mean(24)
@@ -165,6 +171,29 @@ fn bit_fields(name: &str) -> Option<Operation> {
         "perm_b32" => op3(|high, low, selects: u32| {
             u32::from_le_bytes(selects.to_le_bytes().map(|select| select_byte(join(low, high), select)))
         }),
+        _ => return None,
+    })
+}
+
+/// `v_bitop3`: the three sources' bits, the first one highest, number a bit of the table.
+pub fn by_truth_table(name: &str, table: u32) -> Option<Operation> {
+    let rows: [u32; 8] = std::array::from_fn(|row| (table >> row & 1).wrapping_neg());
+    let pick = |by: u32, clear: u32, set: u32| !by & clear | by & set;
+    let apply = move |a: u32, b: u32, c: u32| {
+        let half = |at: usize| pick(b, pick(c, rows[at], rows[at + 1]), pick(c, rows[at + 2], rows[at + 3]));
+        pick(a, half(0), half(4))
+    };
+    match name {
+        "bitop3_b32" => Some(op3(apply).which(Moves)),
+        "bitop3_b16" => {
+            Some(op3(move |a: u16, b: u16, c: u16| apply(a.into(), b.into(), c.into()) as u16).which(Moves))
+        }
+        _ => None,
+    }
+}
+
+fn counts(name: &str) -> Option<Operation> {
+    Some(match name {
         "bcnt_u32_b32" => op2(|a: u32, b: u32| b.wrapping_add(a.count_ones())),
         "ffbh_u32" | "clz_i32_u32" => op1(|a: u32| if a == 0 { u32::MAX } else { a.leading_zeros() }),
         "ffbl_b32" | "ctz_i32_b32" => op1(|a: u32| if a == 0 { u32::MAX } else { a.trailing_zeros() }),

@@ -21,6 +21,10 @@ pub struct Output {
     pub flags: [u8; 64],
 }
 
+impl Output {
+    pub const ZERO: Self = Self { value: [[0; 64]; 2], flags: [0; 64] };
+}
+
 type Kernel = dyn Fn(&[Input; 4], &mut Output, Range<usize>) + Send + Sync;
 
 #[derive(Clone)]
@@ -33,6 +37,18 @@ pub struct Operation {
     /// It yields a bit for each lane: a comparison or a carry.
     pub has_flag: bool,
     pub exactness: Exactness,
+    pub dependence: Dependence,
+}
+
+/// Which bits of a result an input bit can change, for the detector of uninitialized values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dependence {
+    /// The operation picks, masks or shifts bits, as a copy may.
+    Moves,
+    /// A bit changes those above it too.
+    Carries,
+    /// Any bit changes all.
+    Mixes,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,6 +56,7 @@ pub enum Implied {
     Destination,
     Vcc,
     LaneId,
+    ClampsOverflow,
 }
 
 impl Operation {
@@ -52,11 +69,16 @@ impl Operation {
 
     #[inline(never)]
     fn boxed(kernel: Arc<Kernel>, sources: &[Type], result: Option<Type>, has_flag: bool) -> Self {
-        Self { kernel, sources: sources.to_vec(), implied: None, result, has_flag, exactness: Exactness::Rounded }
+        let (exactness, dependence) = (Exactness::Rounded, Dependence::Mixes);
+        Self { kernel, sources: sources.to_vec(), implied: None, result, has_flag, exactness, dependence }
     }
 
     pub fn implying(self, last: Implied) -> Self {
         Self { implied: Some(last), ..self }
+    }
+
+    pub fn which(self, dependence: Dependence) -> Self {
+        Self { dependence, ..self }
     }
 
     pub fn with(self, exactness: Exactness) -> Self {

@@ -2,9 +2,11 @@
 
 use std::cmp::Ordering;
 
+use super::Dependence;
 use crate::wave::{low_bits, sign_extend};
 
 /// The values that a scalar operation reads and changes.
+#[derive(Clone, Copy)]
 pub struct Alu {
     /// The sources, extended to 64 bits as their sign demands.
     pub a: u64,
@@ -26,6 +28,16 @@ pub struct ScalarOperation {
     /// The width and sign that the end of its name gives.
     pub bits: u8,
     pub signed: bool,
+    pub dependence: Dependence,
+}
+
+fn dependence(stem: &str) -> Dependence {
+    let starts = |starts: &[&str]| starts.iter().any(|start| stem.starts_with(start));
+    match stem {
+        _ if stem.contains("add") || starts(&["sub", "mul", "xor", "xnor"]) => Dependence::Carries,
+        _ if starts(&["cmp", "min", "max", "abs", "bcnt", "ff", "fl", "ctz", "cl"]) => Dependence::Mixes,
+        _ => Dependence::Moves,
+    }
 }
 
 /// The operation with this mnemonic, less its `s_`.
@@ -33,7 +45,9 @@ pub fn scalar(name: &str) -> Option<ScalarOperation> {
     let (stem, ty) = name.rsplit_once('_')?;
     let (bits, signed) = (if ty.ends_with("64") { 64 } else { 32 }, ty.starts_with('i'));
     let w = bits / 32;
-    let op = |result, sources, run| Some(ScalarOperation { run, result, sources, bits, signed });
+    let op = |result, sources, run| {
+        Some(ScalarOperation { run, result, sources, bits, signed, dependence: dependence(stem) })
+    };
     let (unary, binary) = (|run| op(w, [w, 0], run), |run| op(w, [w, w], run));
     let (counting, comparing) = (|run| op(1, [w, 0], run), |run| op(0, [w, w], run));
     match stem {
@@ -41,10 +55,12 @@ pub fn scalar(name: &str) -> Option<ScalarOperation> {
         "cmov" => unary(|x| x.d = if x.scc { x.a } else { x.d }),
         "cselect" => binary(|x| x.d = if x.scc { x.a } else { x.b }),
 
-        "add" => binary(|x| x.carrying(x.a.wrapping_add(x.b))),
-        "sub" => binary(|x| x.carrying(x.a.wrapping_sub(x.b))),
-        "addc" => binary(|x| x.carrying(x.a + x.b + u64::from(x.scc))),
-        "subb" => binary(|x| x.carrying(x.a.wrapping_sub(x.b + u64::from(x.scc)))),
+        "add" | "add_co" => binary(|x| x.carrying(x.a.wrapping_add(x.b))),
+        "sub" | "sub_co" => binary(|x| x.carrying(x.a.wrapping_sub(x.b))),
+        "addc" | "add_co_ci" => binary(|x| x.carrying(x.a + x.b + u64::from(x.scc))),
+        "subb" | "sub_co_ci" => binary(|x| x.carrying(x.a.wrapping_sub(x.b + u64::from(x.scc)))),
+        "add_nc" => binary(|x| x.d = x.a.wrapping_add(x.b)),
+        "sub_nc" => binary(|x| x.d = x.a.wrapping_sub(x.b)),
         "lshl1_add" => binary(|x| x.carrying((x.a << 1) + x.b)),
         "lshl2_add" => binary(|x| x.carrying((x.a << 2) + x.b)),
         "lshl3_add" => binary(|x| x.carrying((x.a << 3) + x.b)),

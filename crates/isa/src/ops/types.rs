@@ -65,6 +65,12 @@ pub trait Value: Copy + 'static {
 #[derive(Clone, Copy)]
 pub struct Two<T>(pub T, pub T);
 
+impl<T> From<[T; 2]> for Two<T> {
+    fn from([low, high]: [T; 2]) -> Self {
+        Self(low, high)
+    }
+}
+
 macro_rules! values {
     ($($rust:ty: $ty:ident, $from:expr, $to:expr;)*) => {$(
         impl Value for $rust {

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU64;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use rocready_isa::{CodeCache, Descriptor, Dispatch, FaultKind, Host, Region, Target, disassemble};
+use rocready_isa::{Checks, CodeCache, Descriptor, Dispatch, FaultKind, Host, Region, Target, disassemble};
 
 use crate::{decoder, opcode_table, tools};
 
@@ -13,12 +13,12 @@ struct Image(Vec<AtomicU64>);
 
 impl Host for Image {
     fn region(&self, _: u64) -> Option<Region<'_>> {
-        Some(Region { start: 0, size: 8 * self.0.len() as u64, words: &self.0, writable: true })
+        Some(Region::of_words(0, 8 * self.0.len() as u64, &self.0, true))
     }
 }
 
 /// Runs straight-line code in one block, and gives the address that it stopped at.
-fn run(target: Target, mode: u8, code: &[u32]) -> (u64, FaultKind) {
+fn run(target: Target, mode: u8, is_checked: bool, code: &[u32]) -> (u64, FaultKind) {
     let mut words = vec![0; Descriptor::SIZE / 4];
     words[4] = Descriptor::SIZE as u32;
     words[12] = u32::from(mode) << 12;
@@ -39,16 +39,20 @@ fn run(target: Target, mode: u8, code: &[u32]) -> (u64, FaultKind) {
         id: 0,
         lds_size: 999,
         scratch_size: 999,
+        checks: Checks { races: is_checked, uninitialized: is_checked },
     };
-    let fault = rocready_isa::run(&dispatch, &mut CodeCache::default(), &image).expect_err("the code has no end");
+    let fault = rocready_isa::run(&dispatch, &Default::default(), &mut CodeCache::default(), &image)
+        .expect_err("the code has no end");
     (fault.pc, fault.kind)
 }
 
 /// Fills the first registers with awkward numbers, which differ between lanes.
 fn prologue(target: Target, random: &mut fastrand::Rng) -> Vec<u32> {
-    let (scalar_move, xor) = (0xbe80_00ff, if target == Target::Gfx1100 { 0x3a00_00ff } else { 0x2a00_00ff });
+    let (scalar_move, xor) = (0xbe80_00ff, if tools::wave_size(target) == 32 { 0x3a00_00ff } else { 0x2a00_00ff });
     let mut number = || [0, u32::MAX, 1 << 31, u32::MAX >> 1, 0x7ff0_0000, random.u32(..)][random.usize(..6)];
-    (1..20).flat_map(|register| [scalar_move | register << 16, number(), xor | register << 17, number()]).collect()
+    let numbers = (1..20).flat_map(|register| [scalar_move | register << 16, number(), xor | register << 17, number()]);
+    // A read of LDS into the first register, so that the detector has undefined bits to follow.
+    numbers.chain([if tools::wave_size(target) == 32 { 0xd8d8_0000 } else { 0xd86c_0000 }, 0]).collect()
 }
 
 proptest! {
@@ -69,7 +73,7 @@ proptest! {
                 let mut code = if instruction.operands.is_some() { prologue(target, &mut random) } else { Vec::new() };
                 let start = (Descriptor::SIZE + 4 * code.len()) as u64;
                 code.extend(&words[..instruction.size / 4]);
-                let (pc, kind) = run(target, if random.u8(..4) == 0 { random.u8(..) } else { 0xf0 }, &code);
+                let (pc, kind) = run(target, if random.u8(..4) == 0 { random.u8(..) } else { 0xf0 }, random.bool(), &code);
                 prop_assert!(pc == start || pc == start + instruction.size as u64, "{instruction:?}: {kind}");
                 if instruction.operands.is_none() {
                     prop_assert!(pc == start && kind.to_string().contains(&instruction.name), "{instruction:?}: {kind}");

@@ -129,9 +129,9 @@ fn without_hazards(target: Target, mut words: [u32; 3]) -> Option<[u32; 3]> {
     ours.operands?.iter().all(is_ordinary).then_some(words)
 }
 
-/// LLVM prints some encodings that it would not assemble, and registers that only a trap handler has.
+/// LLVM prints some encodings that it would not assemble, registers that only a trap handler has, and a modifier of a later GPU.
 fn is_meaningless(line: &str) -> bool {
-    ["/*", "ttmp", "flat_scratch", "xnack_mask", "tba", "tma", "src_pops", "lds_direct"]
+    ["/*", "ttmp", "flat_scratch", "xnack_mask", "tba", "tma", "src_pops", "lds_direct", "scale_offset"]
         .iter()
         .any(|mark| line.contains(mark))
 }

@@ -7,7 +7,7 @@ use rocready_isa::{Access, FaultKind, Target};
 use crate::gpu::{self, Gpu};
 use crate::tools;
 
-static CODE: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| Target::ALL.map(|target| compile(target, &[])));
+static CODE: LazyLock<[Vec<u8>; Target::ALL.len()]> = LazyLock::new(|| Target::ALL.map(|target| compile(target, &[])));
 
 fn compile(target: Target, flags: &[&str]) -> Vec<u8> {
     gpu::compile(&tools::program("dispatch.hip"), target, flags)
@@ -60,13 +60,17 @@ fn shared_memory_and_the_stack_end_where_the_dispatch_says() {
 
 #[test]
 fn an_impossible_dispatch_is_refused_before_it_starts() {
-    on_each_gpu(|gpu, _| {
+    on_each_gpu(|gpu, target| {
         let error = gpu.launch("trap", 1, 1025, &[0]).unwrap_err().to_string();
         assert_eq!(error, "a block of 1025 x 1 x 1 threads is asked for, and a block has 1 to 1024");
         assert_eq!(gpu.launch("trap", 0, 64, &[0]).unwrap().waves, 0);
-        gpu.dynamic_lds = 65537;
+        let most = if target == Target::Gfx950 { 163_840 } else { 65_536 };
+        gpu.dynamic_lds = most + 1;
         let error = gpu.launch("trap", 1, 1, &[0]).unwrap_err().to_string();
-        assert_eq!(error, "65537 bytes of shared memory (LDS) are asked for, and a block can have 65536");
+        assert_eq!(
+            error,
+            format!("{} bytes of shared memory (LDS) are asked for, and a block can have {most}", most + 1)
+        );
     });
 }
 

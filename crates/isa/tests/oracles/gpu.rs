@@ -126,9 +126,10 @@ impl Gpu {
             id: 0,
             lds_size: self.dynamic_lds,
             scratch_size: 4096,
+            checks: Default::default(),
         };
         let mut code = std::mem::take(&mut self.code);
-        let result = rocready_isa::run(&dispatch, &mut code, self);
+        let result = rocready_isa::run(&dispatch, &Default::default(), &mut code, self);
         self.code = code;
         result
     }
@@ -137,12 +138,7 @@ impl Gpu {
 impl Host for Gpu {
     fn region(&self, address: u64) -> Option<Region<'_>> {
         let Allocation { size, words, writable } = self.allocations.get((address / SPACING).checked_sub(1)? as usize)?;
-        (address % SPACING < *size).then_some(Region {
-            start: address / SPACING * SPACING,
-            size: *size,
-            words,
-            writable: *writable,
-        })
+        (address % SPACING < *size).then_some(Region::of_words(address / SPACING * SPACING, *size, words, *writable))
     }
 
     fn interrupt(&self, _: u32) {

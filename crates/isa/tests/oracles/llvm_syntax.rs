@@ -4,11 +4,16 @@ use half::{bf16, f16};
 use rocready_isa::Disassembly;
 
 /// Cache policies, and what only says that an operand is absent.
-const IGNORED: &[&str] = &["glc", "slc", "dlc", "scc", "sc0", "sc1", "nt", "nv", "off", "gds"];
+const IGNORED: &[&str] = &["glc", "slc", "dlc", "scc", "sc0", "sc1", "nt", "nv", "off", "gds", "lds"];
 /// Their operands are symbolic, and mean nothing to an interpreter or are checked by running them.
 const ONLY_NAMED: &[&str] = &[
     "s_wait",
     "s_nop",
+    "s_barrier",
+    "s_prefetch",
+    "s_buffer_prefetch",
+    "global_inv",
+    "global_wb",
     "s_delay",
     "s_clause",
     "s_sendmsg",
@@ -188,9 +193,11 @@ impl Line {
         more.extend((second != 0).then(|| format!("offset1:{second}")));
         // An f64 product has no lane pattern.
         let controls = ["cbsz", "abid", "blgp"].into_iter().filter(|it| *it != "blgp" || !name.contains("f64"));
+        // There they give the formats, which show in the widths of the operands.
+        let controls = controls.filter(|_| !name.ends_with("f8f6f4"));
         more.extend(controls.filter_map(|control| Some(format!("{control}:{}", self.get(control)?))));
         more.extend(self.dpp());
-        if name.contains("permlane") && name.contains("16") {
+        if name.contains("permlane") && name.contains("16") && !name.contains("swap") {
             more.push(format!("op_sel:{}", self.get("op_sel").unwrap_or("[0,0]")));
         }
         words.into_iter().chain(more.into_iter().map(Word::plain)).collect()
@@ -208,21 +215,40 @@ impl Line {
             byte => Some(byte.replace("BYTE_", ".b")),
         };
         // LLVM prints op_sel even for an operand of 32 bits, where it does nothing.
-        let has_whole_result =
-            ["pknorm", "pk_norm", "pack", "32_u16", "32_i16", "32_f16", "align"].iter().any(|mark| name.contains(mark));
+        let has_whole_result = [
+            "pknorm", "pk_norm", "pack", "32_u16", "32_i16", "32_f16", "align", "pk_f16_", "pk_bf16_", "pk_f32_",
+            "cvt_f32_",
+        ]
+        .iter()
+        .any(|mark| name.contains(mark));
         let has_whole_source = |index: usize| match name {
             "v_alignbit_b32" | "v_alignbyte_b32" => index < 2,
             "v_mad_u32_u16" | "v_mad_i32_i16" => index == 2,
             "v_dot2_f16_f16" | "v_dot2_bf16_bf16" => index < 2,
-            _ => name.ends_with("_f32") || name == "v_sat_pk_u8_i16",
+            _ if name.contains("scalef32") => index > 0 || name.ends_with("16") || name.ends_with("32"),
+            _ => name.contains("ashr_pk") || name.ends_with("_f32") || name == "v_sat_pk_u8_i16",
         };
         let has_carry = name.contains("_co_");
-        if name.contains("permlane") || name.contains("wmma") {
+        if ["permlane", "wmma", "mfma"].iter().any(|mark| name.contains(mark)) {
             return;
         }
-        if name.starts_with("v_cvt_sr_") {
-            words[0].suffix = format!(".b{}", u8::from(is_set("op_sel", 2)) + 2 * u8::from(is_set("op_sel", 3)));
-            return;
+        let is_byte = |ty: &str| if name.contains("_pk_") { ty == "fp4" } else { ty == "fp8" || ty == "bf8" };
+        let byte = |first: usize| {
+            let byte = u8::from(is_set("op_sel", first)) + 2 * u8::from(is_set("op_sel", first + 1));
+            self.number("byte_sel").unwrap_or(byte.into())
+        };
+        match name.rsplit('_').collect::<Vec<_>>()[..] {
+            [_, to, .., "cvt", "v"] if is_byte(to) => return words[0].suffix = format!(".b{}", byte(2)),
+            [from, to, .., "cvt", "v"] if is_byte(from) && self.get("src0_sel").is_none() => {
+                words[1].suffix = if byte(0) > 0 { format!(".b{}", byte(0)) } else { String::new() };
+                words[0].suffix = if to == "f16" && !name.contains("_pk_") && is_set("op_sel", 2) {
+                    ".h".into()
+                } else {
+                    String::new()
+                };
+                return;
+            }
+            _ => {}
         }
         // gfx11's v_cmpx names no destination.
         let destinations = usize::from(!name.starts_with("v_cmpx") || words.len() > 2) + usize::from(has_carry);
@@ -244,7 +270,7 @@ impl Line {
                 };
             } else if let Some(part) = sdwa(&format!("src{index}_sel")) {
                 word.suffix = part + if word.sext { ".sext" } else { "" };
-            } else if is_set("op_sel", index) && !has_whole_source(index) {
+            } else if is_set("op_sel", index) && !has_whole_source(index) || name == "s_cvt_hi_f32_f16" {
                 word.suffix = ".h".into();
             }
         }

@@ -19,7 +19,7 @@ pub struct Format {
 }
 
 pub fn formats(target: Target) -> Vec<Format> {
-    let gfx11 = target == Target::Gfx1100;
+    let gfx11 = tools::wave_size(target) == 32;
     let either = |old: u32, new: u32| if gfx11 { new } else { old };
     let format = |name, bits, mask, opcode_shift, opcodes, variants| Format {
         name,
@@ -30,8 +30,15 @@ pub fn formats(target: Target) -> Vec<Format> {
         variants,
     };
     const PLAIN: &[[u32; 2]] = &[[0, 0]];
-    const VECTOR: &[[u32; 2]] =
-        &[[0, 0], [0x100, 0], [0, 0x100], [0, 0x0402_0100], [0x4000, 0x1c02_0100], [0x4000, 0x1800_0100]];
+    const VECTOR: &[[u32; 2]] = &[
+        [0, 0],
+        [0x100, 0],
+        [0, 0x100],
+        [0, 0x0402_0100],
+        [0x4000, 0x1c02_0100],
+        [0x4000, 0x1800_0100],
+        [0x4000, 0x1c02_0100 | 0x100 << 18],
+    ];
     const MEMORY: &[[u32; 2]] = &[[0, 0], [1 << 14, 0], [1 << 16, 0], [1 << 17, 0]];
     const FLAT_GFX9: &[[u32; 2]] = &[[0, 0], [1 << 16, 0]];
     const FLAT_GFX11: &[[u32; 2]] = &[[0, 0x7c << 16], [1 << 14, 0x7c << 16]];
@@ -63,7 +70,7 @@ pub fn formats(target: Target) -> Vec<Format> {
             0xfc00_0000,
             16,
             either(896, 1024),
-            &[[0, 0], [0, 0x100], [0x7e, 0]],
+            &[[0, 0], [0, 0x100], [0x7e, 0], [0, 0x0002_0100]],
         ),
         format("VOP3P", either(0xd380_0000, 0xcc00_0000), 0xff80_0000, 16, 128, VECTOR),
         format("DS", 0xd800_0000, 0xfc00_0000, either(17, 18), 256, if gfx11 { MEMORY } else { &MEMORY[..3] }),
@@ -74,13 +81,22 @@ pub fn formats(target: Target) -> Vec<Format> {
         format("MTBUF", 0xe800_0000, 0xfc00_0000, 15, 16, PLAIN),
         format("MIMG", 0xf000_0000, 0xfc00_0000, 18, either(128, 256), IMAGE),
     ];
+    if target == Target::Gfx1201 {
+        // Without a scalar base, and then as an atomic that returns.
+        const NEW_MEMORY: &[[u32; 2]] = &[[0x7c, 0], [0x7c, 1 << 20]];
+        formats.retain(|it| !["SMEM", "FLAT", "SCRATCH", "GLOBAL", "MUBUF", "MTBUF", "MIMG"].contains(&it.name));
+        formats.push(format("SMEM", 0xf400_0000, 0xfc00_0000, 13, 64, PLAIN));
+        for (name, bits) in [("FLAT", 0xec), ("SCRATCH", 0xed), ("GLOBAL", 0xee), ("MUBUF", 0xc4)] {
+            formats.push(format(name, bits << 24, 0xff00_0000, 14, 128, NEW_MEMORY));
+        }
+    }
     // The opcode is that of the second operation. The first has the same numbers, up to 15.
     formats.extend(gfx11.then(|| format("VOPD", 0xc800_0000, 0xfc00_0000, 17, 32, PLAIN)));
     formats
 }
 
 fn probe() -> String {
-    let mut rows: BTreeMap<(&str, u32), [Option<String>; 3]> = BTreeMap::new();
+    let mut rows: BTreeMap<(&str, u32), [Option<String>; Target::ALL.len()]> = BTreeMap::new();
     for (column, target) in Target::ALL.into_iter().enumerate() {
         let (mut keys, mut encodings) = (Vec::new(), Vec::new());
         for format in formats(target) {

@@ -31,7 +31,7 @@ pub fn program(name: &str) -> PathBuf {
 }
 
 pub fn wave_size(target: Target) -> u32 {
-    if target == Target::Gfx1100 { 32 } else { 64 }
+    if matches!(target, Target::Gfx1100 | Target::Gfx1201) { 32 } else { 64 }
 }
 
 /// A number from the environment, for a longer run than the usual one.

@@ -5,6 +5,9 @@
 #define CHECK(...) do { if (!(__VA_ARGS__)) *failed = __LINE__; } while (0)
 #define TEST(name) KERNEL name(volatile u64 *failed, u64 *memory)
 #define LANE (THREAD % WAVE_SIZE)
+#if defined(__GFX11__) || defined(__GFX12__)
+#define RDNA 1
+#endif
 #define AMD(name) __builtin_amdgcn_##name
 
 // A different number for each lane, which the compiler cannot see through.
@@ -26,7 +29,7 @@ TEST(shuffles) {
   CHECK(AMD(ballot_w64)(lane % 4 == 1) == 0x2222222222222222 >> (64 - size));
   if (lane >= 9) CHECK(u32(AMD(readfirstlane)(mine)) == value(9));
   if (lane % 2) CHECK(AMD(ds_bpermute)((lane - 1) * 4, mine) == 0);
-#ifdef __GFX11__
+#ifdef RDNA
   CHECK(AMD(permlane16)(0, mine, 0x89abcdef, 0x01234567, false, false) == value(lane ^ 15));
   CHECK(AMD(permlanex16)(0, mine, 0x76543210, 0xfedcba98, false, false) == value(lane ^ 16));
   CHECK(AMD(mov_dpp8)(mine, 076543201) == value(lane % 8 < 2 ? lane ^ 1 : lane));
@@ -114,7 +117,7 @@ TEST(dot_products) {
   CHECK(AMD(udot4)(a, b, 5, false) == plain);
   CHECK(AMD(udot4)(a, b, ~0u, true) == ~0u);
   CHECK(AMD(sad_u8)(a, b, 5) == distance);
-#ifdef __GFX11__
+#ifdef RDNA
   CHECK(AMD(sudot4)(true, a, true, b, -5, false) == with_signs);
 #else
   CHECK(AMD(sdot4)(a, b, -5, false) == with_signs);

@@ -15,6 +15,7 @@ use crate::status::{Result, Status};
 const ISA: Handle = Handle(0x15A);
 const WAVEFRONT: Handle = Handle(0x15B);
 const MAX_BLOCK: u16 = 1024;
+const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 const ROUND_TO_NEAREST: u32 = 2;
 const MAX_SCRATCH: u64 = 1 << 32;
 
@@ -102,6 +103,9 @@ fn of_any_agent(agent: Agent, attribute: u32) -> Option<Bytes> {
         0xA107..=0xA109 => u32s(&[0]),                   // ASIC_FAMILY_ID, UCODE_VERSION, SDMA_UCODE_VERSION
         0xA10B | 0xA110 => u32s(&[0]),                   // NUM_SDMA_XGMI_ENG, IOMMU_SUPPORT
         0xA114 | 0xA115 => u64s(&[0]),                   // MEMORY_PROPERTIES, AQL_EXTENSIONS
+        0xA119 | 0xA11B => flag(false),                  // PM4_EMULATION, HAS_EXPERT_SCHED_MODE
+        0xA11A => u64s(&[0]),                            // LUID, which only Windows has
+        0xA11C => u64s(&[agent.node().into(), 0]),       // CUID
         _ => return None,
     })
 }
@@ -118,7 +122,7 @@ fn of_gpu(runtime: &Runtime, gpu: u32, attribute: u32) -> Option<Bytes> {
         6 => u32s(&[facts.wave]),                                                 // WAVEFRONT_SIZE
         7 => u16s(&[MAX_BLOCK; 3]),                                               // WORKGROUP_MAX_DIM
         8 => u32s(&[MAX_BLOCK.into()]),                                           // WORKGROUP_MAX_SIZE
-        9 => u32s(&[u32::MAX; 3]),                                                // GRID_MAX_DIM
+        9 => u32s(&MAX_GRID),                                                     // GRID_MAX_DIM
         10 => u32s(&[u32::MAX]),                                                  // GRID_MAX_SIZE
         11 => u32s(&[32]),                                                        // FBARRIER_MAX_SIZE
         12 => u32s(&[128]),                                                       // QUEUES_MAX
@@ -185,7 +189,7 @@ fn of_isa(runtime: &Runtime, isa: Handle, attribute: u32) -> Result<Bytes> {
         9 => flag(true),                     // FAST_F16_OPERATION
         12 => u16s(&[MAX_BLOCK; 3]),         // WORKGROUP_MAX_DIM
         13 => u32s(&[MAX_BLOCK.into()]),     // WORKGROUP_MAX_SIZE
-        14 => u32s(&[u32::MAX; 3]),          // GRID_MAX_DIM
+        14 => u32s(&MAX_GRID),               // GRID_MAX_DIM
         16 => u64s(&[u64::MAX]),             // GRID_MAX_SIZE
         17 => u32s(&[32]),                   // FBARRIER_MAX_SIZE
         _ => return Err(unknown("an instruction set", attribute)),

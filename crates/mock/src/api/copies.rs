@@ -99,6 +99,7 @@ export!(
             }
         }
         to.copy_from(from);
+        runtime.memory.note_copy(to, from);
         Ok(())
     }
 

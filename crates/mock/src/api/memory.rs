@@ -131,8 +131,7 @@ fn free(runtime: &Runtime, address: Handle) -> Result {
 fn pin(runtime: &Runtime, address: Pointer, bytes: u64, for_gpu: Out<Handle>) -> Result {
     Status::INVALID_ARGUMENT.unless(bytes > 0 && !for_gpu.is_null())?;
     let span = address.span(bytes)?;
-    runtime.memory.pin(span);
-    for_gpu.set(Handle(span.start()))
+    for_gpu.set(Handle(runtime.memory.pin(span)))
 }
 
 fn pointer_info(block: Option<&Block>, size: u32) -> Bytes {
@@ -147,6 +146,6 @@ fn pointer_info(block: Option<&Block>, size: u32) -> Bytes {
     let for_host = if owner == Agent::HOST { span.start() } else { 0 };
     let flags = block.pool().unwrap_or(owner.pool(PoolKind::Coarse)).flags();
     let is_registered = 1;
-    let addresses = u64s(&[span.start(), for_host, span.size(), block.user_data, owner.0]);
+    let addresses = u64s(&[block.gpu_address(), for_host, span.size(), block.user_data, owner.0]);
     [u32s(&[size, kind]), addresses, u32s(&[flags, is_registered])].concat()
 }

@@ -7,13 +7,12 @@ use super::Handle;
 use super::attributes::unknown;
 use crate::agent::Agent;
 use crate::boundary::{In, Out, export, export_as};
-use crate::engine::{ErrorCallback, MAX_PACKETS, Queue};
+use crate::engine::{COOPERATIVE, ErrorCallback, MAX_PACKETS, Queue};
 use crate::launcher;
 use crate::runtime::Runtime;
 use crate::status::{Result, Status};
 
 /// The last of `hsa_queue_type_t`, and of `hsa_amd_queue_priority_t`.
-const COOPERATIVE: u32 = 2;
 const HIGH_PRIORITY: u32 = 2;
 
 export!(

@@ -110,10 +110,13 @@ impl Pointer {
         self.0
     }
 
+    /// Pinned memory may be named by the address that GPUs use.
     pub fn span(self, size: u64) -> Result<Span> {
         let fits = self.0.checked_add(size).is_some_and(|end| end <= i64::MAX as u64);
         // SAFETY: the caller keeps this memory for as long as the runtime was told to use it.
-        (self.0 != 0 && fits).then(|| unsafe { Span::new(self.0, size) }).ok_or(Status::INVALID_ARGUMENT)
+        (self.0 != 0 && fits)
+            .then(|| unsafe { Span::new(self.0 & !crate::memory::PINNED, size) })
+            .ok_or(Status::INVALID_ARGUMENT)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::fs::File;
 use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::unix::fs::FileExt;
 use std::ptr;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
 
 pub const PAGE: u64 = 4096;
 
@@ -64,6 +65,18 @@ impl Span {
         unsafe { std::slice::from_raw_parts(first as *const AtomicU64, (self.end() - first).div_ceil(8) as usize) }
     }
 
+    /// The whole dwords from the start on. None, if that is not aligned.
+    pub fn dwords(self) -> &'static [AtomicU32] {
+        let count = if self.start.is_multiple_of(4) { self.size / 4 } else { 0 };
+        // SAFETY: they are aligned and mapped. Accesses of different sizes meet only where a kernel has a race.
+        unsafe { std::slice::from_raw_parts((self.start & !3) as *const AtomicU32, count as usize) }
+    }
+
+    pub fn bytes(self) -> &'static [AtomicU8] {
+        // SAFETY: as for `dwords`.
+        unsafe { std::slice::from_raw_parts(self.start as *const AtomicU8, self.size as usize) }
+    }
+
     pub fn to_vec(self) -> Vec<u8> {
         let mut bytes = vec![0; self.size as usize];
         // SAFETY: the span is mapped, and the vector is as long.
@@ -102,11 +115,19 @@ impl Pages {
 
     /// Makes `part` of these pages show a backing from an offset on, or with `None` be fresh again.
     pub fn overlay(self, part: Span, shown: Option<(&Backing, u64)>) -> Option<()> {
+        match shown {
+            Some((backing, offset)) => self.replace(part, libc::MAP_SHARED, backing.0.as_raw_fd(), offset as i64),
+            None => self.replace(part, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0),
+        }
+    }
+
+    /// Makes `part` of these pages a copy of a backing's start. A page is copied when it is first written.
+    pub fn copy_lazily(self, part: Span, backing: &Backing) -> Option<()> {
+        self.replace(part, libc::MAP_PRIVATE, backing.0.as_raw_fd(), 0)
+    }
+
+    fn replace(self, part: Span, kind: i32, file: i32, offset: i64) -> Option<()> {
         let part = self.0.part(part.start.checked_sub(self.0.start)?, part.size)?;
-        let (kind, file, offset) = shown
-            .map_or((libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0), |(backing, offset)| {
-                (libc::MAP_SHARED, backing.0.as_raw_fd(), offset as i64)
-            });
         let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, kind | libc::MAP_FIXED | libc::MAP_NORESERVE);
         // SAFETY: only the mock's own pages are replaced, by others that can be read and written.
         let start = unsafe { libc::mmap(part.start as _, part.size as usize, access, flags, file, offset) };
@@ -137,6 +158,10 @@ impl Backing {
     pub fn grow(&mut self, size: u64) -> Option<u64> {
         let offset = self.0.metadata().ok()?.len();
         self.0.set_len(offset.checked_add(size)?).ok().map(|()| offset)
+    }
+
+    pub fn write(&self, offset: u64, bytes: &[u8]) -> Option<()> {
+        self.0.write_all_at(bytes, offset).ok()
     }
 
     /// Gives the memory of these bytes back to the system.

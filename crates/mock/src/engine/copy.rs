@@ -60,6 +60,7 @@ impl Transfer {
             let part = |side: Side| side.span.part(row * side.pitches[0] + slice * side.pitches[1], width);
             if let (Some(to), Some(from)) = (part(self.to), part(self.from)) {
                 to.copy_from(from);
+                runtime.memory.note_copy(to, from);
             }
         }
         trace::emit(|| Event::new("done", started));

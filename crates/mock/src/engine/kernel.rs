@@ -1,36 +1,26 @@
 //! Runs one kernel on the interpreter.
 
-use std::cell::Cell;
-use std::ops::ControlFlow;
+use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
 use rocready_codeobj::demangled;
-use rocready_isa::{Dispatch, Fault, FaultKind, Host, Region, Target};
+use rocready_isa::{Checks, CodeCache, Dispatch, Fault, FaultKind, Progress, Target};
 use rocready_machine::{FaultKind as Injected, Milestone};
 
+use super::Worker;
+use super::host::{DEADLOCK, Surroundings};
 use super::packet::Launch;
 use super::queue::{Halt, Queue};
-use super::{Worker, start_worker};
 use crate::diagnosis::Scene;
+use crate::launcher;
 use crate::runtime::Runtime;
 use crate::status::Status;
 use crate::trace::{self, Event};
-use crate::{changes, launcher};
 
 /// HIP's own kernels for copies and fills have names that start so.
 const RUNTIME_KERNELS: &str = "__amd_rocclr_";
-/// A kernel that has waited this long is not waiting for `printf`, and may need other queues to go on.
-const PATIENCE: Duration = Duration::from_millis(500);
-const DEADLOCK: Duration = Duration::from_secs(30);
-
-/// The runtime, as a running kernel sees it.
-struct Surroundings<'a> {
-    runtime: &'a Runtime,
-    scene: &'a Scene<'a>,
-    queue: &'a Queue,
-    waiting_since: Cell<Instant>,
-    is_replaced: &'a Cell<bool>,
-}
+/// A kernel that ends sooner is not worth more threads.
+const BEFORE_HELPERS: Duration = Duration::from_micros(300);
 
 /// Returns the `seq` of the dispatch's trace event, to which `begin` adds the queue's details.
 pub(super) fn launch(
@@ -89,7 +79,8 @@ fn inject(runtime: &Runtime, symbol: &str, launch: &Launch) -> Result<(), Halt> 
 
 fn interpret(scene: &Scene, queue: &Queue, index: u64, launch: &Launch, worker: &mut Worker) -> Result<(), Fault> {
     let runtime = scene.runtime;
-    let gfx = runtime.facts().instruction_set;
+    let (gfx, orders) = (runtime.facts().instruction_set, launcher::orders());
+    let races = orders.checks_races && !scene.symbol.starts_with(RUNTIME_KERNELS);
     let dispatch = Dispatch {
         target: Target::named(gfx).unwrap_or_else(|| launcher::give_up(format_args!("{gfx} code cannot be run"))),
         descriptor: launch.descriptor,
@@ -101,14 +92,33 @@ fn interpret(scene: &Scene, queue: &Queue, index: u64, launch: &Launch, worker: 
         id: index,
         lds_size: launch.shared_bytes,
         scratch_size: launch.scratch_bytes,
+        checks: Checks { races, uninitialized: orders.checks_uninitialized },
     };
     let unloads = runtime.loader.unloads();
     if std::mem::replace(&mut worker.unloads_seen, unloads) != unloads {
         worker.code.clear();
     }
-    let is_replaced = Cell::from_mut(&mut worker.is_replaced);
-    let surroundings = Surroundings { runtime, scene, queue, waiting_since: Cell::new(Instant::now()), is_replaced };
-    rocready_isa::run(&dispatch, &mut worker.code, &surroundings).map(drop)
+    worker.code.resize_with(orders.jobs.max(1).into(), CodeCache::default);
+    let (own, others) = worker.code.split_at_mut(1);
+    let (progress, started, is_replaced) = (Progress::default(), Instant::now(), &worker.is_replaced);
+    let run = |code: &mut CodeCache, on_turn: &dyn Fn()| {
+        let surroundings = Surroundings { scene, queue, waiting_since: Cell::new(started), is_replaced, on_turn };
+        rocready_isa::run(&dispatch, &progress, code, &surroundings).map(drop)
+    };
+    if others.is_empty() || queue.is_cooperative() {
+        return run(&mut own[0], &|| ());
+    }
+    std::thread::scope(|scope| {
+        let (idle, helpers) = (RefCell::new(Vec::from_iter(others)), RefCell::new(Vec::new()));
+        let outcome = run(&mut own[0], &|| {
+            if !idle.borrow().is_empty() && started.elapsed() > BEFORE_HELPERS {
+                helpers.borrow_mut().extend(idle.take().into_iter().map(|code| scope.spawn(|| run(code, &|| ()))));
+            }
+        });
+        // A fault on one thread cancels the others.
+        let outcomes = helpers.take().into_iter().flat_map(|helper| helper.join()).chain([outcome]);
+        outcomes.filter_map(Result::err).min_by_key(|fault| fault.kind == FaultKind::Cancelled).map_or(Ok(()), Err)
+    })
 }
 
 /// Explains a fault, and says what a real GPU would do about it. `None` where the process takes the report, and goes on.
@@ -133,41 +143,4 @@ fn halt(scene: &Scene, fault: &Fault) -> Option<Halt> {
     };
     launcher::say(report);
     Some(halt)
-}
-
-impl Host for Surroundings<'_> {
-    fn region(&self, address: u64) -> Option<Region<'_>> {
-        let span = self.runtime.memory.reachable(address, self.queue.gpu)?;
-        // Code objects are writable as a whole, since a runtime sets `__constant__` variables with a kernel.
-        Some(Region { start: span.start(), size: span.size(), words: span.words(), writable: true })
-    }
-
-    fn warn(&self, overread: &Fault) {
-        self.scene.warn_of_overread(overread);
-    }
-
-    fn interrupt(&self, _: u32) {
-        self.runtime.signals.await_answers();
-    }
-
-    fn wait(&self, rounds: u64) -> ControlFlow<()> {
-        if rounds == 1 {
-            self.waiting_since.set(Instant::now());
-        }
-        let waited = self.waiting_since.get().elapsed();
-        if waited > DEADLOCK {
-            return ControlFlow::Break(());
-        }
-        if waited > PATIENCE && !self.is_replaced.replace(true) {
-            start_worker();
-        }
-        // The kernel may have changed a signal that the host sleeps on.
-        changes::announce();
-        std::thread::sleep((waited / 8).clamp(Duration::from_micros(10), Duration::from_millis(5)));
-        ControlFlow::Continue(())
-    }
-
-    fn cancelled(&self) -> bool {
-        self.queue.is_stopped()
-    }
 }

@@ -4,17 +4,19 @@
 //! Only a kernel that waits long for other work gives that thread's task to a new one.
 
 mod copy;
+mod host;
 mod kernel;
 mod packet;
 mod queue;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, Once};
 
 use rocready_isa::CodeCache;
 
 pub use copy::{Side, Transfer, engine_between};
-pub use queue::{ErrorCallback, MAX_PACKETS, MIN_PACKETS, Queue};
+pub use queue::{COOPERATIVE, ErrorCallback, MAX_PACKETS, MIN_PACKETS, Queue};
 
 use crate::agent::Agent;
 use crate::runtime::Runtime;
@@ -48,9 +50,10 @@ enum Job {
 /// What the thread that runs jobs keeps between them.
 #[derive(Default)]
 struct Worker {
-    code: CodeCache,
+    /// One for each of `--jobs`.
+    code: Vec<CodeCache>,
     unloads_seen: u64,
-    is_replaced: bool,
+    is_replaced: AtomicBool,
 }
 
 impl Ticket {
@@ -139,7 +142,7 @@ fn start_once() {
 fn start_worker() {
     launcher::spawn("mock gpu", || {
         let (runtime, mut worker) = (Runtime::get(), Worker::default());
-        while !worker.is_replaced {
+        while !*worker.is_replaced.get_mut() {
             match changes::wait_until(None, || runtime.engine.take_oldest_ready(runtime)) {
                 Some((ticket, Job::Packet(queue))) => queue.run_next(runtime, ticket, &mut worker),
                 Some((ticket, Job::Transfer(transfer))) => transfer.run(runtime, ticket),

@@ -44,6 +44,8 @@ pub struct Queue {
     is_stopped: AtomicBool,
 }
 
+pub const COOPERATIVE: u32 = 2;
+
 /// Why a queue goes no further.
 pub enum Halt {
     /// The client's callback is told.
@@ -85,6 +87,11 @@ impl Queue {
 
     pub fn handle(&self) -> u64 {
         self.span.start()
+    }
+
+    /// Its kernels may wait at a barrier of the whole grid.
+    pub(super) fn is_cooperative(&self) -> bool {
+        self.span.words()[TYPE_AND_FEATURES].load(SeqCst) as u32 == COOPERATIVE
     }
 
     pub fn write_index(&self) -> &AtomicU64 {

@@ -13,6 +13,14 @@ pub struct Frame {
     pub place: Option<String>,
 }
 
+impl Frame {
+    /// The place without its column, or else the function without the offset in it.
+    pub fn line(&self) -> String {
+        let line = |place: &String| place.splitn(3, ':').take(2).collect::<Vec<_>>().join(":");
+        self.place.as_ref().map_or_else(|| self.function.split(" + 0x").take(1).collect(), line)
+    }
+}
+
 /// `offset` is the address before loading.
 pub fn frames(elf: &Elf, offset: u64) -> Vec<Frame> {
     let described = from_debug_information(elf, offset).filter(|frames| !frames.is_empty());

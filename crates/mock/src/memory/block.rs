@@ -1,8 +1,14 @@
 //! One piece of memory that a GPU may touch.
 
+use rocready_isa::Region;
+
 use crate::agent::{Agent, Pool};
 use crate::boundary::{Pages, Span};
 use crate::call_site::CallSite;
+
+/// GPUs find the program's pinned memory at its address with this bit set. On real machines, too, the host's own
+/// address may fault there.
+pub const PINNED: u64 = 1 << 47;
 
 #[derive(Clone, Debug)]
 pub struct Block {
@@ -12,6 +18,8 @@ pub struct Block {
     /// The GPUs that were given access.
     pub(super) peers: Vec<Agent>,
     pub(super) pages: Option<Pages>,
+    /// For [`Region::written`].
+    pub(super) written: Option<Pages>,
 }
 
 #[derive(Clone, Debug)]
@@ -35,7 +43,7 @@ pub enum Origin {
 
 impl Block {
     pub(super) fn new(span: Span, origin: Origin) -> Self {
-        Self { span, origin, user_data: 0, peers: Vec::new(), pages: None }
+        Self { span, origin, user_data: 0, peers: Vec::new(), pages: None, written: None }
     }
 
     pub fn owner(&self) -> Agent {
@@ -50,6 +58,17 @@ impl Block {
     pub fn admits(&self, gpu: Agent) -> bool {
         let by_default = !matches!(self.origin, Origin::Mapped(_)) && [Agent::HOST, gpu].contains(&self.owner());
         by_default || self.peers.contains(&gpu)
+    }
+
+    pub fn gpu_address(&self) -> u64 {
+        self.span.start() | if self.is_pinned() { PINNED } else { 0 }
+    }
+
+    pub(super) fn region(&self) -> Region<'static> {
+        let (span, written) = (self.span, self.written.map_or(&[][..], |pages| pages.span().bytes()));
+        // Code objects are writable as a whole, since a runtime sets `__constant__` variables with a kernel.
+        let whole = Region::of_words(self.gpu_address(), span.size(), span.words(), true);
+        Region { dwords: span.dwords(), bytes: span.bytes(), written, ..whole }
     }
 
     /// The pool that the client allocated it from.

@@ -3,13 +3,17 @@
 mod block;
 mod managed;
 mod mapped;
+mod poison;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 
-pub use block::{Block, Origin};
+pub use block::{Block, Origin, PINNED};
 pub use managed::Advice;
 pub use mapped::VirtualMemory;
+
+use rocready_isa::Region;
 
 use crate::agent::{Agent, Pool};
 use crate::boundary::{Pages, Span};
@@ -43,10 +47,13 @@ struct Map {
     freed: VecDeque<(Block, CallSite)>,
     /// Bytes allocated, by node.
     used: BTreeMap<u32, u64>,
+    pattern: poison::Pattern,
+    /// Whether GPU memory has a record of which bytes were written.
+    is_tracked: bool,
 }
 
-impl Default for Memory {
-    fn default() -> Self {
+impl Memory {
+    pub fn new(is_tracked: bool) -> Self {
         Self(Mutex::new(Map {
             next_address: FIRST_ADDRESS,
             allocations: 0,
@@ -54,11 +61,11 @@ impl Default for Memory {
             locked: Vec::new(),
             freed: VecDeque::new(),
             used: BTreeMap::new(),
+            pattern: poison::Pattern::default(),
+            is_tracked,
         }))
     }
-}
 
-impl Memory {
     /// `capacity` is how much the pool's owner has in all.
     pub fn allocate(&self, pool: Pool, size: u64, capacity: u64) -> Result<Span> {
         let site = CallSite::here();
@@ -95,14 +102,17 @@ impl Memory {
         if let Some(pool) = block.pool() {
             map.refund(pool.owner(), block.span.size());
         }
-        block.pages.into_iter().for_each(Pages::discard);
+        block.pages.into_iter().chain(block.written).for_each(Pages::discard);
         map.remember(block, site);
     }
 
-    pub fn pin(&self, span: Span) {
+    /// Returns the address at which GPUs find it.
+    pub fn pin(&self, span: Span) -> u64 {
+        let is_own = self.is_own(span.start());
         // HIP takes a pointer that it has freed for the program's own memory. Pinning must not revive it.
-        let span = span.part(0, 0).filter(|_| self.is_own(span.start())).unwrap_or(span);
+        let span = span.part(0, 0).filter(|_| is_own).unwrap_or(span);
         lock(&self.0).locked.push(Block::new(span, Origin::Locked));
+        span.start() | if is_own { 0 } else { PINNED }
     }
 
     /// Whether the address is among those that the mock has handed out, or has left between them.
@@ -134,9 +144,24 @@ impl Memory {
         lock(&self.0).holding(address).cloned()
     }
 
-    /// The block around `address`, if kernels on `gpu` may touch it.
-    pub fn reachable(&self, address: u64, gpu: Agent) -> Option<Span> {
-        lock(&self.0).holding(address).filter(|block| block.admits(gpu)).map(|block| block.span)
+    /// The block around `address`, if kernels on `gpu` may touch it there.
+    pub fn reachable(&self, address: u64, gpu: Agent) -> Option<Region<'static>> {
+        let mut map = lock(&self.0);
+        let is_pinned = address & PINNED != 0;
+        let block = map.find(address & !PINNED, |block| block.is_pinned() == is_pinned);
+        block.filter(|block| block.admits(gpu)).map(|block| block.region())
+    }
+
+    /// What comes from the host counts as written, even where it happens to look like the poison.
+    pub fn note_copy(&self, span: Span, from: Span) {
+        let mut map = lock(&self.0);
+        if !map.is_tracked || map.holding(from.start()).is_some_and(|block| block.written.is_some()) {
+            return;
+        }
+        let Some(region) = map.holding(span.start()).map(|block| block.region()) else { return };
+        let [start, end] = [span.start(), span.end()].map(|address| address.wrapping_sub(region.start) as usize);
+        let whole = region.written.get(start.div_ceil(8)..end / 8).unwrap_or_default();
+        whole.iter().for_each(|flags| flags.store(u8::MAX, Relaxed));
     }
 
     /// The first byte of `span` that lies in no block.
@@ -151,6 +176,7 @@ impl Memory {
     }
 
     pub fn nearest(&self, address: u64) -> Option<Neighbour> {
+        let address = address & !PINNED;
         let map = lock(&self.0);
         let live =
             map.live.values().chain(&map.locked).filter(|block| block.span.size() > 0).map(|block| (block, None));
@@ -178,7 +204,13 @@ impl Memory {
 impl Map {
     fn add(&mut self, origin: Origin, size: u64) -> Result<Span> {
         let (pages, span) = self.map_pages(size, GAP).ok_or(Status::OUT_OF_RESOURCES)?;
-        self.live.insert(span.start(), Block { pages: Some(pages), ..Block::new(span, origin) });
+        let mut block = Block { pages: Some(pages), ..Block::new(span, origin) };
+        if block.pool().is_some_and(|pool| pool.owner() != Agent::HOST) {
+            self.pattern.fill(pages, span).ok_or(Status::OUT_OF_RESOURCES)?;
+            let written = self.is_tracked.then(|| Pages::map(0, size.div_ceil(8)).ok_or(Status::OUT_OF_RESOURCES));
+            block.written = written.transpose()?;
+        }
+        self.live.insert(span.start(), block);
         Ok(span)
     }
 
@@ -208,14 +240,18 @@ impl Map {
         self.freed.push_front((freed, site));
     }
 
-    /// Of ranges of the host that overlap, the one that reaches furthest.
+    /// Either address of pinned memory will do.
     fn holding(&mut self, address: u64) -> Option<&mut Block> {
+        self.find(address & !PINNED, |_| true)
+    }
+
+    /// Of ranges of the host that overlap, the one that reaches furthest.
+    fn find(&mut self, address: u64, is_wanted: impl Fn(&Block) -> bool) -> Option<&mut Block> {
         // HIP 6 unmaps managed memory without a word to the runtime.
         self.forget_managed(|span| span.contains(address) && !span.is_mapped());
         let own = self.live.range_mut(..=address).next_back().map(|(_, block)| block);
-        own.filter(|block| block.span.contains(address)).or_else(|| {
-            self.locked.iter_mut().filter(|block| block.span.contains(address)).max_by_key(|block| block.span.end())
-        })
+        let holds = |block: &&mut Block| block.span.contains(address) && is_wanted(block);
+        own.filter(holds).or_else(|| self.locked.iter_mut().filter(holds).max_by_key(|block| block.span.end()))
     }
 }
 
@@ -230,10 +266,10 @@ mod tests {
 
     #[test]
     fn a_block_ends_at_its_last_byte_and_is_remembered_when_freed() {
-        let memory = Memory::default();
+        let memory = Memory::new(false);
         let span = memory.allocate(pool(), 4001, 1 << 20).unwrap();
-        assert_eq!(memory.reachable(span.end() - 1, Agent::of_gpu(0)), Some(span));
-        assert_eq!(memory.reachable(span.end(), Agent::of_gpu(0)), None);
+        assert_eq!(memory.reachable(span.end() - 1, Agent::of_gpu(0)).unwrap().size, span.size());
+        assert!(memory.reachable(span.end(), Agent::of_gpu(0)).is_none());
         assert!(memory.nearest(span.end()).unwrap().freed_at.is_none());
 
         memory.free(span.start()).unwrap();
@@ -244,8 +280,21 @@ mod tests {
     }
 
     #[test]
+    fn new_memory_holds_the_poison_to_its_end_whatever_its_size() {
+        let memory = Memory::new(false);
+        for size in [4, 70_000, 100 << 30] {
+            let dwords = memory.allocate(pool(), size, u64::MAX).unwrap().dwords();
+            assert_eq!(
+                [0, dwords.len() - 1].map(|at| dwords[at].swap(0, Relaxed)).iter().max(),
+                Some(&rocready_isa::POISON)
+            );
+            assert!(size == 4 || dwords[dwords.len() - 2].load(Relaxed) == rocready_isa::POISON);
+        }
+    }
+
+    #[test]
     fn capacity_comes_back_when_memory_is_freed() {
-        let memory = Memory::default();
+        let memory = Memory::new(false);
         let span = memory.allocate(pool(), 600, 1000).unwrap();
         assert_eq!(memory.allocate(pool(), 600, 1000), Err(Status::OUT_OF_RESOURCES));
         assert_eq!(memory.allocate(pool(), u64::MAX, u64::MAX), Err(Status::OUT_OF_RESOURCES));
@@ -255,10 +304,10 @@ mod tests {
 
     #[test]
     fn another_gpu_needs_to_be_given_access() {
-        let (memory, peer) = (Memory::default(), Agent::of_gpu(1));
+        let (memory, peer) = (Memory::new(false), Agent::of_gpu(1));
         let span = memory.allocate(pool(), 8, 8).unwrap();
-        assert_eq!(memory.reachable(span.start(), peer), None);
+        assert!(memory.reachable(span.start(), peer).is_none());
         memory.share(span.start(), vec![peer]).unwrap();
-        assert_eq!(memory.reachable(span.start(), peer), Some(span));
+        assert_eq!(memory.reachable(span.start(), peer).unwrap().size, span.size());
     }
 }

@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rocready_core::Version;
 use rocready_knowledge::releases;
@@ -13,6 +14,7 @@ use rocready_toolchain::Environment;
 use rocready_verify::{Flags, Macro, Options, Request, Sources, Unit};
 
 use super::Format;
+use super::mock::Check;
 use crate::Outcome;
 use crate::output::{Output, note};
 use crate::project::{Project, Selection};
@@ -69,6 +71,10 @@ pub struct Arguments {
     #[arg(long, value_name = "SECONDS", default_value_t = 3600, value_parser = clap::value_parser!(u32).range(1..))]
     #[arg(requires = "run", help_heading = "Running")]
     run_timeout: u32,
+    /// Have the mock report races, uninitialized values or both
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', ignore_case = true)]
+    #[arg(requires = "run", help_heading = "Running")]
+    check: Vec<Check>,
     /// How to print the result
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
@@ -162,6 +168,11 @@ fn request(command: &str, arguments: &Arguments, options: &Options) -> Result<Re
         command: command.to_owned(),
         rocready: std::env::current_exe().context("cannot find rocready's own program")?,
         environment,
+        checks: arguments
+            .check
+            .iter()
+            .filter_map(|check| Some(check.to_possible_value()?.get_name().to_owned()))
+            .collect(),
         time_limit: Duration::from_secs(arguments.run_timeout.into()),
     })
 }

@@ -20,7 +20,7 @@ fn openmps_silent_fallback_is_pointed_out_and_can_fail_the_run() {
 #[test]
 fn bad_arguments_name_the_way_out() {
     let cases = [
-        ("--target gfx1030", "gfx90a, gfx942, gfx1100"),
+        ("--target gfx1030", "gfx90a, gfx942, gfx950, gfx1100"),
         ("--target gfx942,gfx1100", "add --compare"),
         ("--compare --target gfx942,MI300X", "needs two GPUs"),
         ("--compare --ignore-lines (", "regular expression"),
@@ -37,7 +37,7 @@ fn bad_arguments_name_the_way_out() {
 #[test]
 fn the_projects_settings_choose_the_gpu() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("rocready.toml"), "target = ['gfx950', 'rx7900xtx']").unwrap();
+    fs::write(folder.path().join("rocready.toml"), "target = ['gfx1030', 'rx7900xtx']").unwrap();
     let ran = finish(mock("", "cat", "/sys/class/kfd/kfd/topology/nodes/1/properties").current_dir(&folder));
     ran.ends(0, &["gfx_target_version 110000"]);
 }

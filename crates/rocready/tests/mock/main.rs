@@ -2,10 +2,12 @@
 
 #![cfg(target_os = "linux")]
 
+mod checks;
 mod clients;
 mod command;
 mod compare;
 mod faults;
+mod generations;
 mod hsa;
 mod mistakes;
 mod oracle;

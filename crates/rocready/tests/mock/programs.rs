@@ -7,6 +7,7 @@ use std::process::Command;
 
 use crate::toolchain::tool;
 
+pub const ALL_GPUS: [&str; 5] = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"];
 const BOTH_GPUS: [&str; 2] = ["--offload-arch=gfx942", "--offload-arch=gfx1100"];
 
 pub fn source(name: &str) -> PathBuf {
@@ -38,6 +39,13 @@ pub fn hip_with(linker: &str, name: &str) -> PathBuf {
 
 pub fn hip(name: &str) -> PathBuf {
     hip_with("hipcc-6.3", name)
+}
+
+/// For every GPU that the mock can be.
+pub fn for_all_gpus(name: &str) -> PathBuf {
+    let gpus = ALL_GPUS.map(|gfx| format!("--offload-arch={gfx}"));
+    let flags: Vec<&str> = gpus.iter().map(String::as_str).chain(["-gline-tables-only"]).collect();
+    build(&tool("bin/hipcc"), &source(&format!("{name}.hip")), &flags)
 }
 
 pub fn ported(file: &Path) -> PathBuf {

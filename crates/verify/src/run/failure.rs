@@ -51,7 +51,8 @@ pub fn first(output: &str, status: ExitStatus, gpu: &Gpu, ported: &Ported, copy:
     let Some(line) = output.lines().find(says_lacking) else {
         let failed_test = output.lines().find(|line| line.starts_with("FAILED ") || line.starts_with("ERROR "));
         let message = diagnostics::parse(output).into_iter().next().map(|first| first.message);
-        let message = failed_test.map(str::to_owned).or(message).unwrap_or_default();
+        let fault = mock_report(output).and_then(|report| report.lines().next());
+        let message = fault.or(failed_test).map(str::to_owned).or(message).unwrap_or_default();
         let ending = status.code().map_or("a signal".to_owned(), |code| format!("exit code {code}"));
         return Diagnosis::bare(CauseKind::Other, format!("The command ended with {ending}"))
             .error(message, fault_place(output, ported, copy));
@@ -67,9 +68,15 @@ pub fn first(output: &str, status: ExitStatus, gpu: &Gpu, ported: &Ported, copy:
     diagnosis.error(line.trim().to_owned(), None)
 }
 
+/// The output from the mock's first report of a fault on. A report's second line names the kernel.
+fn mock_report(output: &str) -> Option<&str> {
+    let mut messages = output.match_indices("rocready mock: ").map(|(at, mark)| &output[at + mark.len()..]);
+    messages.find(|it| !it.starts_with("warning") && it.lines().nth(1).is_some_and(|line| line.contains("  kernel  ")))
+}
+
 /// The first line of the project's own in the mock's report of a fault, where pytest may have put `E` in front.
 fn fault_place(output: &str, ported: &Ported, copy: &Path) -> Option<Place> {
-    let report = output.split_once("rocready mock: ")?.1.lines();
+    let report = mock_report(output)?.lines();
     report
         .filter_map(|line| line.trim_start_matches(['E', ' ']).trim_start_matches("inlined ").strip_prefix("at "))
         .find_map(|place| {

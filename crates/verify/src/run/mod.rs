@@ -25,6 +25,8 @@ pub struct Request {
     pub rocready: PathBuf,
     pub environment: Environment,
     pub time_limit: Duration,
+    /// For `mock --check`.
+    pub checks: Vec<String>,
 }
 
 /// Each target gets a fresh copy, so that no build finds what another has left.
@@ -36,9 +38,14 @@ pub fn run(sources: &Sources, request: &Request, gpu: &'static Gpu) -> Result<Ru
 
     let mut command = Command::new(&request.rocready);
     command.args(["mock", "--target", &gpu.gfx, "--trace"]).arg(&trace);
+    command.args(request.checks.iter().flat_map(|check| ["--check", check]));
     command.args(["--", "sh", "-c", &format!("exec 1>&2\n{}", request.command)]).current_dir(&folder);
     command.envs(request.environment.variables.iter().cloned());
     command.env("HIP_ARCHITECTURES", &gpu.gfx).env("PYTORCH_ROCM_ARCH", &gpu.gfx);
+    // With line tables, the mock's reports name the source. The first variable is for hipcc, and the second for CMake.
+    for flags in ["HIPCC_COMPILE_FLAGS_APPEND", "HIPFLAGS"] {
+        command.env(flags, format!("-gline-tables-only {}", std::env::var(flags).unwrap_or_default()).trim_end());
+    }
     let summary = scratch.path().join("summary");
     command.env(pytest::VARIABLE, &summary);
     let ran = process::run(&mut command, scratch.path(), Instant::now() + request.time_limit)?;

@@ -18,7 +18,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use rocready_machine::{Fault, MAX_GPUS};
+use rocready_machine::{Fault, MAX_GPUS, Machine, Orders};
 
 #[cfg(has_mock)]
 pub use plan::run;
@@ -28,6 +28,8 @@ const USAGE: &str = "rocready mock [OPTIONS] -- PROGRAM [ARG]...
 
 const EXAMPLES: &str = "Examples:
   rocready mock -- ./vector_add
+  rocready mock -- pytest
+  rocready mock --check all -- ./histogram
   rocready mock --compare --target gfx1100,gfx942 -- ./reduce
   rocready mock --fault out-of-memory@3 --trace calls.jsonl -- ./app
   rocready mock --count 2 -- rocminfo
@@ -49,7 +51,7 @@ const FAULTS: &str = "Make something fail, from the start or from the Nth time o
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, override_usage = USAGE)]
 pub struct Arguments {
-    /// The GPU, by gfx name or product: gfx90a, gfx942 or gfx1100 [default: gfx942; with --compare, gfx1100,gfx942]
+    /// The GPU, by gfx name or product: gfx90a, gfx942, gfx950, gfx1100 or gfx1201 [default: gfx942; with --compare, gfx1100,gfx942]
     #[arg(long, value_name = "GPU", value_delimiter = ',')]
     target: Vec<String>,
     /// How many GPUs the machine has
@@ -59,6 +61,13 @@ pub struct Arguments {
     /// The memory of each GPU, such as 512M or 16G [default: the product's]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory: Option<u64>,
+    /// Report races, uninitialized values or both, and exit with 1 if there are any
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', ignore_case = true)]
+    check: Vec<Check>,
+    /// Run a kernel's blocks on N cores; their order then differs from run to run
+    #[arg(long, short, value_name = "N", default_value_t = 1, conflicts_with = "check")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: u16,
     /// Make something fail; --help lists the names
     #[arg(long, value_name = "NAME[@N]", value_delimiter = ',', long_help = FAULTS)]
     fault: Vec<Fault>,
@@ -71,7 +80,7 @@ pub struct Arguments {
     /// Exit with 125 if the program succeeds without launching a kernel
     #[arg(long)]
     require_kernel: bool,
-    /// Run once on each target, show the first difference, and exit with 1 if there is one
+    /// Run once on each target, show the first difference in output or written files, and exit with 1 if there is one
     #[arg(long, conflicts_with_all = ["trace", "topology"], help_heading = "Comparing")]
     compare: bool,
     /// Leave out the lines that match this regular expression, such as timings
@@ -80,6 +89,29 @@ pub struct Arguments {
     /// The program and its arguments
     #[arg(value_name = "PROGRAM", trailing_var_arg = true, required_unless_present = "topology")]
     command: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Check {
+    Races,
+    #[value(alias = "uninitialised")]
+    Uninitialized,
+    All,
+}
+
+impl Arguments {
+    fn orders(&self, machine: Machine, trace: Option<PathBuf>) -> Orders {
+        let checks = |kind| self.check.contains(&kind) || self.check.contains(&Check::All);
+        let (checks_races, checks_uninitialized) = (checks(Check::Races), checks(Check::Uninitialized));
+        Orders {
+            machine,
+            trace,
+            keeps_messages_apart: self.compare,
+            checks_races,
+            checks_uninitialized,
+            jobs: self.jobs,
+        }
+    }
 }
 
 #[cfg(not(has_mock))]

@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
 use rocready_knowledge::gpus;
-use rocready_machine::{CANNOT_GO_ON, Machine, Orders, Profile};
+use rocready_machine::{CANNOT_GO_ON, Machine, Profile};
 
 use super::session::{Session, check_runnable, write_topology};
 use super::trace::Trace;
@@ -45,7 +45,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     let trace = arguments.trace.as_deref().map(create).transpose()?;
     let mut signals = child::listen()?;
     let path = trace.as_ref().map(|trace| trace.path.clone());
-    let session = Session::new(Orders { machine, trace: path, keeps_messages_apart: false })?;
+    let session = Session::new(arguments.orders(machine, path))?;
     let program = session.spawn(&arguments.command, [Stdio::inherit(), Stdio::inherit(), Stdio::inherit()])?;
     let verdict = session.conclude(child::wait(program, &mut signals)?, arguments.require_kernel);
     let held_back = std::fs::read_to_string(session.folder().messages()).unwrap_or_default();

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use rocready_machine::{CANNOT_GO_ON, Machine, Milestone, Orders, RunFolder, topology};
+use rocready_machine::{CANNOT_GO_ON, Machine, Milestone, Orders, RunFolder, topology, written};
 use rocready_process::Scratch;
 use rocready_toolchain::Environment;
 
@@ -67,6 +67,9 @@ impl Session {
         let mut command = Command::new(program);
         command.args(arguments).env(RunFolder::VARIABLE, &self.folder.0);
         command.envs(Environment::find().ok().map(|found| ("ROCREADY_ROCM", found.root)));
+        if self.folder.written().exists() {
+            command.env(written::VARIABLE, std::env::current_dir().unwrap_or_default());
+        }
         command.env("LD_PRELOAD", path_list([inherited("LD_PRELOAD"), Some(self.library.clone().into())]));
         command.env(
             "LD_LIBRARY_PATH",
@@ -86,7 +89,17 @@ impl Session {
             notes.extend(self.idle_faults(&reached));
         }
         let lacks_kernel = requires_kernel && !launched_kernel && ending.status.success();
-        let code = if gave_up || lacks_kernel { CANNOT_GO_ON } else { ending.code() };
+        let found = reached.iter().filter(|milestone| matches!(milestone, Milestone::Found(..))).count();
+        if found > 0 {
+            notes.push(format!("--check found {found} {}", if found == 1 { "fault" } else { "faults" }));
+        }
+        let code = if gave_up || lacks_kernel {
+            CANNOT_GO_ON
+        } else if found > 0 {
+            1
+        } else {
+            ending.code()
+        };
         Verdict { code, notes, launched_kernel, gave_up }
     }
 
@@ -124,8 +137,10 @@ impl Session {
 pub fn write_topology(machine: &Machine, root: &Path) -> io::Result<()> {
     fs::create_dir_all(root)?;
     if root.join(TOPOLOGY_MARK).exists() {
-        for stale in
-            ["sys/class/kfd", "dev/dri"].map(|folder| root.join(folder)).iter().filter(|folder| folder.exists())
+        for stale in ["sys/class/kfd", "sys/class/drm", "dev/dri"]
+            .map(|folder| root.join(folder))
+            .iter()
+            .filter(|folder| folder.exists())
         {
             fs::remove_dir_all(stale)?;
         }

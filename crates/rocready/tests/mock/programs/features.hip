@@ -90,6 +90,7 @@ __global__ void use_heap(int* total) {
 
 void heap() {
   int* total = device_ints(1);
+  OK(hipMemset(total, 0, sizeof *total));
   use_heap<<<1, 10>>>(total);
   EXPECT(fetch(total, 1)[0] == 45);
 }

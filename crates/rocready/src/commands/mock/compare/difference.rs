@@ -21,12 +21,13 @@ pub fn first(outputs: [impl BufRead; 2], ignored: &RegexSet) -> io::Result<Optio
 }
 
 fn lines(mut output: impl BufRead, ignored: &RegexSet) -> impl Iterator<Item = io::Result<Line>> {
-    let mut next_number = 1;
+    let (mut next_number, mut next_offset) = (1, 0);
     let all = std::iter::from_fn(move || {
-        let (number, mut bytes) = (next_number, Vec::new());
+        let (number, offset, mut bytes) = (next_number, next_offset, Vec::new());
         let size = output.by_ref().take(PIECE_BYTES).read_until(b'\n', &mut bytes);
         next_number += usize::from(bytes.ends_with(b"\n"));
-        size.map(|size| (size > 0).then_some(Line { number, bytes })).transpose()
+        next_offset += bytes.len();
+        size.map(|size| (size > 0).then_some(Line { number, offset, bytes })).transpose()
     });
     all.filter(|line| !line.as_ref().is_ok_and(|line| ignored.is_match(line.bytes.trim_ascii_end())))
 }

@@ -1,0 +1,203 @@
+//! The memory that kernels share with the host.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicU32, AtomicU64, fence};
+
+use super::spaces::Space;
+use super::transfer::Transfer;
+use crate::wave::{Lanes, low_bits};
+use crate::{Access, FaultKind, Host, Region};
+
+/// The host's memory, with the regions that were used lately.
+pub struct Global<'a> {
+    host: &'a dyn Host,
+    current: Region<'a>,
+    recent: Vec<Region<'a>>,
+}
+
+const NOWHERE: Region = Region::of_words(0, 0, &[], false);
+const MOST_RECENT: usize = 16;
+
+impl Region<'_> {
+    #[inline(always)]
+    fn holds(&self, address: u64, size: usize) -> bool {
+        let offset = address.wrapping_sub(self.start);
+        offset < self.size && size as u64 <= self.size - offset
+    }
+}
+
+impl<'a> Global<'a> {
+    pub fn new(host: &'a dyn Host) -> Self {
+        Self { host, current: NOWHERE, recent: Vec::new() }
+    }
+
+    pub fn forget(&mut self) {
+        self.current = NOWHERE;
+        self.recent.clear();
+    }
+
+    #[inline(never)]
+    fn switch_to(&mut self, address: u64, size: usize) -> Option<()> {
+        self.current = match self.recent.iter().find(|region| region.holds(address, size)) {
+            Some(region) => *region,
+            None => {
+                let region = self.host.region(address).filter(|region| region.holds(address, size))?;
+                self.recent.truncate(MOST_RECENT - 1);
+                self.recent.insert(0, region);
+                region
+            }
+        };
+        Some(())
+    }
+
+    /// The words that hold these bytes, if one region holds them all.
+    #[inline(always)]
+    fn words(&mut self, address: u64, size: usize, writes: bool) -> Option<&'a [AtomicU64]> {
+        self.words_from(address, size, writes)?.get(..(address as usize % 8 + size).div_ceil(8))
+    }
+
+    /// As `words`, with the rest of the region.
+    #[inline(always)]
+    fn words_from(&mut self, address: u64, size: usize, writes: bool) -> Option<&'a [AtomicU64]> {
+        if !self.current.holds(address, size) {
+            self.switch_to(address, size)?;
+        }
+        let first = (address / 8 - self.current.start / 8) as usize;
+        let words = self.current.words.get(first..)?;
+        (self.current.writable || !writes).then_some(words)
+    }
+
+    #[inline(always)]
+    pub fn region(&mut self, address: u64) -> Option<&Region<'a>> {
+        if !self.current.holds(address, 1) {
+            self.switch_to(address, 1)?;
+        }
+        Some(&self.current)
+    }
+
+    /// The dwords of the first lane's region, and what to add to a lane's address for its offset in them.
+    #[inline(always)]
+    fn window(&mut self, transfer: &Transfer, writes: bool) -> Option<(&'a [AtomicU32], u64)> {
+        let region = self.region(transfer.address(transfer.active.trailing_zeros() as usize % 64))?;
+        let shift = (transfer.offset as u64).wrapping_sub(region.start);
+        // An atomic access of 8 bytes must be one step, and not all generations mark an atomic store.
+        let is_whole = transfer.size == 4 || !transfer.is_coherent && !(writes && transfer.size == 8);
+        (is_whole && (region.writable || !writes)).then_some((region.dwords, shift))
+    }
+
+    /// Reads dwords, with zeros for what lies past the region's end. `false` if the first byte is in no region.
+    pub fn read_padded(&mut self, address: u64, dwords: &mut [u32]) -> bool {
+        if self.words(address, 1, false).is_none() {
+            return false;
+        }
+        let available = self.current.size - (address - self.current.start);
+        for (offset, dword) in (0..).step_by(4).zip(dwords) {
+            *dword = match available.saturating_sub(offset) {
+                0 => Some(0),
+                4.. => self.read(0, address + offset, 4),
+                size => self.read(0, address + offset, size as usize),
+            }
+            .unwrap_or(0) as u32;
+        }
+        true
+    }
+}
+
+impl Space for Global<'_> {
+    #[inline(always)]
+    fn load_wave<const DWORDS: usize>(&mut self, transfer: &Transfer, registers: &mut [Lanes; DWORDS]) -> Option<()> {
+        let window = self.window(transfer, false)?;
+        visit(transfer, window, |lane, dwords: &[_; DWORDS]| {
+            registers.iter_mut().zip(dwords).for_each(|(register, dword)| register[lane] = dword.load(Relaxed));
+        })?;
+        fence(Acquire);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn store_wave<const DWORDS: usize>(&mut self, transfer: &Transfer, registers: &[Lanes; DWORDS]) -> Option<()> {
+        let window = self.window(transfer, true)?;
+        fence(Release);
+        visit(transfer, window, |lane, dwords: &[_; DWORDS]| {
+            registers.iter().zip(dwords).for_each(|(register, dword)| dword.store(register[lane], Relaxed));
+        })
+    }
+
+    #[inline(always)]
+    fn read(&mut self, _: usize, address: u64, size: usize) -> Option<u128> {
+        let shift = address % 8 * 8;
+        if size <= 8 && address.is_multiple_of(size as u64) && size.is_power_of_two() {
+            let word = self.words_from(address, size, false)?.first()?;
+            return Some((word.load(Acquire) >> shift & low_bits(8 * size as u32)).into());
+        }
+        let load = |word: &AtomicU64| u128::from(word.load(Acquire));
+        let value = match self.words(address, size, false)? {
+            [only] => u128::from(only.load(Acquire) >> shift),
+            [first, second] => (load(first) | load(second) << 64) >> shift,
+            [first, second, third] => (load(first) | load(second) << 64) >> shift | load(third) << (128 - shift),
+            _ => return None,
+        };
+        Some(value & u128::MAX >> (128 - 8 * size))
+    }
+
+    #[inline(always)]
+    fn write(&mut self, _: usize, address: u64, size: usize, mut value: u128) -> Option<()> {
+        if size.is_multiple_of(8) && address.is_multiple_of(8) {
+            let words = self.words_from(address, size, true)?.get(..size / 8)?;
+            words.iter().zip([0, 64]).for_each(|(word, shift)| word.store((value >> shift) as u64, Release));
+            return Some(());
+        }
+        let region = self.region(address).filter(|region| region.writable && size < 4);
+        if let Some(bytes) = region.and_then(|it| it.bytes.get((address - it.start) as usize..)?.get(..size)) {
+            bytes.iter().zip(value.to_le_bytes()).for_each(|(byte, value)| byte.store(value, Release));
+            return Some(());
+        }
+        let (mut shift, mut left) = (address as u32 % 8 * 8, 8 * size as u32);
+        for word in self.words(address, size, true)? {
+            let bits = left.min(64 - shift);
+            if bits == 64 {
+                word.store(value as u64, Release);
+            } else {
+                // Another thread may be writing the rest of the word.
+                replace_bits(word, shift, bits, |_| value as u64);
+            }
+            (value, left, shift) = (value >> bits, left - bits, 0);
+        }
+        Some(())
+    }
+
+    fn update(&mut self, _: usize, address: u64, size: usize, change: impl Fn(u64) -> u64) -> Option<u64> {
+        // Hardware faults on a misaligned atomic too.
+        let word = self.words(address, size, true).filter(|_| address.is_multiple_of(size as u64))?.first()?;
+        Some(replace_bits(word, address as u32 % 8 * 8, 8 * size as u32, change))
+    }
+
+    fn fault(&self, address: u64, size: usize, access: Access) -> FaultKind {
+        FaultKind::BadAddress { address, size: size as u32, access }
+    }
+}
+
+/// Hands each active lane its dwords. `None` as soon as those of one are not aligned, or not in the window.
+#[inline(always)]
+fn visit<const DWORDS: usize>(
+    transfer: &Transfer,
+    (window, shift): (&[AtomicU32], u64),
+    mut with: impl FnMut(usize, &[AtomicU32; DWORDS]),
+) -> Option<()> {
+    // A misaligned offset turns into an index that is far too large.
+    let from = |lane: usize| window.get(transfer.addresses[lane].wrapping_add(shift).rotate_right(2) as usize..);
+    if let Some(count) = transfer.contiguous() {
+        (0..64).zip(from(0)?.as_chunks().0.get(..count)?).for_each(|(lane, dwords)| with(lane, dwords));
+        return Some(());
+    }
+    transfer.each_lane(|lane| from(lane)?.first_chunk().map(|dwords| with(lane, dwords))).ok()
+}
+
+/// Changes some bits of a word in one step, and returns what they were.
+#[inline(always)]
+fn replace_bits(word: &AtomicU64, shift: u32, bits: u32, change: impl Fn(u64) -> u64) -> u64 {
+    let mask = low_bits(bits);
+    let replace = |old: u64| Some(old & !(mask << shift) | (change(old >> shift & mask) & mask) << shift);
+    let (Ok(old) | Err(old)) = word.fetch_update(SeqCst, Acquire, replace);
+    old >> shift & mask
+}
