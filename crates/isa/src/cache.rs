@@ -8,12 +8,17 @@ use crate::execute::Global;
 use crate::instruction::{Control, Instruction, Kind};
 use crate::{Access, FaultKind, Target};
 
+const RECENT: usize = 4096;
+
 /// Decoded instructions by address, so that each is decoded once. Keep one for each queue.
 #[derive(Default)]
 pub struct CodeCache {
     /// The target, and whether the code is decoded for the detectors.
     purpose: Option<(Target, bool)>,
-    runs: FxHashMap<u64, Run>,
+    runs: Vec<Run>,
+    by_address: FxHashMap<u64, usize>,
+    /// Addresses that were asked for lately with their runs, at the place that the address's low bits give.
+    recent: Vec<(u64, usize)>,
 }
 
 /// Instructions that follow each other, up to the first that may leave the straight path.
@@ -31,24 +36,33 @@ pub(crate) struct Run {
 impl CodeCache {
     /// Forgets everything. Call it before the next dispatch whenever code has been unloaded.
     pub fn clear(&mut self) {
-        self.runs.clear();
+        *self = Self::default();
     }
 
     pub(crate) fn select(&mut self, target: Target, is_checked: bool) {
-        if self.purpose.replace((target, is_checked)) != Some((target, is_checked)) {
-            self.clear();
+        if self.purpose != Some((target, is_checked)) {
+            *self =
+                Self { purpose: Some((target, is_checked)), recent: vec![(u64::MAX, 0); RECENT], ..Self::default() };
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run_at(&mut self, pc: u64, target: Target, memory: &mut Global) -> Result<&Run, FaultKind> {
-        use std::collections::hash_map::Entry;
-        Ok(match self.runs.entry(pc) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                entry.insert(Run::decode(pc, target, matches!(self.purpose, Some((_, true))), memory)?)
-            }
-        })
+        let place = (pc / 4) as usize % RECENT;
+        if self.recent[place].0 != pc || pc == u64::MAX {
+            self.recent[place] = (pc, self.find(pc, target, memory)?);
+        }
+        Ok(&self.runs[self.recent[place].1])
+    }
+
+    #[inline(never)]
+    fn find(&mut self, pc: u64, target: Target, memory: &mut Global) -> Result<usize, FaultKind> {
+        if let Some(&index) = self.by_address.get(&pc) {
+            return Ok(index);
+        }
+        self.runs.push(Run::decode(pc, target, matches!(self.purpose, Some((_, true))), memory)?);
+        self.by_address.insert(pc, self.runs.len() - 1);
+        Ok(self.runs.len() - 1)
     }
 }
 

@@ -15,6 +15,7 @@ mod host;
 mod instruction;
 mod launch;
 mod ops;
+mod simd;
 mod target;
 mod wave;
 

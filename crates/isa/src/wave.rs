@@ -1,14 +1,46 @@
 //! The registers and private memory of one wave.
 
 use std::hash::{Hash, Hasher};
+use std::ops::{Deref, DerefMut};
 
 use crate::instruction::{EXEC, Operand, SINK, VCC};
 
 /// One vector register. A wave of 32 uses the first half.
 pub type Lanes = [u32; 64];
 
-/// Room for the widest write to the last register.
-pub const SGPRS: usize = SINK as usize + 16;
+/// How many lanes are computed, and checked for a pattern of addresses, at once.
+pub const GROUP: usize = 16;
+
+/// Room for the widest write to any register that a byte can name, so that no index needs a check.
+pub const SGPRS: usize = 256 + 16;
+/// The rows before the vector registers, in which an instruction's operands are prepared.
+pub const TEMPORARIES: usize = 8;
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub struct Row(pub Lanes);
+
+/// The vector registers, aligned so that no vector of the processor's straddles two cache lines.
+#[derive(Clone, Default)]
+pub struct Registers {
+    pub rows: Vec<Row>,
+}
+
+impl Deref for Registers {
+    type Target = [Lanes];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Lanes] {
+        bytemuck::cast_slice(self.rows.get(TEMPORARIES..).unwrap_or_default())
+    }
+}
+
+impl DerefMut for Registers {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Lanes] {
+        bytemuck::cast_slice_mut(self.rows.get_mut(TEMPORARIES..).unwrap_or_default())
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum State {
@@ -28,7 +60,7 @@ pub struct Wave {
     pub size: usize,
     pub sgprs: [u32; SGPRS],
     /// Grows to what the instructions use.
-    pub vgprs: Vec<Lanes>,
+    pub vgprs: Registers,
     pub scc: bool,
     /// The MODE register: rounding in bits 0 to 3, denormals in bits 4 to 7.
     pub mode: u32,
@@ -48,7 +80,7 @@ impl Wave {
             pc: 0,
             size,
             sgprs: [0; SGPRS],
-            vgprs: Vec::new(),
+            vgprs: Registers::default(),
             scc: false,
             mode: 0,
             indexed: 0,
@@ -59,26 +91,26 @@ impl Wave {
 
     /// Makes it as new, but for its vector registers, which hold leftovers as they do in hardware.
     pub fn reset(&mut self) {
-        let (vgprs, mut scratch) = (std::mem::take(&mut self.vgprs), std::mem::take(&mut self.scratch));
-        scratch.clear();
-        *self = Self { vgprs, scratch, ..Self::new(self.size) };
+        (self.state, self.arrivals, self.scc, self.indexed, self.history) = (State::Ready, 0, false, 0, [0; 8]);
+        self.sgprs[..usize::from(SINK)].fill(0);
+        self.scratch.clear();
     }
 
     #[inline]
     pub fn need_vgprs(&mut self, count: u16) {
-        if self.vgprs.len() < count.into() {
-            self.vgprs.resize(count.into(), [0; 64]);
+        if self.vgprs.rows.len() < TEMPORARIES + usize::from(count) {
+            self.vgprs.rows.resize(TEMPORARIES + usize::from(count), Row([0; 64]));
         }
     }
 
     #[inline]
     pub fn vgpr(&self, register: u16) -> &Lanes {
-        &self.vgprs[usize::from(register)]
+        &self.vgprs.rows[TEMPORARIES + usize::from(register)].0
     }
 
     #[inline]
     pub fn vgpr_mut(&mut self, register: u16) -> &mut Lanes {
-        &mut self.vgprs[usize::from(register)]
+        &mut self.vgprs.rows[TEMPORARIES + usize::from(register)].0
     }
 
     #[inline]
@@ -139,7 +171,7 @@ impl Wave {
     /// Notes the state of the registers, and tells whether they were in the same state lately.
     pub fn is_going_in_circles(&mut self) -> bool {
         let mut hasher = rustc_hash::FxHasher::default();
-        (self.pc, &self.sgprs, &self.vgprs).hash(&mut hasher);
+        (self.pc, &self.sgprs, &*self.vgprs).hash(&mut hasher);
         let hash = hasher.finish();
         let seen = self.history.contains(&hash);
         self.history.rotate_right(1);
@@ -178,6 +210,11 @@ pub fn lanes(mut mask: u64) -> impl Iterator<Item = usize> {
 }
 
 /// The mask of the lanes, among `among`, that pass a test.
+#[inline(always)]
 pub fn mask_of(among: u64, mut test: impl FnMut(usize) -> bool) -> u64 {
-    lanes(among).fold(0, |mask, lane| mask | u64::from(test(lane)) << lane)
+    let mut mask = 0;
+    for lane in lanes(among) {
+        mask |= u64::from(test(lane)) << lane;
+    }
+    mask
 }

@@ -2,6 +2,7 @@
 
 mod api_table;
 mod bench;
+mod conformance;
 mod docs;
 mod files;
 mod process;
@@ -20,6 +21,8 @@ enum Task {
     ApiTable(api_table::Args),
     /// Measure the commands beside their peers, and print the figures as Markdown
     Bench(bench::Args),
+    /// Run a seeded sample of AMD's own test suites on the mock, and print the figures as Markdown
+    Conformance(conformance::Args),
     /// Write the pages and JSON Schemas that are generated from the code
     Docs,
     /// Generate the table of Python names from the source of PyTorch, Triton, JAX and Flax
@@ -29,6 +32,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::ApiTable(args) => api_table::run(&args),
+        Task::Conformance(args) => conformance::run(&args),
         Task::Docs => docs::run(),
         Task::PythonTable(args) => python_table::run(&args),
         Task::Bench(args) => bench::run(&args),

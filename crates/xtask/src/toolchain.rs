@@ -18,6 +18,11 @@ impl Toolchain {
         Self::holding("bin/hipify-perl", "scripts/install-test-tools --api-table")
     }
 
+    /// The runtimes, and the test programs of AMD's libraries.
+    pub fn with_suites() -> Result<Self> {
+        Self::holding("suites/usr/libexec/rocm/librocprim-tests", "scripts/install-test-tools --conformance")
+    }
+
     fn holding(file: &str, set_up: &str) -> Result<Self> {
         let dir = match std::env::var_os("ROCREADY_TOOLCHAIN") {
             Some(dir) => dir.into(),

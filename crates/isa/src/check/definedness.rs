@@ -148,8 +148,8 @@ impl Observer<'_, '_> {
                 None => {
                     origin.report("goes into a result", self.pc, Some(lane), self.findings);
                     // It has been reported, and whatever reads it next is not at fault.
-                    let (offset, size) = (transfer.offset + 4 * dword as i64, transfer.size.min(4));
-                    self.move_bits(&Transfer { offset, size, data: [DEFINED; 2], ..*transfer });
+                    let (base, size) = (transfer.base.wrapping_add(4 * dword as u64), transfer.size.min(4));
+                    self.move_bits(&Transfer { base, size, data: [DEFINED; 2], ..*transfer });
                 }
             }
         }

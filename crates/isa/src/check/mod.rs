@@ -117,9 +117,16 @@ impl Checker {
         if self.checks.races {
             let (action, size, is_coherent) =
                 (Action::Load { signed: false, half: None }, load.bytes.into(), load.polls);
-            let addresses = &[address; 64];
-            let transfer =
-                Transfer { addresses, offset: 0, active: 1, action, size, data: [0; 2], result: None, is_coherent };
+            let transfer = Transfer {
+                base: address,
+                offsets: &[0; 64],
+                active: 1,
+                action,
+                size,
+                data: [0; 2],
+                result: None,
+                is_coherent,
+            };
             let access = races::Access::of(Area::Global, &transfer, wave, self.wave, &mut [], global);
             self.races.observe(&access, &mut self.block.races, &mut self.findings);
         }

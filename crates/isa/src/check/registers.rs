@@ -14,7 +14,7 @@ use crate::instruction::{
     Select, Source, VCC, Vector,
 };
 use crate::ops::{Alu, Dependence, Output, Type};
-use crate::wave::{Lanes, Wave, join, lanes, low_bits};
+use crate::wave::{GROUP, Lanes, Wave, join, lanes, low_bits};
 
 const DECIDES: &str = "decides a branch";
 
@@ -217,7 +217,7 @@ fn undefined_result(vector: &Vector, enabled: u64, wave: &Wave, shadow: &Shadow)
     });
     let run = |inputs: &[[Lanes; 2]; 4]| {
         let mut output = Output::ZERO;
-        (operation.kernel)(&inputs.each_ref().map(|[low, high]| [low, high]), &mut output, 0..wave.size);
+        (operation.kernel)(&inputs.each_ref().map(|[low, high]| [low, high]), &mut output, 0..wave.size / GROUP);
         output
     };
     let (usual, mut changed) = (run(&values), Output::ZERO);
@@ -279,7 +279,7 @@ fn follow_scalar(instruction: &Scalar, wave: &Wave, shadow: &mut Shadow, finding
         return;
     };
     let destination = if instruction.destination & !1 == EXEC { SINK } else { instruction.destination };
-    let in_shadow = Scalar { operation: *operation, destination, sources: instruction.sources.map(shadowed) };
+    let in_shadow = Scalar::new(*operation, destination, instruction.sources.map(shadowed));
     let (values, undefined) = (scalar::inputs(instruction, wave), scalar::inputs(&in_shadow, &shadow.bits));
     let run = |trial: Trial| {
         let [a, b, d, scc] = [

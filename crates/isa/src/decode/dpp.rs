@@ -27,7 +27,7 @@ pub fn controls(reader: &mut Reader, code: u32) -> Option<Controls> {
     let register = word & 0xff;
     if code != DPP16 {
         let from = std::array::from_fn(|lane| Some(lane as u8 & !7 | (word >> (8 + lane % 8 * 3) & 7) as u8));
-        let dpp = Dpp { from, enabled: u64::MAX, zero_fills: true, reads_inactive: code == DPP8_READING_INACTIVE };
+        let dpp = Dpp { reads_inactive: code == DPP8_READING_INACTIVE, ..reading(from) };
         return Some(Controls { dpp: Box::new(dpp), register, modifiers: 0 });
     }
     let mut from = [None; 64];
@@ -35,12 +35,25 @@ pub fn controls(reader: &mut Reader, code: u32) -> Option<Controls> {
         *from = source_lane(word >> 8 & 0x1ff, lane)?.map(|lane| lane as u8);
     }
     let dpp = Dpp {
-        from,
         enabled: mask_of(u64::MAX, |lane| word >> (28 + lane / 16) & word >> (24 + lane / 4 % 4) & 1 != 0),
         zero_fills: word >> 19 & 1 != 0,
         reads_inactive: reader.encoding.has_long_operands && word >> 18 & 1 != 0,
+        ..reading(from)
     };
     Some(Controls { dpp: Box::new(dpp), register, modifiers: word >> 20 & 15 })
+}
+
+fn reading(from: [Option<u8>; 64]) -> Dpp {
+    let has_source = mask_of(u64::MAX, |lane| from[lane].is_some());
+    let sources = from.iter().flatten().fold(0, |lanes, lane| lanes | 1 << lane);
+    Dpp {
+        from: from.map(Option::unwrap_or_default),
+        has_source,
+        sources,
+        enabled: u64::MAX,
+        zero_fills: true,
+        reads_inactive: false,
+    }
 }
 
 /// The lane that `lane` reads, if it has one. The outer `None` is for a control that does not exist.

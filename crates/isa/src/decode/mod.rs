@@ -20,7 +20,7 @@ use opcodes::Format;
 use reader::Reader;
 
 use crate::Target;
-use crate::instruction::{Instruction, Kind};
+use crate::instruction::{Instruction, Kind, Plan};
 
 /// The most dwords in an instruction that can be run.
 pub const LONGEST: usize = 4;
@@ -40,7 +40,7 @@ pub fn decode(target: Target, words: &[u32; LONGEST]) -> Instruction {
         return unknown(format!("{} opcode {opcode}", format.name()), length);
     };
     let mut reader = Reader::new(target, words, length);
-    let kind = match format {
+    let mut kind = match format {
         _ if uniform::is_uniform(name) => uniform::uniform(&mut reader, format, name),
         Format::Vop3p if name == "v_mfma_ld_scale_b32" => {
             return matrix::scaled(&mut reader, words).unwrap_or_else(|| unknown(name.to_owned(), length));
@@ -59,6 +59,12 @@ pub fn decode(target: Target, words: &[u32; LONGEST]) -> Instruction {
         Format::Mubuf => memory::buffer(&mut reader, name),
         Format::Mtbuf | Format::Mimg => None,
     };
+    let vectors = match &mut kind {
+        Some(Kind::Vector(vector)) => std::slice::from_mut(vector),
+        Some(Kind::Pair(pair)) => &mut **pair,
+        _ => &mut [],
+    };
+    vectors.iter_mut().for_each(|vector| vector.plan = Plan::of(vector));
     match kind {
         Some(kind) => Instruction { name, size: 4 * reader.length as u8, vgprs: reader.vgprs, kind },
         None => unknown(name.to_owned(), reader.length),

@@ -31,7 +31,7 @@ pub fn arithmetic(reader: &mut Reader, format: Format, name: &str) -> Option<Kin
         };
         reader.scalar(reader.field(8 * index as u32, 8), ty)
     };
-    Some(Kind::Scalar(Scalar { operation, destination, sources: [source(0)?, source(1)?] }))
+    Some(Kind::Scalar(Scalar::new(operation, destination, [source(0)?, source(1)?])))
 }
 
 fn special(reader: &mut Reader, name: &str, destination: u8) -> Option<Control> {
@@ -78,7 +78,7 @@ pub fn with_constant(reader: &mut Reader, name: &str) -> Option<Kind> {
             let constant = if operation.signed { reader.signed(0, 16) as u64 } else { reader.field(0, 16).into() };
             let constant = Operand::Constant(constant);
             let sources = if operation.sources[1] == 0 { [constant; 2] } else { [value, constant] };
-            return Some(Kind::Scalar(Scalar { operation, destination: register, sources }));
+            return Some(Kind::Scalar(Scalar::new(operation, register, sources)));
         }
     }))
 }

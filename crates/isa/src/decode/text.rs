@@ -201,7 +201,9 @@ impl Text {
     }
 
     fn dpp(&mut self, dpp: &Dpp) {
-        let from: Vec<_> = dpp.from.iter().map(|lane| lane.map_or("-".into(), |lane| lane.to_string())).collect();
+        let from: Vec<_> = (0..64)
+            .map(|lane| if dpp.has_source >> lane & 1 != 0 { dpp.from[lane].to_string() } else { "-".into() })
+            .collect();
         self.words.push(format!("from:[{}]", from.join(",")));
         self.words.push(format!("lanes:{:#x}", dpp.enabled));
         self.number("bound_ctrl", dpp.zero_fills);

@@ -92,6 +92,7 @@ impl Fields {
             scale: [1.0, 2.0, 4.0, 0.5][self.output_modifier as usize],
             dpp: self.dpp,
             indexed: 0,
+            plan: None,
             operation,
         })
     }

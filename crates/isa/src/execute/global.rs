@@ -1,10 +1,11 @@
 //! The memory that kernels share with the host.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64, fence};
 
 use super::spaces::Space;
 use super::transfer::Transfer;
+use super::whole_wave::{gather, scatter};
 use crate::wave::{Lanes, low_bits};
 use crate::{Access, FaultKind, Host, Region};
 
@@ -75,18 +76,29 @@ impl<'a> Global<'a> {
         Some(&self.current)
     }
 
-    /// The dwords of the first lane's region, and what to add to a lane's address for its offset in them.
+    /// The dwords of the first lane's region that the transfer's offsets can reach, and what to add to an offset for its
+    /// place in them.
     #[inline(always)]
-    fn window(&mut self, transfer: &Transfer, writes: bool) -> Option<(&'a [AtomicU32], u64)> {
+    fn window(&mut self, transfer: &Transfer, writes: bool) -> Option<(&'a [AtomicU32], u32)> {
         let region = self.region(transfer.address(transfer.active.trailing_zeros() as usize % 64))?;
-        let shift = (transfer.offset as u64).wrapping_sub(region.start);
+        // The window ends where the offsets do, so an offset below its start, which wraps around, falls outside it.
+        let (skipped, before) =
+            (transfer.base.saturating_sub(region.start), region.start.saturating_sub(transfer.base));
+        let dwords = region.dwords.get(skipped as usize / 4..)?;
+        let dwords = &dwords[..dwords.len().min((u64::from(u32::MAX) - before) as usize / 4)];
+        let start = skipped.is_multiple_of(4).then_some(before.wrapping_neg() as u32)?;
         // An atomic access of 8 bytes must be one step, and not all generations mark an atomic store.
         let is_whole = transfer.size == 4 || !transfer.is_coherent && !(writes && transfer.size == 8);
-        (is_whole && (region.writable || !writes)).then_some((region.dwords, shift))
+        (is_whole && (region.writable || !writes)).then_some((dwords, start))
     }
 
     /// Reads dwords, with zeros for what lies past the region's end. `false` if the first byte is in no region.
     pub fn read_padded(&mut self, address: u64, dwords: &mut [u32]) -> bool {
+        let inside = self.region(address).and_then(|it| it.dwords.get((address - it.start).rotate_right(2) as usize..));
+        if let Some(inside) = inside.and_then(|inside| inside.get(..dwords.len())) {
+            dwords.iter_mut().zip(inside).for_each(|(dword, value)| *dword = value.load(Acquire));
+            return true;
+        }
         if self.words(address, 1, false).is_none() {
             return false;
         }
@@ -106,21 +118,17 @@ impl<'a> Global<'a> {
 impl Space for Global<'_> {
     #[inline(always)]
     fn load_wave<const DWORDS: usize>(&mut self, transfer: &Transfer, registers: &mut [Lanes; DWORDS]) -> Option<()> {
-        let window = self.window(transfer, false)?;
-        visit(transfer, window, |lane, dwords: &[_; DWORDS]| {
-            registers.iter_mut().zip(dwords).for_each(|(register, dword)| register[lane] = dword.load(Relaxed));
-        })?;
+        let (dwords, start) = self.window(transfer, false)?;
+        gather(transfer, start, dwords, registers)?;
         fence(Acquire);
         Some(())
     }
 
     #[inline(always)]
     fn store_wave<const DWORDS: usize>(&mut self, transfer: &Transfer, registers: &[Lanes; DWORDS]) -> Option<()> {
-        let window = self.window(transfer, true)?;
+        let (dwords, start) = self.window(transfer, true)?;
         fence(Release);
-        visit(transfer, window, |lane, dwords: &[_; DWORDS]| {
-            registers.iter().zip(dwords).for_each(|(register, dword)| dword.store(register[lane], Relaxed));
-        })
+        scatter(transfer, start, dwords, registers)
     }
 
     #[inline(always)]
@@ -175,22 +183,6 @@ impl Space for Global<'_> {
     fn fault(&self, address: u64, size: usize, access: Access) -> FaultKind {
         FaultKind::BadAddress { address, size: size as u32, access }
     }
-}
-
-/// Hands each active lane its dwords. `None` as soon as those of one are not aligned, or not in the window.
-#[inline(always)]
-fn visit<const DWORDS: usize>(
-    transfer: &Transfer,
-    (window, shift): (&[AtomicU32], u64),
-    mut with: impl FnMut(usize, &[AtomicU32; DWORDS]),
-) -> Option<()> {
-    // A misaligned offset turns into an index that is far too large.
-    let from = |lane: usize| window.get(transfer.addresses[lane].wrapping_add(shift).rotate_right(2) as usize..);
-    if let Some(count) = transfer.contiguous() {
-        (0..64).zip(from(0)?.as_chunks().0.get(..count)?).for_each(|(lane, dwords)| with(lane, dwords));
-        return Some(());
-    }
-    transfer.each_lane(|lane| from(lane)?.first_chunk().map(|dwords| with(lane, dwords))).ok()
 }
 
 /// Changes some bits of a word in one step, and returns what they were.

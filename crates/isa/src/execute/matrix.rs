@@ -2,13 +2,11 @@
 //!
 //! No manual says how hardware rounds. Here each sum is a chain of fused multiply-adds, from the first column on.
 
-use half::slice::HalfFloatSliceExt;
-use half::{bf16, f16};
-use multiversion::multiversion;
-
+use super::sums::Sum;
 use crate::instruction::{Element, Factor, Family, Matrix, Operand};
 use crate::ops::scale_of;
-use crate::wave::{Wave, join, low_bits, sign_extend};
+use crate::simd::for_each_processor;
+use crate::wave::{Lanes, Wave};
 
 /// The most values of A or B that a lane holds.
 const MOST_ITEMS: usize = 32;
@@ -24,134 +22,36 @@ pub struct Workspace {
     integers: Vec<Items<i64>>,
 }
 
-/// What a product is summed in.
-trait Sum: Copy + Default + std::ops::Neg<Output = Self> {
-    /// One value from each lane, given as the bits from its own on.
-    fn widen(element: Element, bits: &[u64; 64], flushes: bool) -> [Self; 64];
-    fn narrow(self, matrix: &Matrix) -> u64;
-    fn add_product(self, a: Self, b: Self) -> Self;
-    fn abs(self) -> Self;
-}
+/// How many results of each lane are summed at once. Their chains of additions then overlap in the processor.
+const TOGETHER: usize = 4;
 
-impl Sum for f32 {
-    #[inline(always)]
-    fn widen(element: Element, bits: &[u64; 64], flushes: bool) -> [Self; 64] {
-        let flushed = |bits: u64, exponent: u16| {
-            if flushes && bits as u16 & exponent == 0 { bits as u16 & 0x8000 } else { bits as u16 }
-        };
-        match element {
-            Element::F16 => {
-                let mut wide = [0.0; 64];
-                each(bits, |bits| f16::from_bits(flushed(bits, 0x7c00))).convert_to_f32_slice(&mut wide);
-                wide
-            }
-            Element::Bf16 => each(bits, |bits| Self::from_bits(u32::from(flushed(bits, 0x7f80)) << 16)),
-            Element::Small(format) => each(bits, |bits| format.widen(bits as u32)),
-            Element::Xf32 => each(bits, |bits| Self::from_bits(bits as u32 & !0x1fff)),
-            _ => each(bits, |bits| Self::from_bits(bits as u32)),
+for_each_processor! {
+    pub fn run(matrix: &Matrix, wave: &mut Wave, room: &mut Workspace) {
+        match (matrix.result, matrix.size) {
+            (Element::F64, 4) => multiply::<f64, 4>(matrix, wave, &mut room.doubles),
+            (Element::F64, _) => multiply::<f64, 16>(matrix, wave, &mut room.doubles),
+            (Element::Integer { .. }, 4) => multiply::<i64, 4>(matrix, wave, &mut room.integers),
+            (Element::Integer { .. }, 16) => multiply::<i64, 16>(matrix, wave, &mut room.integers),
+            (Element::Integer { .. }, _) => multiply::<i64, 32>(matrix, wave, &mut room.integers),
+            (_, 4) => multiply::<f32, 4>(matrix, wave, &mut room.singles),
+            (_, 16) => multiply::<f32, 16>(matrix, wave, &mut room.singles),
+            _ => multiply::<f32, 32>(matrix, wave, &mut room.singles),
         }
-    }
-
-    #[inline(always)]
-    fn narrow(self, matrix: &Matrix) -> u64 {
-        match matrix.result {
-            Element::F16 => f16::from_f32(self).to_bits().into(),
-            Element::Bf16 => bf16::from_f32(self).to_bits().into(),
-            _ if matrix.flushes_denormals && self.is_subnormal() => (self.to_bits() & 1 << 31).into(),
-            _ => self.to_bits().into(),
-        }
-    }
-
-    #[inline(always)]
-    fn add_product(self, a: Self, b: Self) -> Self {
-        a.mul_add(b, self)
-    }
-
-    fn abs(self) -> Self {
-        self.abs()
-    }
-}
-
-impl Sum for f64 {
-    fn widen(_: Element, bits: &[u64; 64], _: bool) -> [Self; 64] {
-        each(bits, Self::from_bits)
-    }
-
-    fn narrow(self, _: &Matrix) -> u64 {
-        self.to_bits()
-    }
-
-    #[inline(always)]
-    fn add_product(self, a: Self, b: Self) -> Self {
-        a.mul_add(b, self)
-    }
-
-    fn abs(self) -> Self {
-        self.abs()
-    }
-}
-
-impl Sum for i64 {
-    #[inline(always)]
-    fn widen(element: Element, bits: &[u64; 64], _: bool) -> [Self; 64] {
-        let width = element.bits() as u32;
-        match element {
-            Element::Integer { is_signed: false, .. } => each(bits, |bits| (bits & low_bits(width)) as Self),
-            _ => each(bits, |bits| sign_extend(bits, width)),
-        }
-    }
-
-    fn narrow(self, matrix: &Matrix) -> u64 {
-        (if matrix.clamp { self.clamp(i32::MIN.into(), i32::MAX.into()) } else { self }) as u32 as u64
-    }
-
-    #[inline(always)]
-    fn add_product(self, a: Self, b: Self) -> Self {
-        self + a * b
-    }
-
-    fn abs(self) -> Self {
-        self.abs()
-    }
-}
-
-#[inline(always)]
-fn each<T: Copy + Default>(bits: &[u64; 64], convert: impl Fn(u64) -> T) -> [T; 64] {
-    let mut values = [T::default(); 64];
-    values.iter_mut().zip(bits).for_each(|(value, &bits)| *value = convert(bits));
-    values
-}
-
-#[multiversion(targets("x86_64+avx2+fma+f16c"))]
-pub fn run(matrix: &Matrix, wave: &mut Wave, room: &mut Workspace) {
-    match (matrix.result, matrix.size) {
-        (Element::F64, 4) => multiply::<f64, 4>(matrix, wave, &mut room.doubles),
-        (Element::F64, _) => multiply::<f64, 16>(matrix, wave, &mut room.doubles),
-        (Element::Integer { .. }, 4) => multiply::<i64, 4>(matrix, wave, &mut room.integers),
-        (Element::Integer { .. }, 16) => multiply::<i64, 16>(matrix, wave, &mut room.integers),
-        (Element::Integer { .. }, _) => multiply::<i64, 32>(matrix, wave, &mut room.integers),
-        (_, 4) => multiply::<f32, 4>(matrix, wave, &mut room.singles),
-        (_, 16) => multiply::<f32, 16>(matrix, wave, &mut room.singles),
-        _ => multiply::<f32, 32>(matrix, wave, &mut room.singles),
     }
 }
 
 /// The value that starts at a bit of a run of registers, in each lane.
 #[inline(always)]
-fn read<T: Sum>(wave: &Wave, first: u16, bit: usize, element: Element, flushes: bool) -> [T; 64] {
+fn read<T: Sum>(wave: &Wave, first: u16, bit: usize, element: Element, flushes: bool, values: &mut [T; 64]) {
     let register = first + (bit / 32) as u16;
-    let (low, high) = (wave.vgpr(register), wave.vgpr(register + u16::from(bit % 32 + element.bits() > 32)));
-    let mut bits = [0; 64];
-    for lane in 0..64 {
-        bits[lane] = join(low[lane], high[lane]) >> (bit % 32);
-    }
-    T::widen(element, &bits, flushes)
+    let next = register + u16::from(bit % 32 + element.bits() > 32);
+    T::widen(element, [wave.vgpr(register), wave.vgpr(next)], bit as u32 % 32, flushes, values);
 }
 
 #[inline(always)]
 fn unpack<T: Sum>(factor: &Factor, matrix: &Matrix, wave: &Wave, items: &mut Items<T>) {
     for (item, values) in items.iter_mut().enumerate().take(factor.items) {
-        *values = read(wave, factor.register, item * factor.element.bits(), factor.element, matrix.flushes_denormals);
+        read(wave, factor.register, item * factor.element.bits(), factor.element, matrix.flushes_denormals, values);
         if factor.negated[item % 2] {
             values.iter_mut().for_each(|value| *value = -*value);
         }
@@ -166,9 +66,10 @@ fn unpack<T: Sum>(factor: &Factor, matrix: &Matrix, wave: &Wave, items: &mut Ite
             } else {
                 wave.scalar(scale.operand) as u32
             };
-            scale_of((word >> (8 * scale.byte)) as u8).to_bits().into()
+            scale_of((word >> (8 * scale.byte)) as u8).to_bits()
         });
-        let scales = T::widen(Element::F32, &bits, false);
+        let mut scales = [T::default(); 64];
+        T::widen(Element::F32, [&bits; 2], 0, false, &mut scales);
         for (value, &scale) in items.iter_mut().flat_map(|values| values.iter_mut().zip(&scales)) {
             *value = T::default().add_product(*value, scale);
         }
@@ -237,37 +138,66 @@ fn multiply<T: Sum, const SIZE: usize>(matrix: &Matrix, wave: &mut Wave, room: &
     let (dwords, stride) = (matrix.result.bits().div_ceil(32), matrix.result_stride());
     let groups = wave.size / SIZE;
 
-    for item in 0..32 * usize::from(matrix.result_dwords(wave.size)) / stride {
-        let bit = item * stride + 16 * usize::from(matrix.is_high);
-        let shift = bit % 32;
-        let mut sums: [T; 64] = match matrix.addend {
-            Operand::Vgpr(first) => read(wave, first, bit, matrix.result, false),
-            constant => T::widen(matrix.result, &[wave.scalar(constant); 64], false),
-        };
-        if matrix.takes_absolute_addend || matrix.negates_addend {
-            let sized = sums.map(|sum| if matrix.takes_absolute_addend { sum.abs() } else { sum });
-            sums = sized.map(|sum| if matrix.negates_addend { -sum } else { sum });
+    let count = 32 * usize::from(matrix.result_dwords(wave.size)) / stride;
+    let bit_of = |item: usize| item * stride + 16 * usize::from(matrix.is_high);
+    let mut sums = [[T::default(); 64]; TOGETHER];
+    for first in (0..count).step_by(TOGETHER) {
+        for (item, sums) in (first..count).zip(&mut sums) {
+            match matrix.addend {
+                Operand::Vgpr(register) => read(wave, register, bit_of(item), matrix.result, false, sums),
+                constant => {
+                    let bits = wave.scalar(constant);
+                    T::widen(matrix.result, [&[bits as u32; 64], &[(bits >> 32) as u32; 64]], 0, false, sums);
+                }
+            }
+            for sum in sums.iter_mut().filter(|_| matrix.takes_absolute_addend || matrix.negates_addend) {
+                let size = if matrix.takes_absolute_addend { sum.abs() } else { *sum };
+                *sum = if matrix.negates_addend { -size } else { size };
+            }
         }
-        for (group, sums) in sums.as_chunks_mut::<SIZE>().0.iter_mut().enumerate().take(groups) {
-            let (block, row) = row_of::<SIZE>(matrix, item, group, groups);
+        for group in 0..groups {
+            let (mut totals, mut rows) = ([[T::default(); SIZE]; TOGETHER], [0; TOGETHER]);
+            for index in 0..TOGETHER {
+                totals[index] = sums[index].as_chunks().0[group];
+                rows[index] = row_of::<SIZE>(matrix, (first + index).min(count - 1), group, groups).1;
+            }
+            let block = row_of::<SIZE>(matrix, first, group, groups).0;
             let block_of_a = block & !broadcast | usize::from(matrix.broadcast_from) & broadcast;
-            let mut totals = *sums;
             for part in (0..matrix.depth / items).map(|part| part * matrix.blocks) {
-                for (a, b) in a.iter().zip(&*b).take(items) {
-                    let (a, b) = (a[SIZE * (part + block_of_a) + row], &b.as_chunks::<SIZE>().0[part + block]);
-                    for column in 0..SIZE {
-                        totals[column] = totals[column].add_product(a, b[column]);
+                for (a, b) in a[..items].iter().zip(&b[..items]) {
+                    let (a, b) = (&a.as_chunks::<SIZE>().0[part + block_of_a], b.as_chunks::<SIZE>().0[part + block]);
+                    for index in 0..TOGETHER {
+                        add_row(&mut totals[index], a[rows[index] % SIZE], &b);
                     }
                 }
             }
-            *sums = totals;
-        }
-        let kept = if matrix.result.bits() == 16 { 0xffff_0000_u32 >> shift } else { 0 };
-        for dword in 0..dwords {
-            let register = wave.vgpr_mut(matrix.destination + (bit / 32 + dword) as u16);
-            for (word, sum) in register.iter_mut().zip(&sums) {
-                *word = *word & kept | ((sum.narrow(matrix) >> (32 * dword)) as u32) << shift;
+            for index in 0..TOGETHER {
+                sums[index].as_chunks_mut().0[group] = totals[index];
             }
         }
+        for (item, sums) in (first..count).zip(&sums) {
+            let (register, shift) = (matrix.destination + (bit_of(item) / 32) as u16, bit_of(item) % 32);
+            for dword in 0..dwords {
+                write(wave.vgpr_mut(register + dword as u16), sums, matrix, dword, shift);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_row<T: Sum, const SIZE: usize>(totals: &mut [T; SIZE], a: T, b: &[T; SIZE]) {
+    for column in 0..SIZE {
+        totals[column] = totals[column].add_product(a, b[column]);
+    }
+}
+
+#[inline(always)]
+fn write<T: Sum>(register: &mut Lanes, sums: &[T; 64], matrix: &Matrix, dword: usize, shift: usize) {
+    if matrix.result == Element::F32 && !matrix.flushes_denormals {
+        return register.iter_mut().zip(sums).for_each(|(word, sum)| *word = sum.bits() as u32);
+    }
+    let kept = if matrix.result.bits() == 16 { 0xffff_0000_u32 >> shift } else { 0 };
+    for (word, sum) in register.iter_mut().zip(sums) {
+        *word = *word & kept | ((sum.narrow(matrix) >> (32 * dword)) as u32) << shift;
     }
 }

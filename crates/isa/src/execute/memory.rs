@@ -5,8 +5,9 @@ use std::sync::{Mutex, PoisonError};
 use super::spaces::{Lds, PaddedLds, Scratch};
 use super::transfer::{Transfer, kept};
 use super::{COST_OF_POLLING, Machine, Outcome, cross_lane};
-use crate::instruction::{Action, Address, M0, Memory, Onward, Operand, STAGING};
-use crate::wave::{Wave, join, lanes, low_bits, mask_of};
+use crate::instruction::{Action, Address, M0, Memory, Onward, STAGING};
+use crate::simd::{expand, for_each_processor, mask_where};
+use crate::wave::{Row, Wave, join, low_bits};
 use crate::{LDS_APERTURE, POISON, SCRATCH_APERTURE};
 
 /// In the last word of a buffer resource: each lane has memory of its own.
@@ -24,6 +25,18 @@ pub enum Area {
 impl Machine<'_> {
     #[inline(always)]
     pub(super) fn access(&mut self, memory: &Memory, wave: &mut Wave, lds: &mut [u8]) -> Outcome {
+        // A function of its own, so that the interpreter's loop keeps its values in the processor's registers.
+        for_each_processor! {
+            #[inline(never)]
+            fn access(machine: &mut Machine, memory: &Memory, wave: &mut Wave, lds: &mut [u8]) -> Outcome {
+                machine.access_inline(memory, wave, lds)
+            }
+        }
+        access(self, memory, wave, lds)
+    }
+
+    #[inline(always)]
+    fn access_inline(&mut self, memory: &Memory, wave: &mut Wave, lds: &mut [u8]) -> Outcome {
         let active = wave.exec();
         if active == 0 {
             return Ok(());
@@ -31,42 +44,53 @@ impl Machine<'_> {
         if memory.polls {
             self.budget -= COST_OF_POLLING;
         }
-        let mut addresses = [0; 64];
-        locate(memory.address, wave, &mut addresses[..wave.size]);
+        let (base, offsets) = locate(memory.address, wave);
         let transfer = Transfer {
-            addresses: &addresses,
-            offset: memory.offset.into(),
+            base: base.wrapping_add_signed(memory.offset.into()),
+            offsets: &offsets.0,
             active,
             action: memory.action,
             size: memory.size.into(),
-            data: memory.data.map(usize::from),
+            data: [memory.data[0].into(), memory.data[1].into()],
             result: memory.result.map(usize::from),
             is_coherent: memory.is_coherent,
         };
         match memory.address {
-            Address::Global { .. } => self.global(&transfer, wave)?,
+            Address::Global { base: Some(_), .. } => self.global(&transfer, wave)?,
             Address::Scratch { .. } => self.scratch(&transfer, wave)?,
             Address::Buffer { resource, .. } if is_scratch(resource, wave) => self.scratch(&transfer, wave)?,
-            Address::Buffer { resource, index, base, .. } => self.buffer(transfer, resource, index, base, wave)?,
+            Address::Buffer { resource, index, .. } => {
+                self.buffer(&transfer, memory.offset as u32, resource, index, wave)?
+            }
             Address::Lds(_) => {
                 self.shared(&transfer, lds, wave)?;
                 if let Some(offset) = memory.second_offset {
                     let result = transfer.result.map(|result| result + transfer.size / 4);
-                    let second = Transfer { offset: offset.into(), data: [transfer.data[1]; 2], result, ..transfer };
+                    let second = Transfer { base: offset as u64, data: [transfer.data[1]; 2], result, ..transfer };
                     self.shared(&second, lds, wave)?;
                 }
             }
-            Address::Flat(_) => {
-                let within = |aperture: u64| mask_of(active, |lane| transfer.address(lane) >> 32 == aperture >> 32);
-                let is_all_global = addresses.iter().fold(0, |all, address| all | address) < LDS_APERTURE;
-                let [shared, private] =
-                    if is_all_global { [0; 2] } else { [LDS_APERTURE, SCRATCH_APERTURE].map(within) };
-                self.shared(&Transfer { active: shared, ..transfer }, lds, wave)?;
-                self.scratch(&Transfer { active: private, ..transfer }, wave)?;
-                self.global(&Transfer { active: active & !shared & !private, ..transfer }, wave)?;
+            Address::Flat(vector) | Address::Global { vector, base: None } => {
+                // The lanes nearly always agree in the high halves of their addresses.
+                let (high_halves, mut left) = (Row(*wave.vgpr(vector + 1)), active);
+                while left != 0 {
+                    let high = high_halves.0[left.trailing_zeros() as usize % 64];
+                    let is_alike = high_halves.0[..wave.size].iter().fold(0, |odd, other| odd | other ^ high) == 0;
+                    let active = if is_alike { left } else { left & mask_where(&high_halves.0, |other| other == high) };
+                    let part = Transfer { base: transfer.base.wrapping_add(join(0, high)), active, ..transfer };
+                    match (memory.address, join(0, high)) {
+                        (Address::Flat(_), LDS_APERTURE) => self.shared(&part, lds, wave)?,
+                        (Address::Flat(_), SCRATCH_APERTURE) => self.scratch(&part, wave)?,
+                        _ => self.global(&part, wave)?,
+                    }
+                    left &= !active;
+                }
             }
         }
-        memory.onward.map_or(Ok(()), |onward| self.pass_on(onward, &transfer, wave, lds))
+        match memory.onward {
+            Some(onward) => self.pass_on(onward, &Transfer { base: memory.offset as u64, ..transfer }, wave, lds),
+            None => Ok(()),
+        }
     }
 
     /// The one place at which the detectors see memory. The access follows, unless it faults.
@@ -89,15 +113,17 @@ impl Machine<'_> {
         transfer.run(&mut self.global, &mut wave.vgprs)
     }
 
+    /// The base of `load` is the instruction's own offset.
     #[inline(never)]
     fn pass_on(&mut self, onward: Onward, load: &Transfer, wave: &mut Wave, lds: &mut [u8]) -> Outcome {
         let dwords = load.size.div_ceil(4);
         let Onward::Transpose { bits, lanes } = onward else {
-            let (start, step) = (u64::from(wave.sgpr(M0)) & low_bits(18), 4 * dwords.next_power_of_two() as u64);
-            let addresses = &std::array::from_fn(|lane| start + step * lane as u64);
+            let (base, step) =
+                (load.base.wrapping_add(u64::from(wave.sgpr(M0)) & low_bits(18)), 4 * dwords.next_power_of_two());
+            let offsets = &std::array::from_fn(|lane| (step * lane) as u32);
             let (action, data) = (Action::Store { high: false }, [STAGING.into(); 2]);
             let store =
-                Transfer { addresses, action, size: 4 * dwords, data, result: None, is_coherent: false, ..*load };
+                Transfer { base, offsets, action, size: 4 * dwords, data, result: None, is_coherent: false, ..*load };
             return self.shared(&store, lds, wave);
         };
         let registers = load.result.map_or(0..0, |first| first..first + dwords);
@@ -123,6 +149,7 @@ impl Machine<'_> {
         }
     }
 
+    #[inline(always)]
     fn scratch(&mut self, transfer: &Transfer, wave: &mut Wave) -> Outcome {
         self.observe(Area::Scratch, transfer, wave, &mut []);
         let (limit, size) = (self.scratch_size, wave.size);
@@ -131,36 +158,51 @@ impl Machine<'_> {
 
     /// A buffer checks its own range, a dword at a time: what lies outside reads as zero, and is not written.
     #[inline(always)]
-    fn buffer(&mut self, whole: Transfer, resource: u8, index: Option<u16>, base: Operand, wave: &mut Wave) -> Outcome {
-        let start = (wave.pair(resource) & low_bits(48)) + (wave.scalar(base) & low_bits(32));
-        let records = u64::from(wave.sgpr(resource + 2));
-        let indexes = index.filter(|_| stride(resource, wave) != 0).map(|index| *wave.vgpr(index));
-        let is_inside =
-            |address: &u64| address.wrapping_add_signed(whole.offset) - start + whole.size as u64 <= records;
-        if indexes.is_none() && whole.addresses[..wave.size].iter().fold(true, |all, address| all & is_inside(address))
-        {
-            return self.global(&whole, wave);
+    fn buffer(&mut self, whole: &Transfer, offset: u32, resource: u8, index: Option<u16>, wave: &mut Wave) -> Outcome {
+        let records = wave.sgpr(resource + 2);
+        let limits = Limits { records, offset, indexes: index.filter(|_| stride(resource, wave) != 0) };
+        let inside = limits.reaching(whole, whole.size, wave);
+        if inside == whole.active {
+            return self.global(whole, wave);
         }
         let left = if let Action::Load { half: Some(half), .. } = whole.action { kept(half) } else { 0 };
-        let size = if matches!(whole.action, Action::Atomic(_)) { whole.size } else { whole.size.min(4) };
+        // A transfer is cut into dwords only where some lane straddles the end.
+        let is_whole =
+            matches!(whole.action, Action::Atomic(_)) || limits.reaching(whole, whole.size.min(4), wave) == inside;
+        let size = if is_whole { whole.size } else { 4 };
         for dword in 0..whole.size / size {
-            let part = Transfer {
-                offset: whole.offset + 4 * dword as i64,
-                size,
-                data: whole.data.map(|data| data + dword),
-                result: whole.result.map(|result| result + dword),
-                ..whole
-            };
-            let active = mask_of(whole.active, |lane| match &indexes {
-                Some(indexes) => u64::from(indexes[lane]) < records,
-                None => part.address(lane) - start + size as u64 <= records,
-            });
-            self.global(&Transfer { active, ..part }, wave)?;
-            for register in part.result.iter().flat_map(|&result| result..result + size.div_ceil(4)) {
-                lanes(whole.active & !active).for_each(|lane| wave.vgprs[register][lane] &= left);
+            let active = if is_whole { inside } else { limits.reaching(whole, 4 * dword + 4, wave) };
+            let (base, result) = (whole.base + 4 * dword as u64, whole.result.map(|result| result + dword));
+            self.global(
+                &Transfer { base, active, size, data: whole.data.map(|data| data + dword), result, ..*whole },
+                wave,
+            )?;
+            let mut outside = [0; 64];
+            expand(whole.active & !active, &mut outside);
+            for register in result.map_or(0..0, |first| first..first + size.div_ceil(4)) {
+                wave.vgprs[register].iter_mut().zip(&outside).for_each(|(word, outside)| *word &= left | !outside);
             }
         }
         Ok(())
+    }
+}
+
+/// A buffer's size, in bytes or else in records, and the instruction's own offset into it.
+struct Limits {
+    records: u32,
+    offset: u32,
+    indexes: Option<u16>,
+}
+
+impl Limits {
+    /// The lanes that can reach this many bytes past their offset.
+    #[inline(always)]
+    fn reaching(&self, transfer: &Transfer, bytes: usize, wave: &Wave) -> u64 {
+        match (self.indexes, self.records.checked_sub(self.offset + bytes as u32)) {
+            (Some(indexes), _) => transfer.active & mask_where(wave.vgpr(indexes), |index| index < self.records),
+            (None, Some(last)) => transfer.active & mask_where(transfer.offsets, |offset| offset <= last),
+            (None, None) => 0,
+        }
     }
 }
 
@@ -168,32 +210,28 @@ fn is_scratch(resource: u8, wave: &Wave) -> bool {
     wave.sgpr(resource + 3) & ADDS_LANE_ID != 0
 }
 
-fn stride(resource: u8, wave: &Wave) -> u64 {
-    u64::from(wave.sgpr(resource + 1) >> 16 & 0x3fff)
+fn stride(resource: u8, wave: &Wave) -> u32 {
+    wave.sgpr(resource + 1) >> 16 & 0x3fff
 }
 
-/// Each lane's address, before the instruction's offset.
+/// The base and each lane's offset, without the instruction's own. Of a 64-bit address, this is only the low half.
 #[inline(always)]
-fn locate(address: Address, wave: &Wave, addresses: &mut [u64]) {
-    let mut from = |base: u64, offsets: Option<u16>| {
-        let offsets = offsets.map_or(&[0; 64], |register| wave.vgpr(register));
-        addresses.iter_mut().zip(offsets).for_each(|(address, &offset)| *address = base.wrapping_add(offset.into()));
-    };
-    match address {
-        Address::Lds(vector) => from(0, Some(vector)),
-        Address::Global { vector, base: Some(base) } => from(wave.pair(base), Some(vector)),
-        Address::Scratch { vector, base } => from(base.map_or(0, |base| wave.sgpr(base).into()), vector),
-        Address::Flat(vector) | Address::Global { vector, base: None } => {
-            let halves = wave.vgpr(vector).iter().zip(wave.vgpr(vector + 1));
-            addresses.iter_mut().zip(halves).for_each(|(address, (&low, &high))| *address = join(low, high));
-        }
-        Address::Buffer { resource, index, offset, base } => {
+fn locate(address: Address, wave: &Wave) -> (u64, Row) {
+    let (base, vector) = match address {
+        Address::Lds(vector) | Address::Flat(vector) | Address::Global { vector, base: None } => (0, Some(vector)),
+        Address::Global { vector, base: Some(base) } => (wave.pair(base), Some(vector)),
+        Address::Scratch { vector, base } => (base.map_or(0, |base| wave.sgpr(base).into()), vector),
+        Address::Buffer { resource, offset, base, .. } => {
             let start = (wave.pair(resource) & low_bits(48)) + (wave.scalar(base) & low_bits(32));
             // The scalar part of a scratch address counts the bytes of all lanes.
-            from(if is_scratch(resource, wave) { start / wave.size as u64 } else { start }, offset);
-            for (address, &index) in addresses.iter_mut().zip(index.map_or(&[][..], |index| wave.vgpr(index))) {
-                *address += stride(resource, wave) * u64::from(index);
-            }
+            (if is_scratch(resource, wave) { start / wave.size as u64 } else { start }, offset)
+        }
+    };
+    let mut offsets = Row(*vector.map_or(&[0; 64], |register| wave.vgpr(register)));
+    if let Address::Buffer { resource, index: Some(index), .. } = address {
+        for (offset, index) in offsets.0.iter_mut().zip(wave.vgpr(index)) {
+            *offset = offset.wrapping_add(index.wrapping_mul(stride(resource, wave)));
         }
     }
+    (base, offsets)
 }

@@ -7,17 +7,18 @@ mod memory;
 mod modifiers;
 pub mod scalar;
 pub mod spaces;
+mod sums;
 mod transfer;
 pub mod vector;
+mod whole_wave;
 
 pub use global::Global;
 pub use memory::{Area, SCRATCH_RESOURCE};
 pub use transfer::{Transfer, kept};
 
-use multiversion::multiversion;
-
 use crate::check::Checker;
 use crate::instruction::{Family, Instruction, Kind};
+use crate::simd::for_each_processor;
 use crate::wave::{State, Wave};
 use crate::{CodeCache, FaultKind, Host, Target};
 
@@ -97,13 +98,15 @@ impl<'a> Machine<'a> {
 
     /// Runs a wave for one time slice at most. After a fault, its `pc` is that of the instruction at fault.
     pub fn run(&mut self, wave: &mut Wave, lds: &mut [u8], code: &mut CodeCache) -> Outcome<Pause> {
-        #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-        fn unchecked(machine: &mut Machine, wave: &mut Wave, lds: &mut [u8], code: &mut CodeCache) -> Outcome<Pause> {
-            machine.run_slice::<false>(wave, lds, code)
+        for_each_processor! {
+            fn unchecked(machine: &mut Machine, wave: &mut Wave, lds: &mut [u8], code: &mut CodeCache) -> Outcome<Pause> {
+                machine.run_slice::<false>(wave, lds, code)
+            }
         }
-        #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-        fn checked(machine: &mut Machine, wave: &mut Wave, lds: &mut [u8], code: &mut CodeCache) -> Outcome<Pause> {
-            machine.run_slice::<true>(wave, lds, code)
+        for_each_processor! {
+            fn checked(machine: &mut Machine, wave: &mut Wave, lds: &mut [u8], code: &mut CodeCache) -> Outcome<Pause> {
+                machine.run_slice::<true>(wave, lds, code)
+            }
         }
         if self.checker.is_some() { checked(self, wave, lds, code) } else { unchecked(self, wave, lds, code) }
     }
@@ -154,11 +157,11 @@ impl<'a> Machine<'a> {
             Kind::Scalar(scalar) => scalar::compute(scalar, wave),
             Kind::ScalarLoad(load) => self.scalar_load(load, wave)?,
             Kind::Vector(vector) => {
-                let done = self.workspace.run(std::slice::from_ref(vector), wave);
+                let done = self.workspace.run(std::array::from_ref(vector), wave);
                 done.ok_or_else(|| self.unsupported(instruction, wave.pc, ROUNDING))?;
             }
             Kind::Pair(pair) => {
-                let done = self.workspace.run(&**pair, wave);
+                let done = self.workspace.run(pair, wave);
                 done.ok_or_else(|| self.unsupported(instruction, wave.pc, ROUNDING))?;
             }
             Kind::CrossLane(cross_lane) => cross_lane::run(*cross_lane, self.target, wave, lds)?,

@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use crate::instruction::{Field, Rest, Select, Source, Vector};
-use crate::ops::{Input, Output, Rounding, Type};
+use crate::ops::{Input, Output, Rounding, Type, widen_half};
 use crate::wave::{Lanes, join, low_bits, sign_extend};
 
+#[inline(always)]
 pub fn modify(source: &Source, flushes: bool, low: &mut [u32], high: &mut [u32]) {
+    #[inline(always)]
     fn each(words: &mut [u32], change: impl Fn(u32) -> u32) {
         words.iter_mut().for_each(|word| *word = change(*word));
     }
@@ -17,7 +19,7 @@ pub fn modify(source: &Source, flushes: bool, low: &mut [u32], high: &mut [u32])
             each(low, |word| ((word << (32 - shift - bits)) as i32 >> (32 - bits)) as u32);
         }
         Select::Widened { high } => {
-            each(low, |word| half::f16::from_bits((word >> (16 * u32::from(high))) as u16).to_f32().to_bits());
+            each(low, |word| widen_half(half::f16::from_bits((word >> (16 * u32::from(high))) as u16)).to_bits());
         }
         Select::Halves { high, neg } => each(low, |word| {
             let half = |which: usize| (word >> (16 * u32::from(high[which])) & 0xffff) ^ u32::from(neg[which]) << 15;
@@ -43,18 +45,24 @@ pub fn keeps_denormals(mode: u32, ty: Type, end: u32) -> bool {
     }
 }
 
+#[inline(always)]
 fn flush(ty: Type, low: &mut [u32], high: &mut [u32]) {
-    for (low, high) in low.iter_mut().zip(high) {
-        match ty {
-            Type::F16 if *low & 0x7c00 == 0 => *low &= 0x8000,
-            Type::F32 if *low & 0x7f80_0000 == 0 => *low &= 1 << 31,
-            Type::F64 if *high & 0x7ff0_0000 == 0 => (*low, *high) = (0, *high & 1 << 31),
-            _ => {}
+    let signed_zero =
+        |word: &mut u32, exponent: u32, sign: u32| *word &= if *word & exponent == 0 { sign } else { u32::MAX };
+    match ty {
+        Type::F16 => low.iter_mut().for_each(|word| signed_zero(word, 0x7c00, 0x8000)),
+        Type::F32 => low.iter_mut().for_each(|word| signed_zero(word, 0x7f80_0000, 1 << 31)),
+        Type::F64 => {
+            for (low, high) in low.iter_mut().zip(high).filter(|(_, high)| **high & 0x7ff0_0000 == 0) {
+                (*low, *high) = (0, *high & 1 << 31);
+            }
         }
+        _ => {}
     }
 }
 
 /// Applies the rounding mode, the output modifiers and the denormal mode to a float result.
+#[inline(always)]
 pub fn finish_floats(
     vector: &Vector,
     mode: u32,
@@ -90,6 +98,7 @@ pub fn finish_floats(
 }
 
 /// Moves a result to its field of a register.
+#[inline(always)]
 pub fn place(Field { shift, bits, rest }: Field, result: &mut Lanes, old: &Lanes) {
     let mask = (low_bits(bits.into()) as u32) << shift;
     let kept = if rest == Rest::Keep { !mask } else { 0 };

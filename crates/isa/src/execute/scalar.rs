@@ -1,9 +1,9 @@
 //! Instructions that a wave runs once for all its lanes.
 
 use super::{COST_OF_POLLING, Flow, Machine, Outcome, Pause};
-use crate::instruction::{Condition, Control, EXEC, HardwareField, M0, Operand, SINK, Scalar, ScalarLoad};
+use crate::instruction::{Condition, Control, EXEC, HardwareField, M0, Operand, SINK, Scalar, ScalarLoad, ZERO};
 use crate::ops::Alu;
-use crate::wave::{State, Wave, low_bits, sign_extend};
+use crate::wave::{State, Wave, join, low_bits, sign_extend};
 use crate::{Access, FaultKind, LDS_APERTURE, SCRATCH_APERTURE};
 
 /// Each look at the clock moves it on, so that a loop that waits for a time ends soon.
@@ -14,15 +14,18 @@ const TICKS_PER_SLEEP: u64 = 64;
 #[inline(always)]
 pub fn inputs(scalar: &Scalar, wave: &Wave) -> Alu {
     let operation = &scalar.operation;
-    let source = |index: usize| {
-        let value = wave.scalar(scalar.sources[index]);
-        match operation.sources[index] {
-            2 => value,
-            _ if operation.signed => sign_extend(value, 32) as u64,
-            _ => value & low_bits(32),
-        }
+    let [a, b] = match &scalar.feeds {
+        Some([a, b]) => [a.read(wave), b.read(wave)],
+        None => [wave.scalar(scalar.sources[0]), wave.scalar(scalar.sources[1])],
     };
-    let (a, b, d, exec) = (source(0), source(1), wave.pair(scalar.destination), wave.pair(EXEC));
+    let widened = |value: u64, dwords: u8| match dwords {
+        2 => value,
+        _ if operation.signed => sign_extend(value, 32) as u64,
+        _ => value & low_bits(32),
+    };
+    let (a, b) = (widened(a, operation.sources[0]), widened(b, operation.sources[1]));
+    let high = if operation.result == 2 { scalar.destination + 1 } else { ZERO };
+    let (d, exec) = (join(wave.sgpr(scalar.destination), wave.sgpr(high)), wave.pair(EXEC));
     Alu { a, b, d, exec, scc: wave.scc, bits: operation.bits.into(), signed: operation.signed }
 }
 
@@ -35,11 +38,13 @@ pub fn compute(scalar: &Scalar, wave: &mut Wave) {
     if alu.exec != exec {
         wave.set_scalar(EXEC, operation.bits / 32, alu.exec);
     }
-    wave.set_scalar(scalar.destination, operation.result, alu.d);
+    // Without a branch, which the processor could not predict.
+    let register = |dword: u8| usize::from(if dword < operation.result { scalar.destination + dword } else { SINK });
+    (wave.sgprs[register(0)], wave.sgprs[register(1)]) = (alu.d as u32, (alu.d >> 32) as u32);
 }
 
 impl Machine<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn control(&mut self, control: Control, next: u64, wave: &mut Wave) -> Outcome<Flow> {
         let pause = |state| Ok(Flow::Pause(Pause::Until(state)));
         match control {

@@ -1,6 +1,10 @@
 //! What each kind of memory offers, and the two kinds that a block has to itself. Each checks every access.
 
+use std::cell::Cell;
+
 use super::transfer::Transfer;
+use super::whole_wave::{gather, scatter};
+use crate::simd::mask_where;
 use crate::wave::{Lanes, lanes, low_bits};
 use crate::{Access, FaultKind};
 
@@ -32,6 +36,12 @@ pub trait Space {
 pub struct Lds<'a>(pub &'a mut [u8]);
 
 impl Lds<'_> {
+    #[inline(always)]
+    fn dwords(&mut self) -> &[Cell<u32>] {
+        let whole = self.0.len() & !3;
+        Cell::from_mut(bytemuck::try_cast_slice_mut(&mut self.0[..whole]).unwrap_or_default()).as_slice_of_cells()
+    }
+
     /// Compilers may widen a load of the last variable as far as its alignment.
     #[cold]
     fn read_widened(&self, start: usize, size: usize) -> Option<u128> {
@@ -61,34 +71,12 @@ impl Space for PaddedLds<'_> {
 impl Space for Lds<'_> {
     #[inline(always)]
     fn load_wave<const DWORDS: usize>(&mut self, transfer: &Transfer, registers: &mut [Lanes; DWORDS]) -> Option<()> {
-        let start = |lane| transfer.address(lane) as u32 as usize;
-        let mut take = |lane: usize, bytes: &[u8]| {
-            for (register, dword) in registers.iter_mut().zip(bytes.as_chunks().0) {
-                register[lane] = u32::from_le_bytes(*dword);
-            }
-        };
-        if let Some(count) = transfer.contiguous() {
-            let all = self.0.get(start(0)..start(0) + 4 * DWORDS * count)?;
-            (0..64).zip(all.chunks_exact(4 * DWORDS)).for_each(|(lane, bytes)| take(lane, bytes));
-            return Some(());
-        }
-        transfer.each_lane(|lane| self.0.get(start(lane)..start(lane) + 4 * DWORDS).map(|it| take(lane, it))).ok()
+        gather(transfer, transfer.base as u32, self.dwords(), registers)
     }
 
     #[inline(always)]
     fn store_wave<const DWORDS: usize>(&mut self, transfer: &Transfer, registers: &[Lanes; DWORDS]) -> Option<()> {
-        let start = |lane| transfer.address(lane) as u32 as usize;
-        let give = |lane: usize, bytes: &mut [u8]| {
-            for (register, dword) in registers.iter().zip(bytes.as_chunks_mut().0) {
-                *dword = register[lane].to_le_bytes();
-            }
-        };
-        if let Some(count) = transfer.contiguous() {
-            let all = self.0.get_mut(start(0)..start(0) + 4 * DWORDS * count)?;
-            (0..64).zip(all.chunks_exact_mut(4 * DWORDS)).for_each(|(lane, bytes)| give(lane, bytes));
-            return Some(());
-        }
-        transfer.each_lane(|lane| self.0.get_mut(start(lane)..start(lane) + 4 * DWORDS).map(|it| give(lane, it))).ok()
+        scatter(transfer, transfer.base as u32, self.dwords(), registers)
     }
 
     #[inline(always)]
@@ -137,7 +125,7 @@ impl Scratch<'_> {
     /// Spills and local variables are at the same offset in every lane, so whole registers can be copied.
     #[inline(always)]
     fn common_rows<const DWORDS: usize>(&mut self, transfer: &Transfer) -> Option<&mut [Lanes; DWORDS]> {
-        let odd = transfer.addresses[..self.size].iter().fold(0, |odd, address| odd | address ^ transfer.addresses[0]);
+        let odd = mask_where(transfer.offsets, |offset| offset != transfer.offsets[0]) & transfer.active;
         let start = self.reach(transfer.address(0), 4 * DWORDS).filter(|start| odd == 0 && start.is_multiple_of(4))?;
         self.rows[start / 4..].first_chunk_mut()
     }

@@ -1,7 +1,5 @@
 //! Moves data between the lanes' registers and one kind of memory.
 
-use multiversion::multiversion;
-
 use super::spaces::Space;
 use super::{Outcome, Stop};
 use crate::Access;
@@ -9,13 +7,12 @@ use crate::instruction::{Action, Field, Rest};
 use crate::ops::Update;
 use crate::wave::{Lanes, join, lanes, sign_extend};
 
-pub type Addresses = [u64; 64];
-
 /// One access by some lanes: a whole instruction, or one of its parts.
 #[derive(Clone, Copy)]
 pub struct Transfer<'a> {
-    pub addresses: &'a Addresses,
-    pub offset: i64,
+    /// A lane's address is the base plus its offset.
+    pub base: u64,
+    pub offsets: &'a Lanes,
     pub active: u64,
     pub action: Action,
     pub size: usize,
@@ -32,19 +29,33 @@ pub fn kept(half: Field) -> u32 {
 impl Transfer<'_> {
     #[inline(always)]
     pub fn address(&self, lane: usize) -> u64 {
-        self.addresses[lane].wrapping_add_signed(self.offset)
-    }
-
-    pub fn run<S: Space>(&self, space: &mut S, vgprs: &mut [Lanes]) -> Outcome {
-        #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
-        fn run<S: Space>(transfer: &Transfer, space: &mut S, vgprs: &mut [Lanes]) -> Outcome {
-            transfer.run_inline(space, vgprs)
-        }
-        if self.active == 0 { Ok(()) } else { run(self, space, vgprs) }
+        self.base.wrapping_add(self.offsets[lane].into())
     }
 
     #[inline(always)]
-    fn run_inline<S: Space>(&self, space: &mut S, vgprs: &mut [Lanes]) -> Outcome {
+    pub fn run<S: Space>(&self, space: &mut S, vgprs: &mut [Lanes]) -> Outcome {
+        #[inline(always)]
+        fn whole<S: Space, const DWORDS: usize>(transfer: &Transfer, space: &mut S, vgprs: &mut [Lanes]) -> Option<()> {
+            match transfer.action {
+                Action::Load { .. } => {
+                    space.load_wave::<DWORDS>(transfer, vgprs[transfer.result?..].first_chunk_mut()?)
+                }
+                Action::Store { .. } => space.store_wave::<DWORDS>(transfer, vgprs[transfer.data[0]..].first_chunk()?),
+                Action::Atomic(_) => None,
+            }
+        }
+        let done = match self.size {
+            _ if self.active == 0 => Some(()),
+            4 => whole::<S, 1>(self, space, vgprs),
+            8 => whole::<S, 2>(self, space, vgprs),
+            16 => whole::<S, 4>(self, space, vgprs),
+            _ => None,
+        };
+        if done.is_some() { Ok(()) } else { self.run_lane_by_lane(space, vgprs) }
+    }
+
+    #[inline(never)]
+    fn run_lane_by_lane<S: Space>(&self, space: &mut S, vgprs: &mut [Lanes]) -> Outcome {
         let result = self.result.unwrap_or(0);
         let (done, access) = match self.action {
             Action::Load { signed, half } => {
@@ -93,32 +104,16 @@ impl Transfer<'_> {
     /// Visits the active lanes, until one is refused.
     #[inline(always)]
     pub fn each_lane(&self, mut visit: impl FnMut(usize) -> Option<()>) -> Result<(), usize> {
-        // The usual case needs no search for the next lane.
-        for lane in 0..(self.active.trailing_ones() as usize).min(64) {
+        for lane in lanes(self.active) {
             visit(lane).ok_or(lane)?;
         }
-        lanes(self.active & self.active.wrapping_add(1)).try_for_each(|lane| visit(lane).ok_or(lane))
-    }
-
-    /// How many lanes there are, if they are the first ones and each one's bytes follow those of the last.
-    #[inline(always)]
-    pub fn contiguous(&self) -> Option<usize> {
-        let (count, first, size) = (self.active.trailing_ones() as usize, self.addresses[0], self.size as u64);
-        if count < 32 || self.active & self.active.wrapping_add(1) != 0 || self.addresses[1].wrapping_sub(first) != size
-        {
-            return None;
-        }
-        let pairs = self.addresses[..count].iter().zip(&self.addresses[1..count]);
-        (pairs.fold(0, |odd, (address, next)| odd | next.wrapping_sub(*address) ^ size) == 0).then_some(count)
+        Ok(())
     }
 
     /// The error is the first lane that was refused.
     #[inline(always)]
     fn load<S: Space, const DWORDS: usize>(&self, space: &mut S, registers: &mut [Lanes]) -> Result<(), usize> {
         let registers = registers.first_chunk_mut::<DWORDS>().ok_or(0_usize)?;
-        if space.load_wave(self, registers).is_some() {
-            return Ok(());
-        }
         self.each_lane(|lane| {
             let value = space.read(lane, self.address(lane), 4 * DWORDS)?;
             for (dword, register) in registers.iter_mut().enumerate() {
@@ -131,9 +126,6 @@ impl Transfer<'_> {
     #[inline(always)]
     fn store<S: Space, const DWORDS: usize>(&self, space: &mut S, registers: &[Lanes]) -> Result<(), usize> {
         let registers = registers.first_chunk::<DWORDS>().ok_or(0_usize)?;
-        if space.store_wave(self, registers).is_some() {
-            return Ok(());
-        }
         self.each_lane(|lane| {
             let value = registers.iter().rev().fold(0, |value, register| value << 32 | u128::from(register[lane]));
             space.write(lane, self.address(lane), 4 * DWORDS, value)

@@ -3,12 +3,11 @@
 
 use std::ops::Range;
 
-use multiversion::multiversion;
-
 use super::modifiers::{finish_floats, keeps_denormals, modify, place};
-use crate::instruction::{Dpp, EXEC, M0, Operand, Select, Source, Vector};
+use crate::instruction::{Change, Dpp, EXEC, M0, Operand, Plan, Preparation, Select, Source, Vector};
 use crate::ops::{Input, Output, Type};
-use crate::wave::{Lanes, Wave, lanes, mask_of};
+use crate::simd::{expand, for_each_processor, pack};
+use crate::wave::{GROUP, Lanes, Wave};
 
 const LANE_IDS: Lanes = {
     let (mut ids, mut lane) = ([0; 64], 0);
@@ -22,27 +21,71 @@ const LANE_IDS: Lanes = {
 /// The bits of MODE as compilers set them by default: round to nearest, and keep denormals.
 const USUAL_MODE: u32 = 0xf0;
 
+#[repr(C, align(64))]
 pub struct Workspace {
     inputs: [[Lanes; 2]; 4],
     outputs: [Output; 2],
     /// `blend_mask`, with a word for each bit.
     blend: Lanes,
     blend_mask: u64,
+    /// Those that hold its lanes.
+    groups: Range<usize>,
 }
 
 impl Default for Workspace {
     fn default() -> Self {
-        Self { inputs: [[[0; 64]; 2]; 4], outputs: [Output::ZERO; 2], blend: [0; 64], blend_mask: 0 }
+        Self { inputs: [[[0; 64]; 2]; 4], outputs: [Output::ZERO; 2], blend: [0; 64], blend_mask: 0, groups: 0..0 }
     }
 }
 
 impl Workspace {
     /// Runs one operation, or two at once. `None` if one of them cannot round as the wave's mode asks.
-    #[inline]
-    pub fn run(&mut self, operations: &[Vector], wave: &mut Wave) -> Option<()> {
-        match operations {
-            [vector] if vector.indexed | wave.indexed != 0 => run_plain(self, &[indexed(vector, wave)], wave),
-            _ => run_plain(self, operations, wave),
+    #[inline(always)]
+    pub fn run<const COUNT: usize>(&mut self, operations: &[Vector; COUNT], wave: &mut Wave) -> Option<()> {
+        let is_usual = wave.mode & 0xff == USUAL_MODE && wave.indexed == 0;
+        let (Some(first), Some(last), true) = (&operations[0].plan, &operations[COUNT - 1].plan, is_usual) else {
+            return match &operations[..] {
+                [vector] if vector.indexed | wave.indexed != 0 => run_any(self, &[indexed(vector, wave)], wave),
+                _ => run_any(self, operations, wave),
+            };
+        };
+        let (exec, plans) = (wave.exec(), [first, last]);
+        if self.blend_mask != exec {
+            (self.blend_mask, self.groups) = (exec, groups(exec));
+            expand(exec, &mut self.blend);
+        }
+        for slot in 0..COUNT {
+            prepare(plans[slot], wave);
+            let (rows, at) = (&wave.vgprs.rows[..], &plans[slot].rows);
+            let input = |index: usize| [&rows[usize::from(at[index][0])].0, &rows[usize::from(at[index][1])].0];
+            (operations[slot].operation.kernel)(
+                &[input(0), input(1), input(2), input(3)],
+                &mut self.outputs[slot],
+                self.groups.clone(),
+            );
+        }
+        for slot in 0..COUNT {
+            self.commit_as_planned(&operations[slot], plans[slot], slot, wave);
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn commit_as_planned(&self, vector: &Vector, plan: &Plan, slot: usize, wave: &mut Wave) {
+        let (output, shift, field) = (&self.outputs[slot], plan.shift, plan.field);
+        for dword in 0..usize::from(plan.dwords).min(2) {
+            let (old, new) = (&mut wave.vgprs.rows[usize::from(plan.destination) + dword].0, &output.value[dword]);
+            blend_half::<0>(old, new, &self.blend, shift, field);
+            if wave.size == 64 {
+                blend_half::<32>(old, new, &self.blend, shift, field);
+            }
+        }
+        if vector.operation.has_flag {
+            let flags = pack(&output.flags) & self.blend_mask;
+            wave.set_mask(plan.flags, flags);
+            if vector.writes_exec {
+                wave.set_mask(EXEC, flags);
+            }
         }
     }
 
@@ -75,7 +118,7 @@ impl Workspace {
         (vector.operation.kernel)(&inputs, output, span.clone());
 
         if is_unusual || vector.clamp || vector.scale != 1.0 {
-            return finish_floats(vector, wave.mode, &inputs, output, span);
+            return finish_floats(vector, wave.mode, &inputs, output, GROUP * span.start..GROUP * span.end);
         }
         Some(())
     }
@@ -89,7 +132,7 @@ impl Workspace {
             }
             let is_everyone = enabled == wave.all_lanes();
             if !is_everyone && self.blend_mask != enabled {
-                self.blend_mask = enabled;
+                (self.blend_mask, self.groups) = (enabled, groups(enabled));
                 expand(enabled, &mut self.blend);
             }
             for (register, value) in (destination.register..).zip(&output.value[..ty.dwords().into()]) {
@@ -116,22 +159,56 @@ impl Workspace {
     }
 }
 
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
-fn run_plain(workspace: &mut Workspace, operations: &[Vector], wave: &mut Wave) -> Option<()> {
-    let exec = wave.exec();
-    // Idle lanes inside the span are computed too, which is faster than skipping them.
-    let span = match exec {
-        0 => 0..0,
-        _ => exec.trailing_zeros() as usize & !7..(64 - exec.leading_zeros() as usize).next_multiple_of(8),
-    };
-    for (slot, vector) in operations.iter().enumerate() {
-        workspace.compute(vector, slot, wave, span.clone())?;
+/// Idle lanes among these are computed too, which is faster than skipping them.
+#[inline(always)]
+fn groups(exec: u64) -> Range<usize> {
+    if exec == 0 { 0..0 } else { exec.trailing_zeros() as usize / GROUP..exec.ilog2() as usize / GROUP + 1 }
+}
+
+#[inline(always)]
+fn prepare(plan: &Plan, wave: &mut Wave) {
+    for (temporary, preparation) in plan.preparations.iter().enumerate() {
+        match *preparation {
+            Preparation::Broadcast { register, constant, change } => {
+                wave.vgprs.rows[temporary].0 = [change.apply(wave.sgpr(register) | constant); 64];
+            }
+            Preparation::Copy { row, change } => {
+                let (before, rest) = wave.vgprs.rows.split_at_mut(row.into());
+                copy_changed(&mut before[temporary].0, &rest[0].0, change);
+            }
+            Preparation::Expand(register) => expand(wave.pair(register), &mut wave.vgprs.rows[temporary].0),
+        }
     }
-    for (slot, vector) in operations.iter().enumerate() {
-        let enabled = vector.dpp.as_ref().map_or(exec, |dpp| dpp.writers(exec));
-        workspace.commit(vector, slot, wave, enabled);
+}
+
+#[inline(always)]
+fn copy_changed(to: &mut Lanes, from: &Lanes, change: Change) {
+    for lane in 0..64 {
+        to[lane] = change.apply(from[lane]);
     }
-    Some(())
+}
+
+/// A function of its own, so that the compiler knows that the registers do not overlap.
+#[inline(always)]
+fn blend_half<const FIRST: usize>(old: &mut Lanes, new: &Lanes, lanes: &Lanes, shift: u8, field: u32) {
+    for lane in FIRST..FIRST + 32 {
+        let mask = lanes[lane] & field;
+        old[lane] = old[lane] & !mask | new[lane].wrapping_shl(shift.into()) & mask;
+    }
+}
+
+for_each_processor! {
+    fn run_any(workspace: &mut Workspace, operations: &[Vector], wave: &mut Wave) -> Option<()> {
+        let exec = wave.exec();
+        for (slot, vector) in operations.iter().enumerate() {
+            workspace.compute(vector, slot, wave, groups(exec))?;
+        }
+        for (slot, vector) in operations.iter().enumerate() {
+            let enabled = vector.dpp.as_ref().map_or(exec, |dpp| dpp.writers(exec));
+            workspace.commit(vector, slot, wave, enabled);
+        }
+        Some(())
+    }
 }
 
 /// The values of a source, as the operation gets them.
@@ -154,7 +231,12 @@ fn fetch<'a>(source: &Source, dpp: Option<&Dpp>, flushes: bool, wave: &'a Wave, 
                 None if !is_modified => return registers,
                 None if is_wide => (*low, *high) = (*registers[0], *registers[1]),
                 None => *low = *registers[0],
-                Some(dpp) => [*low, *high] = registers.map(|register| dpp.permute(register, wave.exec())),
+                Some(dpp) => {
+                    dpp.permute(registers[0], wave.exec(), low);
+                    if is_wide {
+                        dpp.permute(registers[1], wave.exec(), high);
+                    }
+                }
             }
             modify(source, flushes, low, high);
         }
@@ -172,21 +254,6 @@ fn fetch<'a>(source: &Source, dpp: Option<&Dpp>, flushes: bool, wave: &'a Wave, 
         }
     }
     [low, high]
-}
-
-/// Gives each lane a word of ones if its bit is set.
-#[inline(always)]
-fn expand(mask: u64, words: &mut Lanes) {
-    for (byte, words) in mask.to_le_bytes().into_iter().zip(words.as_chunks_mut::<8>().0) {
-        *words = [1, 2, 4, 8, 16, 32, 64, 128].map(|bit| if u32::from(byte) & bit != 0 { u32::MAX } else { 0 });
-    }
-}
-
-#[inline(always)]
-fn pack(flags: &[u8; 64]) -> u64 {
-    // The product gathers the lowest bit of each of eight bytes in its top byte.
-    let byte = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks::<8>().0.iter().rev().fold(0, |mask, flags| mask << 8 | byte(flags))
 }
 
 /// The operation with M0 added to the numbers of its indexed registers.
@@ -212,19 +279,29 @@ pub fn indexed(vector: &Vector, wave: &mut Wave) -> Vector {
 }
 
 impl Dpp {
-    fn source_of(&self, lane: usize, exec: u64) -> Option<usize> {
-        self.from[lane].filter(|from| self.reads_inactive || exec >> from & 1 != 0).map(usize::from)
-    }
-
-    fn permute(&self, register: &Lanes, exec: u64) -> Lanes {
-        let mut permuted = [0; 64];
-        for lane in lanes(exec) {
-            permuted[lane] = self.source_of(lane, exec).map_or(0, |from| register[from]);
+    /// The lanes that have an active lane to read from.
+    #[inline(always)]
+    fn readers(&self, exec: u64) -> u64 {
+        if self.reads_inactive || self.sources & !exec == 0 {
+            return self.has_source;
         }
-        permuted
+        let mut flags = [0; 64];
+        for (flag, from) in flags.iter_mut().zip(&self.from) {
+            *flag = (exec >> (from % 64) & 1) as u8;
+        }
+        pack(&flags) & self.has_source
     }
 
+    #[inline(always)]
+    fn permute(&self, register: &Lanes, exec: u64, permuted: &mut Lanes) {
+        expand(self.readers(exec), permuted);
+        for (word, from) in permuted.iter_mut().zip(&self.from) {
+            *word &= register[usize::from(from % 64)];
+        }
+    }
+
+    #[inline(always)]
     pub fn writers(&self, exec: u64) -> u64 {
-        mask_of(exec & self.enabled, |lane| self.zero_fills || self.source_of(lane, exec).is_some())
+        exec & self.enabled & if self.zero_fills { u64::MAX } else { self.readers(exec) }
     }
 }

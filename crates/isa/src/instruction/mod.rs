@@ -2,10 +2,12 @@
 
 mod matrix;
 mod memory;
+mod plan;
 mod vector;
 
 pub use matrix::{Element, Factor, Family, Matrix, Scale};
 pub use memory::{Action, Address, Memory, Onward};
+pub use plan::{Change, Feed, Plan, Preparation};
 pub use vector::{CrossLane, Destination, Dpp, Field, Pattern, Rest, Select, Source, Vector};
 
 use crate::ops::ScalarOperation;
@@ -16,6 +18,8 @@ pub const M0: u8 = 124;
 pub const EXEC: u8 = 126;
 /// Where writes to `null` go.
 pub const SINK: u8 = 128;
+/// Nothing writes it.
+pub const ZERO: u8 = 200;
 /// The accumulation registers follow the ordinary vector registers.
 pub const FIRST_AGPR: u16 = 256;
 /// Four registers that no code can name. They hold what a load brings on its way to LDS.
@@ -72,6 +76,15 @@ pub struct Scalar {
     pub operation: ScalarOperation,
     pub destination: u8,
     pub sources: [Operand; 2],
+    /// `None` if a source is a condition code.
+    pub feeds: Option<[Feed; 2]>,
+}
+
+impl Scalar {
+    pub fn new(operation: ScalarOperation, destination: u8, sources: [Operand; 2]) -> Self {
+        let [a, b] = [0, 1].map(|index| Feed::of(sources[index], operation.sources[index]));
+        Self { operation, destination, sources, feeds: a.zip(b).map(Into::into) }
+    }
 }
 
 #[derive(Clone, Copy)]

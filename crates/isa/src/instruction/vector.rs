@@ -1,6 +1,6 @@
 //! Instructions that compute in vector registers.
 
-use super::Operand;
+use super::{Operand, Plan};
 use crate::ops::{Operation, Type};
 
 /// An operation that each lane does for itself.
@@ -19,6 +19,8 @@ pub struct Vector {
     pub dpp: Option<Box<Dpp>>,
     /// The operands whose register number has M0 added: bits 0 to 2 for sources, 3 for the destination.
     pub indexed: u8,
+    /// Made once the instruction is complete.
+    pub plan: Option<Plan>,
 }
 
 #[derive(Clone, Copy)]
@@ -91,7 +93,11 @@ pub enum Rest {
 /// Data-parallel primitives: each lane reads its first source from another lane.
 #[derive(Clone)]
 pub struct Dpp {
-    pub from: [Option<u8>; 64],
+    /// The lane that each lane reads, for the lanes in `has_source`.
+    pub from: [u8; 64],
+    pub has_source: u64,
+    /// The lanes that are read.
+    pub sources: u64,
     /// The lanes that the row and bank masks let write.
     pub enabled: u64,
     /// A lane with nothing to read gets zero, rather than being switched off.

@@ -2,6 +2,7 @@
 
 use half::{bf16, f16};
 
+use super::elementary::{narrow_half, widen_half};
 use super::lanewise::Dependence::Moves;
 use super::lanewise::{Operation, op1, op2, op3};
 use super::rounding::Exactness::{Fixed, Fused};
@@ -11,19 +12,19 @@ use super::types::{Float, Two, Type};
 pub fn lookup(name: &str) -> Option<Operation> {
     let narrowing = Fused(|[a, ..]| [a, 1.0, 0_f64.copysign(a)]);
     Some(match name.strip_prefix("cvt_").unwrap_or(name) {
-        "f16_f32" => op1(f16::from_f32).with(narrowing),
+        "f16_f32" => op1(narrow_half).with(narrowing),
         "f32_f64" => op1(|a: f64| a as f32).with(narrowing),
         "f32_i32" => op1(|a: i32| a as f32),
         "f32_u32" => op1(|a: u32| a as f32),
-        "f16_i16" => op1(|a: i16| f16::from_f32(a.into())),
-        "f16_u16" => op1(|a: u16| f16::from_f32(a.into())),
+        "f16_i16" => op1(|a: i16| narrow_half(a.into())),
+        "f16_u16" => op1(|a: u16| narrow_half(a.into())),
         name => fixed(name).or_else(|| packing(name))?.with(Fixed),
     })
 }
 
 fn fixed(name: &str) -> Option<Operation> {
     Some(match name {
-        "f32_f16" => op1(f16::to_f32),
+        "f32_f16" => op1(widen_half),
         "f64_f32" => op1(f32::wide),
         "f64_i32" => op1(|a: i32| f64::from(a)),
         "f64_u32" => op1(|a: u32| f64::from(a)),
@@ -31,8 +32,8 @@ fn fixed(name: &str) -> Option<Operation> {
         "u32_f32" => op1(|a: f32| a as u32),
         "i32_f64" => op1(|a: f64| a as i32),
         "u32_f64" => op1(|a: f64| a as u32),
-        "i16_f16" => op1(|a: f16| a.to_f32() as i16),
-        "u16_f16" => op1(|a: f16| a.to_f32() as u16),
+        "i16_f16" => op1(|a: f16| widen_half(a) as i16),
+        "u16_f16" => op1(|a: f16| widen_half(a) as u16),
         "i32_i16" => op1(|a: i16| i32::from(a)),
         "u32_u16" => op1(|a: u16| u32::from(a)),
         "rpi_i32_f32" | "nearest_i32_f32" => op1(|a: f32| (a.wide() + 0.5).floor() as i32),
@@ -65,7 +66,7 @@ fn packing(name: &str) -> Option<Operation> {
             into & !(0xff << (byte % 4 * 8)) | u32::from(a.round_ties_even() as u8) << (byte % 4 * 8)
         }),
         "sat_pk_u8_i16" => op1(|a: Two<i16>| u16::from_le_bytes([a.0, a.1].map(|half| half.clamp(0, 255) as u8))),
-        "pk_f16_f32" => op2(|a, b| Two(f16::from_f32(a), f16::from_f32(b))),
+        "pk_f16_f32" => op2(|a, b| Two(narrow_half(a), narrow_half(b))),
         "pk_bf16_f32" => op2(|a, b| Two(bf16::from_f32(a), bf16::from_f32(b))),
         "ashr_pk_i8_i32" => op3(|a, b, by| shifted_bytes([a, b], by, -128)),
         "ashr_pk_u8_i32" => op3(|a, b, by| shifted_bytes([a, b], by, 0)),
@@ -78,7 +79,7 @@ fn shifted_bytes(values: [i32; 2], by: u32, least: i32) -> u16 {
 }
 
 fn toward_zero(a: f32) -> f16 {
-    let nearest = f16::from_f32(a).wide();
+    let nearest = narrow_half(a).wide();
     f16::narrow(Rounding::TowardZero.correct(nearest, a.wide() - nearest, Type::F16))
 }
 

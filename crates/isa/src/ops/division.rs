@@ -3,6 +3,7 @@
 use half::f16;
 use libm::scalbn;
 
+use super::elementary::scaled;
 use super::lanewise::{Implied, Operation, op2, op3, op4};
 use super::types::{Float, Type};
 
@@ -21,17 +22,19 @@ pub fn lookup(name: &str) -> Option<Operation> {
 }
 
 /// The biased exponent of an f32 or f64.
+#[inline(always)]
 fn exponent<F: Float>(a: F) -> i32 {
     ((a.bits() & !F::SIGN_BIT) / (2 * F::QUIET_BIT)) as i32
 }
 
 /// Scales `value`, which is the numerator or the denominator, so that no step of the division meets a denormal.
 /// The flag says that only one of them is scaled, which `v_div_fmas` then undoes.
+#[inline(always)]
 fn scale<F: Float>(value: F, denominator: F, numerator: F) -> (F, bool) {
     let (step, (huge_gap, tiny)) = (scale_step::<F>(), if F::TYPE == Type::F32 { (96, 23) } else { (768, 53) });
     let (d, n) = (denominator.wide(), numerator.wide());
-    let scaled = |by: i32| F::narrow(scalbn(value.wide(), by));
-    let scaled_if = |which: f64, by: i32| if value.wide() == which { scaled(by) } else { value };
+    let raised = |by: i32| F::narrow(scaled(value.wide(), by));
+    let scaled_if = |which: f64, by: i32| if value.wide() == which { raised(by) } else { value };
     let (is_reciprocal_tiny, is_quotient_tiny) =
         (d.abs() > 1.0 / F::SMALLEST_NORMAL, (n / d).abs() < F::SMALLEST_NORMAL);
     if n == 0.0 || d == 0.0 {
@@ -39,47 +42,50 @@ fn scale<F: Float>(value: F, denominator: F, numerator: F) -> (F, bool) {
     } else if exponent(numerator) - exponent(denominator) >= huge_gap {
         (scaled_if(d, step), true)
     } else if d.abs() < F::SMALLEST_NORMAL {
-        (scaled(step), false)
+        (raised(step), false)
     } else if is_reciprocal_tiny && is_quotient_tiny {
         (scaled_if(d, -step), true)
     } else if is_reciprocal_tiny {
-        (scaled(-step), false)
+        (raised(-step), false)
     } else if is_quotient_tiny {
         (scaled_if(n, step), true)
     } else if exponent(numerator) <= tiny {
-        (scaled(step), false)
+        (raised(step), false)
     } else {
         (value, false)
     }
 }
 
 /// The last step of a division, which also undoes what `scale` did.
-fn fmas<F: Float>(fma: impl Fn(F, F, F) -> F + Send + Sync + 'static) -> Operation {
+fn fmas<F: Float>(fma: impl Fn(F, F, F) -> F + Copy + Send + Sync + 'static) -> Operation {
     let step = scale_step::<F>();
+    let usual = op4(move |a: F, b: F, quotient: F, _: bool| fma(a, b, quotient));
     let finish = move |a: F, b: F, quotient: F, is_scaled: bool| {
         if !is_scaled {
             return fma(a, b, quotient);
         }
         let sum = fma(a, b, quotient).wide();
         if quotient.wide().abs() >= 1.0 {
-            return F::narrow(scalbn(sum, step));
+            return F::narrow(scaled(sum, step));
         }
         // A denormal result must be rounded only once: what looks like a tie may be none.
-        let result = F::narrow(scalbn(sum, -step)).wide();
-        let dropped = sum - scalbn(result, step);
+        let result = F::narrow(scaled(sum, -step)).wide();
+        let dropped = sum - scaled(result, step);
         let error = a.wide().mul_add(b.wide(), quotient.wide() - sum);
-        let is_tie = 2.0 * dropped.abs() == scalbn(F::TYPE.to_f64(1), step);
+        let is_tie = 2.0 * dropped.abs() == scaled(F::TYPE.to_f64(1), step);
         let is_beyond = is_tie && error != 0.0 && (error < 0.0) == (dropped < 0.0);
-        F::narrow(if is_beyond { result + scalbn(2.0 * dropped, -step) } else { result })
+        F::narrow(if is_beyond { result + scaled(2.0 * dropped, -step) } else { result })
     };
-    op4(finish).implying(Implied::Vcc)
+    op4(finish).unless_last_is_zero(usual).implying(Implied::Vcc)
 }
 
+#[inline(always)]
 fn scale_step<F: Float>() -> i32 {
     if F::TYPE == Type::F32 { 64 } else { 128 }
 }
 
 /// Gives a quotient its sign, and deals with zeros, infinities, NaNs and results out of range.
+#[inline(always)]
 fn fixup<F: Float>(quotient: F, denominator: F, numerator: F) -> F {
     let (q, d, n) = (quotient.wide(), denominator.wide(), numerator.wide());
     let is_special = |a: f64| a == 0.0 || !a.is_finite();

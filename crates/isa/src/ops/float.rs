@@ -3,10 +3,9 @@
 //! Where hardware approximates (reciprocals, roots, `exp`, `log`, `sin` and `cos`), the result here is the nearest
 //! value, so the last bit may differ from a GPU's.
 
-use std::f64::consts::TAU;
-
 use half::f16;
 
+use super::elementary::{exp2, log2, narrow_half, scaled, sine};
 use super::lanewise::{Implied, Operation, op1, op2, op3};
 use super::rounding::Exactness::{self, Fixed, Fused};
 use super::types::{Float, Two, Type};
@@ -49,7 +48,7 @@ pub fn lookup(name: &str) -> Option<Operation> {
 
 /// `v_fma_mix*`, whose sources have been widened to f32.
 pub fn mixed_precision(narrows: bool) -> Option<Operation> {
-    if narrows { Some(op3(|a: f32, b: f32, c: f32| f16::from_f32(a.mul_add(b, c)))) } else { lookup("fma_f32") }
+    if narrows { Some(op3(|a: f32, b: f32, c: f32| narrow_half(a.mul_add(b, c)))) } else { lookup("fma_f32") }
 }
 
 fn any_width<F: Float>(stem: &str) -> Option<Operation> {
@@ -90,33 +89,51 @@ fn fixed<F: Float>(stem: &str) -> Option<Operation> {
         "rcp" | "rcp_iflag" => approximate::<F>(|a| 1.0 / a),
         "sqrt" => approximate::<F>(f64::sqrt),
         "rsq" => approximate::<F>(|a| 1.0 / a.sqrt()),
-        "exp" | "exp_legacy" => approximate::<F>(libm::exp2),
-        "log" | "log_legacy" => approximate::<F>(libm::log2),
+        "exp" | "exp_legacy" => approximate::<F>(exp2),
+        "log" | "log_legacy" => approximate::<F>(log2),
         // The argument counts whole turns.
-        "sin" => unary::<F>(|a| if a == 0.0 { a } else { sine(a - a.round()) }),
-        "cos" => unary::<F>(|a| sine(0.25 - (a - a.round()).abs())),
+        "sin" => unary::<F>(
+            #[inline(always)]
+            |a| if a == 0.0 { a } else { sine(a - a.round_ties_even()) },
+        ),
+        "cos" => unary::<F>(
+            #[inline(always)]
+            |a| sine(0.25 - (a - a.round_ties_even()).abs()),
+        ),
         _ => return None,
     })
 }
 
 fn unary<F: Float>(f: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Operation {
-    op1(move |a: F| F::narrow(f(a.wide())))
+    op1(
+        #[inline(always)]
+        move |a: F| F::narrow(f(a.wide())),
+    )
 }
 
 fn binary<F: Float>(f: impl Fn(f64, f64) -> f64 + Send + Sync + 'static) -> Operation {
-    op2(move |a: F, b: F| F::narrow(f(a.wide(), b.wide())))
+    op2(
+        #[inline(always)]
+        move |a: F, b: F| F::narrow(f(a.wide(), b.wide())),
+    )
 }
 
 fn ternary<F: Float>(f: impl Fn(f64, f64, f64) -> f64 + Send + Sync + 'static) -> Operation {
-    op3(move |a: F, b: F, c: F| F::narrow(f(a.wide(), b.wide(), c.wide())))
+    op3(
+        #[inline(always)]
+        move |a: F, b: F, c: F| F::narrow(f(a.wide(), b.wide(), c.wide())),
+    )
 }
 
 /// In f32, these know no denormals whatever the mode.
 fn approximate<F: Float>(f: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Operation {
-    op1(move |a: F| match F::TYPE {
-        Type::F32 => flushed(F::narrow(f(flushed(a).wide()))),
-        _ => F::narrow(f(a.wide())),
-    })
+    op1(
+        #[inline(always)]
+        move |a: F| match F::TYPE {
+            Type::F32 => flushed(F::narrow(f(flushed(a).wide()))),
+            _ => F::narrow(f(a.wide())),
+        },
+    )
 }
 
 #[inline(always)]
@@ -125,11 +142,13 @@ pub fn flushed<F: Float>(a: F) -> F {
 }
 
 /// Rounds twice, and knows no denormals.
+#[inline(always)]
 fn mad<F: Float>(a: F, b: F, c: F) -> F {
     let product = flushed(F::narrow(flushed(a).wide() * flushed(b).wide()));
     flushed(F::narrow(product.wide() + flushed(c).wide()))
 }
 
+#[inline(always)]
 fn fma_f16(a: f16, b: f16, c: f16) -> f16 {
     f16::narrow(a.wide() * b.wide() + c.wide())
 }
@@ -137,32 +156,40 @@ fn fma_f16(a: f16, b: f16, c: f16) -> f16 {
 /// A number wins over a NaN, and -0 is less than +0.
 #[inline(always)]
 pub fn min(a: f64, b: f64) -> f64 {
-    if a < b || b.is_nan() || (a == b && a.is_sign_negative()) { a } else { b }
+    if (a < b) | b.is_nan() | (a == b) & a.is_sign_negative() { a } else { b }
 }
 
 #[inline(always)]
 pub fn max(a: f64, b: f64) -> f64 {
-    if a > b || b.is_nan() || (a == b && b.is_sign_negative()) { a } else { b }
+    if (a > b) | b.is_nan() | (a == b) & b.is_sign_negative() { a } else { b }
 }
 
 /// As `min`, but a NaN wins.
+#[inline(always)]
 fn minimum(a: f64, b: f64) -> f64 {
     if a.is_nan() || b.is_nan() { f64::NAN } else { min(a, b) }
 }
 
+#[inline(always)]
 fn maximum(a: f64, b: f64) -> f64 {
     if a.is_nan() || b.is_nan() { f64::NAN } else { max(a, b) }
 }
 
+#[inline(always)]
 fn ldexp<F: Float>(a: F, exponent: i32) -> F {
+    if F::TYPE != Type::F64 {
+        return F::narrow(scaled(a.wide(), exponent.clamp(-400, 400)));
+    }
     F::narrow(libm::scalbn(a.wide(), exponent))
 }
 
+#[inline(always)]
 fn frexp<F: Float>(a: F) -> (f64, i32) {
+    if F::TYPE != Type::F64 {
+        // As an f64 it is never a denormal.
+        let has_exponent = a.wide().is_finite() & (a.wide() != 0.0);
+        let exponent = if has_exponent { (a.wide().to_bits() >> 52 & 0x7ff) as i32 - 1022 } else { 0 };
+        return (scaled(a.wide(), -exponent), exponent);
+    }
     if a.wide().is_finite() { libm::frexp(a.wide()) } else { (a.wide(), 0) }
-}
-
-/// The sine of at most half a turn, exact at its zeros.
-fn sine(turns: f64) -> f64 {
-    libm::sin(TAU * if turns.abs() > 0.25 { 0.5_f64.copysign(turns) - turns } else { turns })
 }

@@ -168,9 +168,13 @@ fn bit_fields(name: &str) -> Option<Operation> {
         "bfrev_b32" => op1(u32::reverse_bits),
         "alignbit_b32" => op3(|high, low, by: u16| (join(low, high) >> (by % 32)) as u32),
         "alignbyte_b32" => op3(|high, low, by: u16| (join(low, high) >> (by % 4 * 8)) as u32),
-        "perm_b32" => op3(|high, low, selects: u32| {
-            u32::from_le_bytes(selects.to_le_bytes().map(|select| select_byte(join(low, high), select)))
-        }),
+        "perm_b32" => op3(
+            #[inline(always)]
+            |high, low, selects: u32| {
+                let byte = |at: u32| select_byte(low, high, selects >> at & 255) << at;
+                byte(0) | byte(8) | byte(16) | byte(24)
+            },
+        ),
         _ => return None,
     })
 }
@@ -233,6 +237,7 @@ fn i24(a: i32) -> i64 {
     (a << 8 >> 8).into()
 }
 
+#[inline(always)]
 fn count_below(mask: u64, lane: u32) -> u32 {
     (mask & !u64::MAX.wrapping_shl(lane)).count_ones()
 }
@@ -242,12 +247,11 @@ fn byte_distance(a: u32, reference: u32, skips_zeros: bool) -> u32 {
     pairs.filter(|&(_, b)| b != 0 || !skips_zeros).map(|(a, b)| u32::from(a.abs_diff(b))).sum()
 }
 
-fn select_byte(bytes: u64, select: u8) -> u8 {
-    match select {
-        0..8 => (bytes >> (8 * select)) as u8,
-        // The sign of one of the four 16-bit values.
-        8..12 => ((bytes >> (16 * (select - 8))) as i16 >> 15) as u8,
-        12 => 0,
-        _ => 0xff,
-    }
+#[inline(always)]
+fn select_byte(low: u32, high: u32, select: u32) -> u32 {
+    let byte = (if select & 4 == 0 { low } else { high }) >> (8 * (select % 4)) & 255;
+    // The sign of one of the four 16-bit values.
+    let sign = (if select & 2 == 0 { low } else { high }) >> (15 + 16 * (select % 2)) & 1;
+    let constant = u32::from(select > 12);
+    if select < 8 { byte } else { 255 * if select < 12 { sign } else { constant } }
 }

@@ -6,15 +6,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use multiversion::multiversion;
-
 use super::rounding::Exactness;
 use super::types::{Type, Value};
-use crate::wave::Lanes;
+use crate::simd::for_each_processor;
+use crate::wave::{GROUP, Lanes};
 
 /// The low and high words of a source.
 pub type Input<'a> = [&'a Lanes; 2];
 
+#[repr(C, align(64))]
 pub struct Output {
     pub value: [Lanes; 2],
     /// 0 or 1 for each lane.
@@ -25,6 +25,7 @@ impl Output {
     pub const ZERO: Self = Self { value: [[0; 64]; 2], flags: [0; 64] };
 }
 
+/// It computes these groups of lanes.
 type Kernel = dyn Fn(&[Input; 4], &mut Output, Range<usize>) + Send + Sync;
 
 #[derive(Clone)]
@@ -75,6 +76,16 @@ impl Operation {
 
     pub fn implying(self, last: Implied) -> Self {
         Self { implied: Some(last), ..self }
+    }
+
+    /// `usual` is much quicker, and does the same when the last source is zero in every lane.
+    pub fn unless_last_is_zero(self, usual: Self) -> Self {
+        let (general, last) = (self.kernel, self.sources.len() - 1);
+        let kernel = move |inputs: &[Input; 4], output: &mut Output, groups| {
+            let is_usual = inputs[last][0].iter().fold(0, |all, word| all | word) == 0;
+            if is_usual { (usual.kernel)(inputs, output, groups) } else { general(inputs, output, groups) }
+        };
+        Self { kernel: Arc::new(kernel), ..self }
     }
 
     pub fn which(self, dependence: Dependence) -> Self {
@@ -134,19 +145,23 @@ fn get<T: Value>([low, high]: Input, lane: usize) -> T {
     T::from_words(low[lane], high[lane])
 }
 
-/// Compiled twice: plain x86-64 cannot shift each lane differently, and calls a library to round or to fuse.
-#[multiversion(targets("x86_64+avx2+fma+f16c+bmi1+bmi2+lzcnt+popcnt"))]
-fn each_lane<R: Outcome, F: Fn(usize) -> R>(output: &mut Output, span: Range<usize>, compute: F) {
-    for lane in span.start..span.end.min(64) {
-        compute(lane).store(output, lane);
+for_each_processor! {
+    fn each_lane<R: Outcome, F: Fn(usize) -> R>(output: &mut Output, groups: Range<usize>, compute: F) {
+        for group in groups {
+            // The loop has a fixed length, and plainly stays within the wave.
+            let first = group % 4 * GROUP;
+            for lane in first..first + GROUP {
+                compute(lane).store(output, lane);
+            }
+        }
     }
 }
 
 macro_rules! arity {
     ($name:ident: $($ty:ident $index:literal),*) => {
         pub fn $name<$($ty: Value,)* R: Outcome>(f: impl Fn($($ty),*) -> R + Send + Sync + 'static) -> Operation {
-            Operation::new::<R>(&[$($ty::TYPE),*], move |&inputs, output, span| {
-                each_lane(output, span, |lane| f($(get(inputs[$index], lane)),*));
+            Operation::new::<R>(&[$($ty::TYPE),*], move |inputs, output, groups| {
+                each_lane(output, groups, #[inline(always)] |lane| f($(get(inputs[$index], lane)),*));
             })
         }
     };

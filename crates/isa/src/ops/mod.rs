@@ -7,6 +7,7 @@ mod compare;
 mod convert;
 mod division;
 mod dot;
+mod elementary;
 mod float;
 mod integer;
 mod lanewise;
@@ -17,6 +18,7 @@ mod types;
 
 pub use atomic::{Atomic, Purpose, Update, atomic};
 pub use dot::mixed_signs;
+pub use elementary::widen_half;
 pub use float::mixed_precision;
 pub use integer::by_truth_table;
 pub use lanewise::{Dependence, Implied, Input, Operation, Output};

@@ -2,6 +2,7 @@
 
 use half::f16;
 
+use super::elementary::{narrow_half, widen_half};
 use crate::wave::join;
 
 /// An operand's type, as far as it decides the width, the constants and the modifiers.
@@ -127,18 +128,18 @@ impl Float for f16 {
     const QUIET_BIT: u64 = 1 << 9;
     const SIGN_BIT: u64 = 1 << 15;
 
-    #[inline]
+    #[inline(always)]
     fn wide(self) -> f64 {
-        self.to_f32().into()
+        widen_half(self).into()
     }
 
-    #[inline]
+    #[inline(always)]
     fn narrow(value: f64) -> Self {
         // `f16::from_f64` rounds twice. Rounding to an odd f32 first keeps what the second rounding needs.
         const DROPPED: u64 = (1 << 29) - 1;
         let bits = value.to_bits();
         let odd = if bits & DROPPED == 0 { bits } else { bits & !DROPPED | (DROPPED + 1) };
-        Self::from_f32(f64::from_bits(odd) as f32)
+        narrow_half(f64::from_bits(odd) as f32)
     }
 }
 

@@ -14,6 +14,7 @@ mod oracle;
 mod ports;
 mod programs;
 mod pytorch;
+mod rocfft;
 mod run;
 #[path = "../common/toolchain.rs"]
 mod toolchain;
