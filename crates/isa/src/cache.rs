@@ -78,7 +78,7 @@ impl Run {
             run.vgprs = run.vgprs.max(instruction.vgprs);
             is_last = match instruction.kind {
                 Kind::Control(Control::Nop) => continue,
-                Kind::Control(Control::Release | Control::Priority) if !is_checked => continue,
+                Kind::Control(Control::Release | Control::Acquire | Control::Priority) if !is_checked => continue,
                 Kind::Control(control) => ends_a_run(control),
                 Kind::Unknown { .. } => true,
                 _ => false,

@@ -120,7 +120,8 @@ impl Wave {
 
     #[inline]
     pub fn exec(&self) -> u64 {
-        self.pair(EXEC) & self.all_lanes()
+        // Each is read as wide as it was written, or the processor would wait for the write.
+        if self.size == 64 { self.pair(EXEC) } else { self.sgpr(EXEC).into() }
     }
 
     pub fn vcc(&self) -> u64 {
@@ -154,11 +155,10 @@ impl Wave {
 
     #[inline]
     pub fn set_scalar(&mut self, register: u8, dwords: u8, value: u64) {
-        if dwords > 0 {
-            self.sgprs[usize::from(register)] = value as u32;
-        }
-        if dwords > 1 {
-            self.sgprs[usize::from(register) + 1] = (value >> 32) as u32;
+        match dwords {
+            0 => {}
+            1 => self.sgprs[usize::from(register)] = value as u32,
+            _ => self.sgprs[usize::from(register)..][..2].copy_from_slice(&[value as u32, (value >> 32) as u32]),
         }
     }
 

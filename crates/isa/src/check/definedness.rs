@@ -218,6 +218,17 @@ impl Space for GlobalShadow<'_, '_> {
     }
 
     #[inline(always)]
+    fn store_wave<const DWORDS: usize>(&mut self, transfer: &Transfer, registers: &[Lanes; DWORDS]) -> Option<()> {
+        (registers.as_flattened().iter().fold(0, |all, word| all | word) == 0).then_some(())?;
+        for (lane, bytes) in transfer.stretches(0) {
+            for offset in (0..bytes).step_by(16) {
+                self.write(lane, transfer.address(lane).wrapping_add(offset as u64), (bytes - offset).min(16), 0)?;
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
     fn read(&mut self, _: usize, address: u64, size: usize) -> Option<u128> {
         let (skipped, mut bytes) = (address as usize % 4, [0; 20]);
         for (at, dword) in (0..(skipped + size).div_ceil(4)).zip(bytes.as_chunks_mut().0) {

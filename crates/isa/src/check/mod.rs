@@ -86,6 +86,7 @@ impl Checker {
         if let (Kind::Control(control), true) = (&instruction.kind, self.checks.races) {
             match control {
                 Control::Release => self.block.races.clocks.release(self.wave),
+                Control::Acquire => self.block.races.just_fenced |= 1 << self.wave,
                 Control::Priority => self.block.barriers.is_scheduled_by_hand = true,
                 Control::Barrier { arrives: true, .. } => self.block.barriers.arrive(self.wave, wave),
                 Control::GridBarrier { .. } => self.races.forget_global(),

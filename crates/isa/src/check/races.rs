@@ -5,6 +5,9 @@
 //! and [`order`](super::order) does not put the old one first. A write of the value that is there already races with nothing
 //! before it, nor with a later read. Each launch starts afresh, since it comes after all earlier ones.
 
+use std::cell::RefCell;
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::finding::{Finding, Findings, Location, Step, actor};
@@ -13,11 +16,12 @@ use crate::execute::spaces::{Lds, Space};
 use crate::execute::{Area, Global, Transfer};
 use crate::instruction::Action;
 use crate::ops::Purpose;
-use crate::wave::{Wave, lanes, mask_of};
+use crate::simd::mask_where;
+use crate::wave::{Wave, lanes};
 
 /// Past this many events in one memory, the older ones are forgotten.
 const MOST_EVENTS: u32 = 1 << 26;
-const PAGE_DWORDS: usize = 1024;
+const PAGE: u64 = 4096;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Intent {
@@ -49,6 +53,7 @@ impl Intent {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Access<'a> {
     area: Area,
     transfer: &'a Transfer<'a>,
@@ -83,14 +88,17 @@ impl<'a> Access<'a> {
 }
 
 fn silent(transfer: &Transfer, high: bool, wave: &Wave, space: &mut impl Space) -> u64 {
-    let (registers, size) = (&wave.vgprs[transfer.data[0]..][..transfer.size.div_ceil(4)], transfer.size.min(4));
-    mask_of(transfer.active, |lane| {
-        (0..).step_by(4).zip(registers).all(|(offset, register)| {
-            let address = transfer.address(lane).wrapping_add(offset);
-            let old = if size == 4 { space.read(lane, address, 4) } else { space.read(lane, address, size) };
-            old.is_some_and(|old| (old as u32 ^ register[lane] >> (16 * u32::from(high))) << (32 - 8 * size) == 0)
-        })
-    })
+    let (load, mut old) = (Action::Load { signed: false, half: None }, [[0; 64]; 4]);
+    if (Transfer { action: load, result: Some(0), ..*transfer }).run(space, &mut old).is_err() {
+        return 0;
+    }
+    let (mut changes, unused) = ([0; 64], 32 - 8 * transfer.size.min(4));
+    for (old, new) in old.iter().zip(&wave.vgprs[transfer.data[0]..][..transfer.size.div_ceil(4)]) {
+        for lane in 0..64 {
+            changes[lane] |= (old[lane] ^ new[lane] >> (16 * u32::from(high))) << unused;
+        }
+    }
+    mask_where(&changes, |change| change == 0) & transfer.active
 }
 
 /// An event's number, whether its write changed nothing, and a bit for each byte that it touched.
@@ -113,6 +121,14 @@ impl Record {
 struct Cell {
     write: Record,
     reads: [Record; 2],
+}
+
+impl Cell {
+    #[inline(always)]
+    fn is_same(&self, other: &Self) -> bool {
+        (self.write.0 ^ other.write.0) | (self.reads[0].0 ^ other.reads[0].0) | (self.reads[1].0 ^ other.reads[1].0)
+            == 0
+    }
 }
 
 /// The events that records name. Numbers below `first` are of events that came before all that is to come.
@@ -154,12 +170,25 @@ impl Events {
 pub struct BlockHistory {
     number: u32,
     pub clocks: Clocks,
+    /// A bit for each wave that has not written global memory since its last full fence.
+    pub just_fenced: u32,
     search: Search,
     events: Events,
     cells: Vec<Cell>,
 }
 
 impl BlockHistory {
+    /// Code from before CUDA had atomics for this sets a flag with a fence and then one thread's plain write.
+    fn with_flags_recognised<'a>(&mut self, access: &Access<'a>) -> Access<'a> {
+        if access.area != Area::Global || matches!(access.intent, Intent::Read | Intent::Poll) {
+            return *access;
+        }
+        let follows_fence = self.just_fenced >> access.wave & 1 != 0;
+        self.just_fenced &= !(1 << access.wave);
+        let is_flag = follows_fence && access.intent == Intent::Write && access.transfer.active.is_power_of_two();
+        if is_flag { Access { intent: Intent::Signal, silent: 0, ..*access } } else { *access }
+    }
+
     pub fn pass_barrier(&mut self) {
         self.clocks.pass_barrier();
         self.events.retire();
@@ -174,6 +203,24 @@ pub struct Races {
     pages: FxHashMap<u64, Box<[Cell]>>,
 }
 
+thread_local! {
+    /// The pages of earlier launches. Getting memory from the system each time would cost more than the detector does.
+    static SPARE_PAGES: RefCell<Vec<Box<[Cell]>>> = RefCell::default();
+}
+
+fn new_page() -> Box<[Cell]> {
+    let mut page =
+        SPARE_PAGES.with_borrow_mut(Vec::pop).unwrap_or_else(|| vec![Cell::default(); PAGE as usize / 4].into());
+    page.fill(Cell::default());
+    page
+}
+
+impl Drop for Races {
+    fn drop(&mut self) {
+        SPARE_PAGES.with_borrow_mut(|spare| spare.extend(self.pages.drain().map(|(_, page)| page)));
+    }
+}
+
 /// Judges the dwords of one access.
 struct Judge<'a> {
     access: &'a Access<'a>,
@@ -186,13 +233,14 @@ struct Judge<'a> {
     search: &'a mut Search,
     findings: &'a mut Findings,
     /// Neighbouring dwords mostly have the same past: a cell, the bits of the access, and what became of it.
-    last: Option<(Cell, u32, Cell)>,
+    last: (Cell, u32, Cell),
 }
 
 impl Races {
     pub fn start(&mut self, block: &mut BlockHistory, id: [u32; 3], waves: usize, lds_bytes: usize) {
         (block.number, block.search) = (self.block_ids.len() as u32, Search::default());
         self.block_ids.push(id);
+        block.just_fenced = 0;
         block.clocks.start(waves);
         block.events.retire();
         block.cells.resize(lds_bytes.div_ceil(4), Cell::default());
@@ -204,6 +252,7 @@ impl Races {
     }
 
     pub fn observe(&mut self, access: &Access, block: &mut BlockHistory, findings: &mut Findings) {
+        let access = &block.with_flags_recognised(access);
         let (is_global, clocks, search) = (access.area == Area::Global, &mut block.clocks, &mut block.search);
         if self.events.is_full() {
             (self.events, self.pages) = Default::default();
@@ -218,74 +267,90 @@ impl Races {
         let event = Event { pc: access.pc, block: block.number, time, fenced, wave, intent: access.intent };
         let events = if is_global { &mut self.events } else { &mut block.events };
         let (number, block_ids, releases) = (events.number(event), &self.block_ids, &mut self.releases);
-        let mut judge =
-            Judge { access, event, number, events, block_ids, releases, clocks, search, findings, last: None };
-        if !is_global {
-            let cells = &mut block.cells[..];
-            return judge.each_dword(u32::MAX.into(), |judge, lane, dword, bits| {
-                cells.get_mut(dword as usize).into_iter().for_each(|cell| judge.update(cell, lane, dword, bits));
-            });
-        }
-        // A page is taken out of the map while it is in use, so that neighbouring lanes need no search.
-        let (pages, mut held): (_, Option<(u64, Box<[Cell]>)>) = (&mut self.pages, None);
-        judge.each_dword(u64::MAX, |judge, lane, dword, bits| {
-            let number = dword / PAGE_DWORDS as u64;
-            if held.as_ref().is_none_or(|(held, _)| *held != number) {
-                let page = pages.remove(&number).unwrap_or_else(|| vec![Cell::default(); PAGE_DWORDS].into());
-                pages.extend(held.replace((number, page)));
+        let mut judge = Judge {
+            access,
+            event,
+            number,
+            events,
+            block_ids,
+            releases,
+            clocks,
+            search,
+            findings,
+            last: Default::default(),
+        };
+        let (transfer, silent) = (access.transfer, access.silent);
+        for (lane, bytes) in transfer.stretches(silent ^ silent << 1) {
+            let (start, silent) = (transfer.address(lane), (silent >> lane & 1) as u32 * Record::SILENT);
+            if !is_global {
+                let start = start & u64::from(u32::MAX);
+                judge.stretch(&mut block.cells, 0, start..start + bytes as u64, silent);
+                continue;
             }
-            held.iter_mut()
-                .for_each(|(_, page)| judge.update(&mut page[dword as usize % PAGE_DWORDS], lane, dword, bits));
-        });
-        pages.extend(held);
+            let bytes = start..start.saturating_add(bytes as u64);
+            for page in bytes.start / PAGE..bytes.end.div_ceil(PAGE) {
+                let cells = self.pages.entry(page).or_insert_with(new_page);
+                judge.stretch(cells, page * PAGE / 4, bytes.clone(), silent);
+            }
+        }
     }
 }
 
 impl Judge<'_> {
-    /// Visits each dword of each lane, with the bits of its record. `significant` are the bits of an address that count.
+    /// Judges those of the bytes that lie in `cells`, which start at the dword `first`.
     #[inline(always)]
-    fn each_dword(&mut self, significant: u64, mut visit: impl FnMut(&mut Self, usize, u64, u32)) {
-        let Access { transfer, silent, .. } = *self.access;
-        for lane in lanes(transfer.active) {
-            let (address, silent) =
-                (transfer.address(lane) & significant, (silent >> lane & 1) as u32 * Record::SILENT);
-            let (mut dword, mut skipped, mut left) = (address / 4, address as usize % 4, transfer.size);
-            while left > 0 {
-                let bytes = left.min(4 - skipped);
-                visit(self, lane, dword, ((1 << bytes) - 1) << skipped | silent);
-                (dword, skipped, left) = (dword + 1, 0, left - bytes);
+    fn stretch(&mut self, cells: &mut [Cell], first: u64, bytes: Range<u64>, silent: u32) {
+        let dwords = (bytes.start / 4).max(first)..bytes.end.div_ceil(4).min(first + cells.len() as u64);
+        let (is_ragged, retired) = (!(bytes.start | bytes.end).is_multiple_of(4), self.events.first << 5);
+        let live = |record: Record| if record.0 < retired { Record(0) } else { record };
+        let cells = cells.get_mut((dwords.start - first) as usize..(dwords.end - first) as usize).unwrap_or_default();
+        // Mostly the whole stretch has one past, which a loop without branches can tell.
+        let is_alike =
+            !is_ragged && cells.iter().zip(cells.iter().skip(1)).fold(true, |all, (a, b)| all & a.is_same(b));
+        if let (true, Some(cell), Intent::Read | Intent::Write) = (is_alike, cells.first(), self.access.intent) {
+            let known = Cell { write: live(cell.write), reads: [live(cell.reads[0]), live(cell.reads[1])] };
+            if (known, 15 | silent) != (self.last.0, self.last.1) {
+                self.judge(known, dwords.start, 15 | silent);
             }
+            return cells.fill(self.last.2);
         }
-    }
-
-    #[inline(always)]
-    fn update(&mut self, cell: &mut Cell, lane: usize, dword: u64, bits: u32) {
-        match self.last {
-            Some((before, same, after)) if (before, same) == (*cell, bits) => *cell = after,
-            _ => self.judge(cell, lane, dword, bits),
+        for (dword, cell) in (dwords.start..).zip(cells) {
+            let mut bits = 15 | silent;
+            if is_ragged {
+                let [before, after] =
+                    [bytes.start.saturating_sub(4 * dword), (4 * dword + 4).saturating_sub(bytes.end)];
+                bits = 15 << before & 15 >> after | silent;
+            }
+            let known = Cell { write: live(cell.write), reads: [live(cell.reads[0]), live(cell.reads[1])] };
+            if (known, bits) != (self.last.0, self.last.1) {
+                self.judge(known, dword, bits);
+            }
+            *cell = self.last.2;
         }
     }
 
     #[inline(never)]
-    fn judge(&mut self, cell: &mut Cell, lane: usize, dword: u64, bits: u32) {
-        let (before, mine, intent) = (*cell, Record(self.number << 5 | bits), self.access.intent);
-        if matches!(intent, Intent::Poll | Intent::Atomic(_)) {
+    fn judge(&mut self, before: Cell, dword: u64, bits: u32) {
+        let (mut cell, mine, intent) = (before, Record(self.number << 5 | bits), self.access.intent);
+        let reads_flag =
+            intent == Intent::Read && self.events.get(cell.write).is_some_and(|old| old.intent == Intent::Signal);
+        if reads_flag || matches!(intent, Intent::Poll | Intent::Atomic(_)) {
             self.synchronize(cell.write, 4 * dword);
         }
         let is_silent = bits & Record::SILENT != 0;
         if !is_silent && !(intent == Intent::Read && cell.write.0 & Record::SILENT != 0) {
-            self.check(cell.write, mine, lane, dword);
+            self.check(cell.write, mine, dword);
         }
         if !is_silent && intent != Intent::Read {
-            cell.reads.into_iter().for_each(|read| self.check(read, mine, lane, dword));
+            cell.reads.into_iter().for_each(|read| self.check(read, mine, dword));
         }
         let merged = |old: Record| if old.0 >> 4 == mine.0 >> 4 { Record(old.0 | bits) } else { mine };
         match intent {
             Intent::Poll => {}
             Intent::Read => {
                 // The second slot keeps a read that this one does not follow, and if possible one of another block.
-                let [newer, older] =
-                    cell.reads.map(|read| self.events.get(read).filter(|it| !self.is_before_in_block(it)));
+                let concurrent = |read| self.events.get(read).filter(|it| !self.is_before_in_block(it));
+                let (newer, older) = (concurrent(cell.reads[0]), concurrent(cell.reads[1]));
                 let is_foreign = |event: Option<&Event>| event.is_some_and(|event| event.block != self.event.block);
                 let second = usize::from(newer.is_none() || is_foreign(older) && !is_foreign(newer));
                 cell.reads = [merged(cell.reads[0]), cell.reads[second]];
@@ -300,8 +365,8 @@ impl Judge<'_> {
                 cell.write = merged(cell.write);
             }
         }
-        // Each address has a sequence of its own.
-        self.last = (!matches!(intent, Intent::Poll | Intent::Atomic(_))).then_some((before, bits, *cell));
+        // Each address has a sequence of its own, so what synchronizes is judged every time.
+        self.last = (before, if matches!(intent, Intent::Poll | Intent::Atomic(_)) { 0 } else { bits }, cell);
     }
 
     fn is_before_in_block(&self, event: &Event) -> bool {
@@ -309,10 +374,9 @@ impl Judge<'_> {
     }
 
     fn synchronize(&mut self, last_write: Record, address: u64) {
+        let is_update = matches!(self.access.intent, Intent::Atomic(_));
         let (transfer, is_global) = (self.access.transfer, self.access.area == Area::Global);
-        if let Some(write) =
-            self.events.get(last_write).filter(|_| transfer.result.is_some() || self.access.intent == Intent::Poll)
-        {
+        if let Some(write) = self.events.get(last_write).filter(|_| transfer.result.is_some() || !is_update) {
             if write.block == self.event.block && write.wave != self.event.wave {
                 self.clocks.acquire(self.access.wave, write);
             }
@@ -322,27 +386,35 @@ impl Judge<'_> {
         }
         // Many lanes with no fence before them are adding up data, and not signalling.
         let may_signal = self.clocks.has_fenced() || transfer.active.is_power_of_two();
-        if is_global && self.access.intent != Intent::Poll && may_signal {
+        if is_global && is_update && may_signal {
             self.releases.extend_sequence(address, &self.event);
         }
     }
 
-    fn check(&mut self, old: Record, mine: Record, lane: usize, dword: u64) {
+    #[inline(always)]
+    fn check(&mut self, old: Record, mine: Record, dword: u64) {
         let common = old.bytes() & mine.bytes();
         let Some(old) = self.events.get(old).filter(|old| common != 0 && old.intent.conflicts_with(self.event.intent))
         else {
             return;
         };
+        if !self.is_before_in_block(old) {
+            self.report_unless_ordered(old, common, dword);
+        }
+    }
+
+    #[inline(never)]
+    fn report_unless_ordered(&mut self, old: &Event, common: u32, dword: u64) {
         let (is_own, key) = (old.block == self.event.block, [old.pc.min(self.event.pc), old.pc.max(self.event.pc)]);
-        if self.is_before_in_block(old)
-            || self.findings.has(key)
-            || !is_own && self.releases.is_before(old, self.event.block, self.search)
-        {
+        if self.findings.has(key) || !is_own && self.releases.is_before(old, self.event.block, self.search) {
             return;
         }
-        let memory = Location::of(self.access.area, 4 * dword + u64::from(common.trailing_zeros()));
+        let (address, transfer) = (4 * dword + u64::from(common.trailing_zeros()), self.access.transfer);
+        let memory = Location::of(self.access.area, address);
+        let lane = lanes(transfer.active)
+            .find(|&lane| (address.wrapping_sub(transfer.address(lane)) as u32) < transfer.size as u32);
         let (between, missing) = if is_own { ("waves of a block", "barrier") } else { ("blocks", "fence and atomic") };
-        self.findings.add(key, Some(lane), || Finding {
+        self.findings.add(key, lane, || Finding {
             headline: format!("race in {}, between two {between}, with no {missing} to order them", memory.name()),
             memory: Some(memory),
             steps: vec![

@@ -172,10 +172,15 @@ pub fn lds(reader: &mut Reader, name: &str) -> Option<Kind> {
     Some(fields.build(reader, address, (action, size)))
 }
 
-/// Cache maintenance, of which only a write-back means anything here.
+/// Cache maintenance, which only tells the race detector of fences.
 fn maintenance(reader: &Reader, name: &str) -> Option<Kind> {
-    let releases = name == "buffer_wbl2" && reader.generation.releases_by_write_back;
-    let control = if releases { Control::Release } else { Control::Nop };
+    let control = match name {
+        "buffer_wbl2" if reader.generation.releases_by_write_back => Control::Release,
+        "buffer_wbinvl1_vol" | "buffer_inv" | "buffer_gl1_inv" => Control::Acquire,
+        // With a narrower scope it is part of a barrier.
+        "global_inv" if reader.bit(51) => Control::Acquire,
+        _ => Control::Nop,
+    };
     (name.contains("inv") || name.contains("_wb")).then_some(Kind::Control(control))
 }
 

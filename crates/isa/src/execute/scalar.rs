@@ -38,9 +38,10 @@ pub fn compute(scalar: &Scalar, wave: &mut Wave) {
     if alu.exec != exec {
         wave.set_scalar(EXEC, operation.bits / 32, alu.exec);
     }
-    // Without a branch, which the processor could not predict.
-    let register = |dword: u8| usize::from(if dword < operation.result { scalar.destination + dword } else { SINK });
-    (wave.sgprs[register(0)], wave.sgprs[register(1)]) = (alu.d as u32, (alu.d >> 32) as u32);
+    match operation.result {
+        2 => wave.set_scalar(scalar.destination, 2, alu.d),
+        dwords => wave.set_scalar(if dwords == 1 { scalar.destination } else { SINK }, 1, alu.d),
+    }
 }
 
 impl Machine<'_> {
@@ -48,7 +49,7 @@ impl Machine<'_> {
     pub(super) fn control(&mut self, control: Control, next: u64, wave: &mut Wave) -> Outcome<Flow> {
         let pause = |state| Ok(Flow::Pause(Pause::Until(state)));
         match control {
-            Control::Nop | Control::Release | Control::Priority => {}
+            Control::Nop | Control::Release | Control::Acquire | Control::Priority => {}
             Control::End => return pause(State::Ended),
             Control::Barrier { arrives, waits } => {
                 wave.arrivals += u64::from(arrives);

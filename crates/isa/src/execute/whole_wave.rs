@@ -95,23 +95,30 @@ for_each_processor! {
             let all: &[[D; DWORDS]; GROUP] = at(first).as_chunks().0.first_chunk()?;
             let mut dwords = [[0; GROUP]; DWORDS];
             for (lane, of_lane) in all.iter().enumerate() {
-                (0..DWORDS).for_each(|dword| dwords[dword][lane] = of_lane[dword].read());
+                for dword in 0..DWORDS {
+                    dwords[dword][lane] = of_lane[dword].read();
+                }
             }
-            (0..DWORDS).for_each(|dword| registers[dword][first..first + GROUP].copy_from_slice(&dwords[dword]));
+            for dword in 0..DWORDS {
+                registers[dword][first..first + GROUP].copy_from_slice(&dwords[dword]);
+            }
         }
         if contiguous == transfer.active {
             return Some(());
         }
         let same = regular(transfer, &indexes.0, 0);
         for first in first_lanes(same) {
-            (0..DWORDS).for_each(|dword| registers[dword][first..first + GROUP].fill(at(first)[dword].read()));
+            for dword in 0..DWORDS {
+                registers[dword][first..first + GROUP].fill(at(first)[dword].read());
+            }
         }
         let rest = transfer.active & !contiguous & !same;
-        let mut take = |lane: usize| (0..DWORDS).for_each(|dword| registers[dword][lane] = at(lane)[dword].read());
-        for first in first_lanes(whole_groups(rest)) {
-            (first..first + GROUP).for_each(&mut take);
+        for lane in lanes(rest) {
+            let dwords: &[D; DWORDS] = at(lane).first_chunk()?;
+            for dword in 0..DWORDS {
+                registers[dword][lane] = dwords[dword].read();
+            }
         }
-        lanes(rest & !whole_groups(rest)).for_each(take);
         Some(())
     }
 }
@@ -130,12 +137,40 @@ for_each_processor! {
         for first in first_lanes(contiguous) {
             let all: &[[D; DWORDS]; GROUP] = at(first).as_chunks().0.first_chunk()?;
             for (lane, of_lane) in all.iter().enumerate() {
-                (0..DWORDS).for_each(|dword| of_lane[dword].write(registers[dword][first + lane]));
+                for dword in 0..DWORDS {
+                    of_lane[dword].write(registers[dword][first + lane]);
+                }
             }
         }
         for lane in lanes(transfer.active & !contiguous) {
-            (0..DWORDS).for_each(|dword| at(lane)[dword].write(registers[dword][lane]));
+            for dword in 0..DWORDS {
+                at(lane)[dword].write(registers[dword][lane]);
+            }
         }
         Some(())
+    }
+}
+
+for_each_processor! {
+    /// The lanes that go on where the lane before them ends, or that repeat it.
+    fn continuing(transfer: &Transfer) -> u64 {
+        let mut steps = Row([u32::MAX; 64]);
+        for (step, (before, offset)) in steps.0[1..].iter_mut().zip(transfer.offsets.iter().zip(&transfer.offsets[1..])) {
+            *step = if offset < before { u32::MAX } else { offset - before };
+        }
+        mask_where(&steps.0, |step| step == 0 || step == transfer.size as u32) & transfer.active & transfer.active << 1
+    }
+}
+
+impl Transfer<'_> {
+    /// The first lane and the bytes of each stretch of lanes that touch one piece of memory. A new one also starts at
+    /// each lane of `breaks`.
+    #[inline(always)]
+    pub fn stretches(&self, breaks: u64) -> impl Iterator<Item = (usize, usize)> {
+        let continuing = continuing(self) & !breaks;
+        lanes(self.active & !continuing).map(move |first| {
+            let last = first + (continuing >> first >> 1).trailing_ones() as usize;
+            (first, (self.offsets[last % 64] - self.offsets[first]) as usize + self.size)
+        })
     }
 }

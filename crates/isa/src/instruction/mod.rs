@@ -113,6 +113,8 @@ pub enum Control {
     },
     /// The wave's earlier stores become visible to the whole GPU. Only the race detector cares.
     Release,
+    /// The wave drops what it has cached of other blocks' writes, as a fence of the whole GPU ends by doing.
+    Acquire,
     /// `s_setprio`, with which code schedules its waves by hand. Only the race detector cares.
     Priority,
     /// gfx90a's barrier for a whole grid. The register holds the number of waves to wait for, less one.

@@ -139,6 +139,11 @@ impl Pages {
         self.overlay(self.0, None);
     }
 
+    pub fn prefer_huge(self) {
+        // SAFETY: this advice changes no contents.
+        unsafe { libc::madvise(self.0.start as _, self.0.size as usize, libc::MADV_HUGEPAGE) };
+    }
+
     /// Allocations are far apart, so with huge pages the smallest would cost 2 MiB.
     fn keep_small(self) {
         // SAFETY: this advice changes no contents.

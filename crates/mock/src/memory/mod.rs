@@ -206,7 +206,7 @@ impl Map {
         let (pages, span) = self.map_pages(size, GAP).ok_or(Status::OUT_OF_RESOURCES)?;
         let mut block = Block { pages: Some(pages), ..Block::new(span, origin) };
         if block.pool().is_some_and(|pool| pool.owner() != Agent::HOST) {
-            self.pattern.fill(pages, span).ok_or(Status::OUT_OF_RESOURCES)?;
+            self.pattern.fill(pages, span, self.used.values().sum()).ok_or(Status::OUT_OF_RESOURCES)?;
             let written = self.is_tracked.then(|| Pages::map(0, size.div_ceil(8)).ok_or(Status::OUT_OF_RESOURCES));
             block.written = written.transpose()?;
         }

@@ -49,3 +49,10 @@ fn an_unknown_instruction_stops_the_mock() {
         .ends(125, &["BEFF7F00", "not implemented", "mystery()"])
         .lacks("PASS");
 }
+
+#[test]
+fn registered_memory_must_be_reached_by_the_gpus_address() {
+    let program = crate::programs::for_all_gpus("hazards");
+    run("", &program, "registered").ends(ABORTED, &["pinned host memory", "hipHostGetDevicePointer"]);
+    run("", &program, "registered_and_asked").prints("");
+}

@@ -76,6 +76,17 @@ __global__ void sound_flag(int* v, int*) {
   }
 }
 
+__global__ void sound_plain_flag(int* v, int*) {
+  if (T == 0) while (v[0] < int(B)) __threadfence();
+  __syncthreads();
+  v[256 * (B + 2) + T] = v[256 * (B + 1) + 255 - T] + 1;
+  __threadfence();
+  __syncthreads();
+  if (T == 0) v[0]++;
+}
+
+__global__ void registered(int* host) { host[T] = 1; }
+
 __global__ void sound_same_value_bytes_and_swaps(int* v, int*) {
   v[0] = 1;
   reinterpret_cast<char*>(v + 8)[B * 256 + (T * 37) % 256] = T;
@@ -139,7 +150,17 @@ int main(int, char** words) {
   std::map<std::string, void (*)(int*, int*)> cases = {
       CASE(no_barrier), CASE(no_second_barrier), CASE(shared_sum), CASE(cleared_late), CASE(no_fence), CASE(some_waves),
       CASE(never_cleared), CASE(added_to), CASE(half_a_tile), CASE(on_the_stack), CASE(past_the_tile), CASE(sound_fence),
-      CASE(sound_lock), CASE(sound_flag), CASE(sound_same_value_bytes_and_swaps), CASE(sound_copies)};
+      CASE(sound_lock), CASE(sound_flag), CASE(sound_same_value_bytes_and_swaps), CASE(sound_copies),
+      CASE(sound_plain_flag)};
+  static int host[64];
+  if (std::string(words[1]).find("registered") == 0) {
+    int* address = host;
+    hipHostRegister(host, sizeof host, hipHostRegisterMapped);
+    if (words[1][10]) hipHostGetDevicePointer(reinterpret_cast<void**>(&address), host, 0);
+    registered<<<1, 64>>>(address);
+    hipDeviceSynchronize();
+    return host[63] != 1;
+  }
   for (auto [name, kernel] : cases) {
     for (int again = 0; again < 2 && name.find(words[1]) == 0; again++) {
       int *cleared, *fresh;

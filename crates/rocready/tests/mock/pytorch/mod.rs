@@ -75,3 +75,19 @@ fn doctor_sees_the_cpu_build_for_what_it_is() {
     assert!(ran.out.contains("CPU"), "{ran:?}");
     ran.lacks("operators run on the CPU");
 }
+
+#[test]
+fn an_uninitialized_value_fails_its_test_under_verify() {
+    let tests = "import torch, triton, triton.language as tl
+@triton.jit
+def bump(x):
+    tl.store(x, tl.load(x) + 1)
+def test_cleared():
+    bump[(1,)](torch.zeros(1, device='cuda'))
+def test_empty():
+    bump[(1,)](torch.empty(1, device='cuda'))
+";
+    let arguments = ["verify", "--check", "all", "--run", "$ROCREADY_PYTHON -m pytest"];
+    finish(rocready().args(arguments).current_dir(&project(tests))).ends(1, &["uninitialized value", "test_it.py:4"]);
+    pytest("--check all", PYTHON, tests).ends(1, &["FAILED test_it.py::test_empty", "1 failed, 1 passed"]);
+}
