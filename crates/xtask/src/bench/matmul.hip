@@ -1,6 +1,8 @@
-// Prints the CPU seconds of a tiled matrix product on the GPU, then of a plain loop for the same product.
+// Prints the CPU seconds of a tiled matrix product on the GPU, those of a plain loop for the same product, and the
+// wall time of the first.
 #include <hip/hip_runtime.h>
 
+#include <chrono>
 #include <cstdio>
 #include <cstring>
 #include <ctime>
@@ -45,15 +47,17 @@ int main() {
   CHECK(hipMemcpy(device, a, sizeof a, hipMemcpyHostToDevice));
   CHECK(hipMemcpy(device + N * N, b, sizeof b, hipMemcpyHostToDevice));
 
+  auto launched = std::chrono::steady_clock::now();
   double start = cpu_seconds();
   tiled<<<dim3(N / TILE, N / TILE), dim3(TILE, TILE)>>>(device, device + N * N, device + 2 * N * N, N);
   CHECK(hipGetLastError());
   CHECK(hipDeviceSynchronize());
   double middle = cpu_seconds();
+  std::chrono::duration<double> wall = std::chrono::steady_clock::now() - launched;
   plain(a, b, from_host, N);
   double end = cpu_seconds();
 
   CHECK(hipMemcpy(from_gpu, device + 2 * N * N, sizeof from_gpu, hipMemcpyDeviceToHost));
   if (memcmp(from_gpu, from_host, sizeof from_gpu)) return fputs("the products differ\n", stderr), 1;
-  printf("%f %f\n", middle - start, end - middle);
+  printf("%f %f %f\n", middle - start, end - middle, wall.count());
 }
