@@ -26,6 +26,9 @@ inputs:
   arguments:
     description: More arguments for `rocready scan`, one on each line.
     default: ""
+  skips:
+    description: Fail when the change turns more tests off on ROCm than it turns back on. `false` leaves that out.
+    default: "true"
   tests:
     description: A command that builds the project and runs its tests, such as `pytest`. It runs on a ported copy, on the mock GPU.
     default: ""
@@ -57,14 +60,21 @@ runs:
       if: inputs.program == ''
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" key'
-    - if: inputs.program == ''
-      uses: actions/cache@v4
+    - id: cache
+      if: inputs.program == ''
+      uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/rocready
         key: rocready-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.key }}
     - if: inputs.program == ''
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" build'
+    # Saved before any gate can fail the job.
+    - if: inputs.program == '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ runner.temp }}/rocready
+        key: ${{ steps.cache.outputs.cache-primary-key }}
     - id: scan
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" scan'
@@ -76,6 +86,16 @@ runs:
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_SARIF: ${{ inputs.sarif }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
+        INPUT_PROGRAM: ${{ inputs.program }}
+        EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
+    - if: ${{ !cancelled() && inputs.skips == 'true' }}
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action" skips'
+      env:
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_TARGET: ${{ inputs.target }}
+        INPUT_SINCE: ${{ inputs.since }}
         INPUT_PROGRAM: ${{ inputs.program }}
         EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}

@@ -32,6 +32,8 @@ pub struct Drift {
     pub deleted_tests: Vec<String>,
     pub disabled_tests: Vec<String>,
     pub suggestions: Vec<Suggestion>,
+    /// The fork-only commits that are not suggested, each with the first reason that was found.
+    pub held_back: Vec<(Hold, Commit)>,
     /// Set where the files were compared in place of the commits.
     pub trees: Option<Trees>,
     pub history: Option<Vec<Month>>,
@@ -112,6 +114,39 @@ pub struct Suggestion {
     pub has_test: bool,
 }
 
+/// Why a commit is not suggested. Those that are nearest to being one come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hold {
+    NotTried,
+    Conflicts,
+    Dependent,
+    Large,
+    Rewritten,
+    NoPlace,
+    OnlySkips,
+    Redirects,
+    Pins,
+    Uncertain,
+}
+
+impl Hold {
+    /// Its id, and its meaning.
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::NotTried => ("not-tried", "It was not tried, since others come before it"),
+            Self::Conflicts => ("conflicts", "It does not apply cleanly, and needs a rebase"),
+            Self::Dependent => ("dependent", "It uses a name from an earlier fork commit"),
+            Self::Large => ("large", "It has over 200 lines or 10 files"),
+            Self::Rewritten => ("rewritten", "The fork has rewritten it since"),
+            Self::NoPlace => ("no-place", "It changes a binary, or a file that upstream lacks"),
+            Self::OnlySkips => ("only-skips", "It only skips tests"),
+            Self::Redirects => ("redirects", "It points a build at another repository"),
+            Self::Pins => ("pins", "It only changes pinned versions"),
+            Self::Uncertain => ("uncertain", "The clone lacks files that would show its status"),
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Trees {
     pub same: usize,
@@ -157,6 +192,7 @@ impl Drift {
             deleted_tests: Vec::new(),
             disabled_tests: Vec::new(),
             suggestions: Vec::new(),
+            held_back: Vec::new(),
             trees: None,
             history: None,
             is_complete: true,
@@ -167,6 +203,11 @@ impl Drift {
 
     pub fn fork_only_lines(&self) -> usize {
         self.files.iter().map(|file| file.fork_only_lines).sum()
+    }
+
+    /// The fork-only lines, and the fork's lines that upstream has too.
+    pub fn surviving_lines(&self) -> usize {
+        self.files.iter().map(|file| file.fork_only_lines + file.upstreamed_lines).sum()
     }
 
     pub fn count(&self, status: Status) -> usize {

@@ -135,11 +135,14 @@ impl Repository {
         url::public(&git::line(self.git().args(["config", "--get", "remote.origin.url"])).ok()?)
     }
 
-    /// As [`Repository::public_url`], for the remote that `revision` is a branch of. `None` for any other revision,
-    /// unless there is only one remote.
+    /// As [`Repository::public_url`], for the remote that `revision` is a branch of, or that it tracks. `None` for any
+    /// other revision, unless there is only one remote.
     pub fn public_url_of(&self, revision: &str) -> Option<String> {
         let remotes = git::line(self.git().arg("remote")).ok()?;
-        let is_its = |remote: &&str| rocready_core::path::is_under(revision, remote) || *remote == remotes;
+        let tracked =
+            ["rev-parse", "--abbrev-ref", "--verify", "--end-of-options", &format!("{revision}@{{upstream}}")];
+        let branch = git::line(self.git().args(tracked)).unwrap_or_else(|_| revision.to_owned());
+        let is_its = |remote: &&str| rocready_core::path::is_under(&branch, remote) || *remote == remotes;
         let setting = format!("remote.{}.url", remotes.lines().find(is_its)?);
         url::public(&git::line(self.git().args(["config", "--get", &setting])).ok()?)
     }

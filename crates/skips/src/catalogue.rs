@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use aho_corasick::AhoCorasick;
 use globset::Glob;
 use rocready_core::{Span, path};
-use rocready_syntax::suite::{Block, Selector};
+use rocready_syntax::suite::{Block, Selector, is_name_byte};
 use rustc_hash::FxHashMap;
 
 use crate::sources::clues::mentions;
@@ -13,6 +13,8 @@ use crate::sources::file::{File, Role, Test};
 
 /// How many helpers, fixtures and classes are followed from one name to the tests that use it.
 const MAX_FOLLOWED: usize = 64;
+/// How far above a name the start of its statement is looked for.
+const MAX_STATEMENT_LINES: usize = 2000;
 
 pub struct Catalogue<'a> {
     /// Sorted by path.
@@ -250,7 +252,12 @@ impl<'a> Catalogue<'a> {
         }
         let tests: Vec<Test> = classes.iter().flat_map(|class| file.tests_within(class.span)).collect();
         // It inherits all that it runs.
-        if tests.is_empty() {
+        let inherits_tests = |class: &&Block| {
+            let header = Span { start: class.name.start, end: class.span.end }.text(file.text());
+            let header = header.split(':').next().unwrap_or("");
+            header.contains('(') && header.to_ascii_lowercase().contains("test")
+        };
+        if tests.is_empty() && classes.iter().any(inherits_tests) {
             classes.first().map(|class| Test { file, block: Some(class) }).into_iter().collect()
         } else {
             tests
@@ -314,7 +321,15 @@ fn users_in<'a>(file: &'a File, mut names: Vec<&'a str>) -> (Vec<Test<'a>>, Vec<
     let mut tests: Vec<Test> = Vec::new();
     for index in 0..MAX_FOLLOWED {
         let Some(&name) = names.get(index) else { break };
-        for (at, block) in mentions(file.text(), name).filter_map(|at| Some((at, file.block_at(at)?))) {
+        let is_code =
+            |at: &u32| !file.text()[..*at as usize].rsplit('\n').next().unwrap_or("").trim_start().starts_with('#');
+        for at in mentions(file.text(), name).filter(is_code) {
+            let block = file.block_at(at);
+            if let Some(variable) = assigned_from(file, at, block) {
+                names.extend((!names.contains(&variable)).then_some(variable));
+                continue;
+            }
+            let Some(block) = block else { continue };
             let (own_name, inside) = (block.name.text(file.text()), file.tests_within(block.span).collect::<Vec<_>>());
             let is_defined_here = block.is_class && file.text()[at as usize + name.len()..].starts_with(" =");
             match block.class.map(|class| &file.outline.blocks[class as usize]) {
@@ -329,4 +344,28 @@ fn users_in<'a>(file: &'a File, mut names: Vec<&'a str>) -> (Vec<Test<'a>>, Vec<
         }
     }
     (tests, names)
+}
+
+/// The variable of the module or of a class that the statement around `at` stores into. One of a class that the class never
+/// mentions again is for a base class or a runner, and stands for all its tests.
+fn assigned_from<'a>(file: &'a File, at: u32, around: Option<&Block>) -> Option<&'a str> {
+    let text = file.text();
+    let (body, indent) = match around {
+        None => (text, 0),
+        Some(class) if class.is_class && at > class.name.end => {
+            let body = Span { start: class.name.end, end: class.span.end }.text(text);
+            let first = body.split_once(":\n")?.1.lines().find(|line| !line.trim().is_empty())?;
+            (body, first.len() - first.trim_start().len())
+        }
+        Some(_) => return None,
+    };
+    let line_end = text[at as usize..].find('\n').map_or(text.len(), |end| at as usize + end);
+    let starts_statement = |line: &&str| {
+        let code = line.trim_start();
+        line.len() - code.len() <= indent && code.starts_with(|c: char| !")]}#".contains(c))
+    };
+    let statement = text[..line_end].lines().rev().take(MAX_STATEMENT_LINES).find(starts_statement)?.trim_start();
+    let (variable, rest) = statement.split_at(statement.bytes().take_while(|&byte| is_name_byte(byte)).count());
+    let is_assignment = rest.trim_start_matches([' ', '+', '|']).starts_with('=') && !variable.is_empty();
+    (is_assignment && (around.is_none() || mentions(body, variable).nth(1).is_some())).then_some(variable)
 }

@@ -30,6 +30,8 @@ pub struct History {
 pub struct Stage {
     pub point: Point,
     pub counts: Counts,
+    /// The debt of each area that has any.
+    pub areas: BTreeMap<String, usize>,
     /// What happened in the period; `None` where the state before it is not known.
     pub changes: Option<Changes>,
     /// How many files could not be read, and count as they were at a later time.
@@ -61,8 +63,8 @@ impl History {
         let step = |changes: Vec<Change>| changes.into_iter().map(|it| FileChange::new(it.path, it.after)).collect();
         let steps = repository.changes_along(&commits)?.into_iter().map(step);
         let steps = plan(&sources, std::iter::once(all_files.collect()).chain(steps), within);
-        let (history, tracker, unbroken) = Default::default();
-        let mut walk = Walk { timeline, history, tracker, unbroken };
+        let (history, tracker, areas, unbroken) = Default::default();
+        let mut walk = Walk { timeline, history, tracker, areas, unbroken };
         std::thread::scope(|scope| {
             // git unpacks the next period while this one is read.
             let (send, unpacked) = sync_channel(1);
@@ -158,6 +160,8 @@ struct Walk<'a> {
     timeline: &'a Timeline,
     history: History,
     tracker: Tracker,
+    /// See [`Stage::areas`]; of the state last looked at.
+    areas: BTreeMap<String, usize>,
     /// The tests that are off from the state last looked at until the newest: their names there, and in the newest.
     unbroken: BTreeMap<String, String>,
 }
@@ -166,6 +170,10 @@ impl Walk<'_> {
     /// Takes in the state that is `index` periods before the newest.
     fn go_back(&mut self, index: usize, sources: &mut Sources) {
         let Difference { old: later, new: earlier } = self.tracker.move_to(sources);
+        let area_of = |test: &String| sources.options.areas.of(test).to_owned();
+        earlier.debt().for_each(|test| *self.areas.entry(area_of(test)).or_default() += 1);
+        later.debt().for_each(|test| *self.areas.entry(area_of(test)).or_default() -= 1);
+        self.areas.retain(|_, debt| *debt > 0);
         match self.age().zip(self.history.stages.last_mut()) {
             Some((age, stage)) => {
                 let mut changes = Changes::between(&earlier, &later, sources.options);
@@ -195,7 +203,7 @@ impl Walk<'_> {
     fn add_stage(&mut self, index: usize, sources: &Sources) {
         if let Some(point) = self.timeline.points.iter().nth_back(index).cloned() {
             let (counts, unread_files) = (self.tracker.counts(), sources.unreadable().count());
-            self.history.stages.push(Stage { point, counts, changes: None, unread_files });
+            self.history.stages.push(Stage { point, counts, areas: self.areas.clone(), changes: None, unread_files });
         }
     }
 

@@ -1,6 +1,7 @@
 //! The debt of one state in full: every site on every GPU and release, and the totals.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rocready_core::{Lines, Version};
@@ -11,10 +12,10 @@ use rustc_hash::FxHashMap;
 
 use crate::places::{self, Place};
 use crate::snapshot::standings;
-use crate::sources::file::Role;
+use crate::sources::file::{File, Role};
 use crate::sources::{Reading, Sources};
 use crate::verdict::{Bucket, Hit, Judge, Platforms};
-use crate::{Counts, Disabled, Options, Snapshot, notes};
+use crate::{Counts, Disabled, Options, Share, Snapshot, notes, shares};
 
 pub struct Ledger {
     pub targets: Vec<&'static str>,
@@ -24,6 +25,9 @@ pub struct Ledger {
     pub sites: Vec<Site>,
     /// Most debt first.
     pub areas: Vec<Share>,
+    pub files: Vec<Share>,
+    pub suites: Vec<Share>,
+    pub debt_by_area: BTreeMap<String, Vec<String>>,
     /// Each GPU under the chosen release.
     pub gpus: Vec<Share>,
     /// Each release on the targets.
@@ -46,6 +50,8 @@ pub struct Site {
     pub tests: Vec<String>,
     /// Whether it hits a target under the chosen release.
     pub counts: bool,
+    /// Whether deleting it changes nothing on CUDA, nor on any AMD GPU from the chosen release on.
+    pub is_needless: bool,
     pub reason: Option<String>,
     pub issues: Vec<String>,
     /// That of its first test.
@@ -82,15 +88,7 @@ pub enum Tag {
     Likely,
 }
 
-/// The debt in one part of the tests, or on one platform.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Share {
-    pub name: String,
-    pub debt: usize,
-    pub tests: usize,
-}
-
-/// A branch outside the tests that only ROCm takes, and that gives something up or says that it is a workaround.
+/// A branch outside the tests that only ROCm takes, and whose code or comment shows that it is a workaround.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Workaround {
     pub path: String,
@@ -109,7 +107,7 @@ impl Sources<'_> {
         let mut places = places::find(&readings, &verdicts, disabled, &files, &platforms.everywhere());
         places.sort_by_key(|place| (place.path, place.span.start, place.span.end, place.kind));
         let snapshot = Snapshot { standings: standings(&places, options), files: files.clone() };
-        let (sites, counts) = (sites(&places, &platforms, options), snapshot.counts());
+        let (sites, counts) = (sites(&places, &files, &platforms, options), snapshot.counts());
         let share = |name: String, hits: &dyn Fn(&Site) -> bool| {
             let debt = sites
                 .iter()
@@ -136,8 +134,16 @@ impl Sources<'_> {
                 .any(|place| place.verdict.hit.is_some() && place.tests.iter().any(|test| waiver.covers(test)))
         };
         let find_workarounds = |judge: &mut Judge, reading: &&Reading| workarounds(reading, judge);
+        let all: Vec<String> = snapshot.tests().chain(snapshot.other_tests().cloned()).collect();
+        let mut debt_by_area: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        snapshot
+            .debt()
+            .for_each(|it| debt_by_area.entry(options.areas.of(it).to_owned()).or_default().push(it.clone()));
         Ledger {
-            areas: areas(&snapshot, options),
+            areas: shares::by(&snapshot, &all, |test| Some(options.areas.of(test))),
+            files: shares::by(&snapshot, &all, shares::file_of),
+            suites: shares::by(&snapshot, &all, shares::suite_of),
+            debt_by_area,
             gpus: gpus::all().iter().map(on_gpu).collect(),
             releases: known(&platforms.releases).iter().map(under).collect(),
             workarounds: readings
@@ -161,7 +167,7 @@ fn known<T>(releases: &[T]) -> &[T] {
     releases.get(1..releases.len().saturating_sub(1)).unwrap_or_default()
 }
 
-fn sites(places: &[Place], platforms: &Platforms, options: &Options) -> Vec<Site> {
+fn sites(places: &[Place], files: &[Arc<File>], platforms: &Platforms, options: &Options) -> Vec<Site> {
     let mut stoppers: FxHashMap<&str, Vec<&Place>> = FxHashMap::default();
     // A job's list says nothing of a run on a developer's machine, or of another job.
     for place in places.iter().filter(|place| place.verdict.stops_rocm && place.kind != Kind::Deselected) {
@@ -182,6 +188,7 @@ fn sites(places: &[Place], platforms: &Platforms, options: &Options) -> Vec<Site
                     .or_insert_with(|| notes::comment(&lines, line, end_line, is_native)),
             };
             let mut site = site(place, hit, (line, end_line), comment, platforms, options);
+            site.is_needless |= place.dead_name.as_ref().is_some_and(|name| is_unheard_of(name, place.path, files));
             let is_shadowed = |test: &String| {
                 stoppers.get(&**test).is_some_and(|others| others.iter().any(|other| shadows(other, place)))
             };
@@ -205,6 +212,13 @@ fn sites(places: &[Place], platforms: &Platforms, options: &Options) -> Vec<Site
         }
     }
     sites.into_iter().flat_map(|site| split_by_waivers(site, options)).collect()
+}
+
+/// Whether no test code holds the name, but for the list that it is in. One that does may generate such a test.
+fn is_unheard_of(name: &str, list: &str, files: &[Arc<File>]) -> bool {
+    let last = name.split('[').next().and_then(|name| name.rsplit([':', '/']).next()).unwrap_or(name);
+    let stem = last.trim_end_matches(".py").rsplit('.').next().unwrap_or(last);
+    files.iter().all(|file| file.text().matches(stem).nth(usize::from(file.path == list)).is_none())
 }
 
 /// Whether `other` makes `place` needless. Of two that do so to each other, the wider or else the earlier one stays.
@@ -259,6 +273,7 @@ fn site(
         (Tag::Indirect, hit.is_indirect),
         (Tag::Likely, place.is_guess),
     ];
+    let only_stops = matches!(place.kind, Kind::Skip | Kind::Xfail | Kind::Blocklist | Kind::EarlyReturn);
     let dead = place.dead_name.as_ref().map(|name| notes::one_line(&format!("no test is named {name}")));
     Site {
         path: place.path.to_owned(),
@@ -269,6 +284,7 @@ fn site(
         tags: tags.into_iter().filter(|tag| tag.1).map(|tag| tag.0).collect(),
         tests: place.tests.clone(),
         counts: hit.counts,
+        is_needless: hit.spares_cuda && only_stops && !hit.is_indirect && hit_releases().all(|release| release < rocm),
         issues: notes::issues(&said),
         reason: dead.or(reason).or((!comment.is_empty()).then(|| comment.to_owned())),
         area: options.areas.of(place.tests.first().map_or(place.path, String::as_str)).to_owned(),
@@ -295,19 +311,6 @@ fn split_by_waivers(site: Site, options: &Options) -> Vec<Site> {
     by_waiver.into_iter().map(part).collect()
 }
 
-fn areas(snapshot: &Snapshot, options: &Options) -> Vec<Share> {
-    let mut counts: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
-    snapshot.debt().for_each(|test| counts.entry(options.areas.of(test)).or_default().0 += 1);
-    snapshot
-        .tests()
-        .chain(snapshot.other_tests().cloned())
-        .for_each(|test| counts.entry(options.areas.of(&test)).or_default().1 += 1);
-    let mut areas: Vec<Share> =
-        counts.into_iter().map(|(name, (debt, tests))| Share { name: name.to_owned(), debt, tests }).collect();
-    areas.sort_by_key(|area| std::cmp::Reverse(area.debt));
-    areas
-}
-
 fn workarounds(reading: &Reading, judge: &Judge) -> Vec<Workaround> {
     let (file, cases) = (&reading.file, &reading.facts.suite.special_cases);
     let lines = Lines::new(if cases.is_empty() { "" } else { file.text() });
@@ -316,7 +319,7 @@ fn workarounds(reading: &Reading, judge: &Judge) -> Vec<Workaround> {
         let span = reading.excerpt.span(case.span);
         let line = lines.line_of(span.start);
         let comment = notes::comment(&lines, line, lines.end_line(span).min(line + 3), !file.role.is_python());
-        (case.gives_up || notes::admits_workaround(&comment)).then(|| Workaround {
+        (case.speaks_for_itself || notes::admits_workaround(&comment)).then(|| Workaround {
             path: file.path.clone(),
             line,
             code: notes::one_line(lines.text(line)),

@@ -5,6 +5,7 @@
 //! threads need [`rocready_scan::WORKER_STACK_BYTES`] of stack.
 
 mod areas;
+mod blame;
 mod catalogue;
 mod changes;
 mod disabled;
@@ -14,6 +15,7 @@ mod ledger;
 mod notes;
 mod places;
 mod runs;
+mod shares;
 mod snapshot;
 mod sources;
 mod tracker;
@@ -25,9 +27,10 @@ pub use areas::{Areas, Pattern, Waiver};
 pub use changes::Changes;
 pub use disabled::Disabled;
 pub use history::{Age, History, Stage};
-pub use ledger::{Ledger, Share, Site, Tag, Workaround};
+pub use ledger::{Ledger, Site, Tag, Workaround};
 pub use rocready_syntax::suite::Kind;
 pub use runs::{Fate, Gap, Runs};
+pub use shares::Share;
 pub use snapshot::{Counts, Snapshot};
 pub use sources::Sources;
 pub use verdict::Bucket;

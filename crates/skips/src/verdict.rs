@@ -8,9 +8,9 @@ use rocready_core::Version;
 use rocready_knowledge::{gpus, releases};
 use rocready_scan::{Target, predefined_on};
 use rocready_syntax::cpp::DEFINED;
-use rocready_syntax::guard::{Contrast, Evaluator, Platform, Scope, Term, Truth, Value};
+use rocready_syntax::guard::{Contrast, Evaluator, Platform, Property, Scope, Term, Truth, Value};
 use rocready_syntax::python::{Exports, Helpers, last_part};
-use rocready_syntax::suite::{Kind, Loss, Naming, Step};
+use rocready_syntax::suite::{Kind, Loss, Naming, Step, gtest};
 
 use crate::Options;
 use crate::sources::Reading;
@@ -40,6 +40,8 @@ pub struct Hit {
     /// Whether a target is hit under the chosen release.
     pub counts: bool,
     pub is_whole: bool,
+    /// Whether it never happens on CUDA.
+    pub spares_cuda: bool,
     /// Whether only a definition that it leads to names ROCm.
     pub is_indirect: bool,
     /// Where the first condition that tells the platforms apart is written.
@@ -89,6 +91,7 @@ impl Platforms {
             bucket: Bucket::Debt,
             counts: true,
             is_whole: true,
+            spares_cuda: true,
             is_indirect: false,
             start: 0,
             gpus: self.gpus[..self.searched].iter().map(Target::gfx).collect(),
@@ -111,6 +114,12 @@ struct Macros;
 
 impl Scope for Macros {
     fn name(&self, name: &str, evaluator: &Evaluator) -> Value {
+        if let Some(part) = gtest::CAPABILITY.iter().position(|part| *part == name) {
+            let Value::List(parts) = evaluator.value(&Term::Platform(Property::Capability)) else {
+                return Value::Unknown;
+            };
+            return parts[part].clone();
+        }
         match predefined_on(name, evaluator.platform(), *evaluator.platform() == Platform::Cuda) {
             Some(Value::None) => Value::Int(0),
             known => known.unwrap_or(Value::Unknown),
@@ -209,6 +218,7 @@ impl<'a> Judge<'a> {
             bucket,
             counts,
             is_whole: !loss.is_partial && on_gpus[gpu].on_rocm() != Truth::Maybe,
+            spares_cuda: on_gpus[gpu].on_cuda() == Truth::No,
             is_indirect,
             start: telling.first().map_or(loss.action.start, |step| step.start).min(loss.action.start),
             gpus: gpus.into_iter().map(|gpu| platforms.gpus[gpu].gfx()).collect(),

@@ -60,9 +60,9 @@ macro_rules! files {
 }
 
 static CAUSES: LazyLock<Vec<Cause>> =
-    LazyLock::new(|| rows(&files!("causes": "devices", "faults", "libraries", "builds")));
+    LazyLock::new(|| rows(&files!("causes": "devices", "faults", "libraries", "builds", "ports")));
 static SIGNATURES: LazyLock<Vec<Signature>> =
-    LazyLock::new(|| rows(&files!("signatures": "runtime", "kernel", "libraries", "frameworks", "builds")));
+    LazyLock::new(|| rows(&files!("signatures": "runtime", "kernel", "libraries", "frameworks", "builds", "ports")));
 
 fn rows<Row: DeserializeOwned>(files: &[&str]) -> Vec<Row> {
     let parse = |text| toml::from_str::<BTreeMap<String, Vec<Row>>>(text).expect("a test parses the embedded tables");

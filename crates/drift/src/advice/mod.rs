@@ -2,6 +2,7 @@
 
 mod conflicts;
 mod lost_tests;
+mod pins;
 mod suggestions;
 mod untested;
 
@@ -26,7 +27,7 @@ pub fn give(workspace: &Workspace, study: &Study, verdicts: &Verdicts, lines: &L
         },
         || lost_tests::find(repository, base, &fork, &upstream, &study.work.net.edits, study.options),
     );
-    drift.suggestions = suggestions?;
+    (drift.suggestions, drift.held_back) = suggestions?;
     drift.has_merged = merged.is_ok();
     drift.conflicts = match merged {
         Ok(conflicts) => conflicts,

@@ -1,6 +1,7 @@
 //! The fork commits that are easiest to send upstream.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -8,19 +9,22 @@ use rocready_core::path::{is_under, parent, stem_and_extension};
 use rocready_history::{Commit, Workspace};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::pins;
 use super::untested::{adds_to_a_test, is_code, only_skip_tests};
 use crate::content::{Family, Files, each_text, is_comment, sample};
 use crate::surviving::Lines;
 use crate::verdict::Verdicts;
-use crate::{Status, Study, Suggestion};
+use crate::{Hold, Status, Study, Suggestion};
 
 const MOST_SUGGESTIONS: usize = 10;
 const MOST_LINES: usize = 200;
 const MOST_FILES: usize = 10;
 /// How many trial merges are made, and how many of the slow ones that follow renames.
-const MOST_TRIALS: usize = 40;
-const MOST_TRIALS_WITH_RENAMES: usize = 4;
+const MOST_TRIALS: usize = 200;
+const MOST_TRIALS_WITH_RENAMES: usize = 10;
 const SHORTEST_NAME: usize = 3;
+
+type HeldBack = Vec<(Hold, Commit)>;
 
 pub fn choose(
     workspace: &Workspace,
@@ -28,23 +32,25 @@ pub fn choose(
     verdicts: &Verdicts,
     lines: &Lines,
     upstream: &Commit,
-) -> Result<Vec<Suggestion>> {
-    let is_open = |commit: &usize| {
-        let verdict = &verdicts[commit];
-        verdict.status == Status::ForkOnly
-            && verdict.is_certain
-            && verdict.changes.fork_only > 0
-            && verdict.changes.gone == 0
-    };
+) -> Result<(Vec<Suggestion>, HeldBack)> {
     let renamed = study.work.upstream.iter().filter(|edit| edit.from.is_some()).map(|edit| edit.family).collect();
-    let mut small: Vec<(usize, Suggestion)> = verdicts
-        .keys()
-        .copied()
-        .filter(is_open)
-        .filter_map(|commit| Some((commit, describe(study, commit, &renamed)?)))
-        .collect();
+    let (mut small, mut holds) = (Vec::new(), BTreeMap::new());
+    for (&commit, verdict) in verdicts.iter().filter(|(_, verdict)| verdict.status == Status::ForkOnly) {
+        let is_rewritten = verdict.changes.fork_only == 0 || verdict.changes.gone * 10 > verdict.changes.fork_only;
+        let hold = match describe(study, commit, &renamed) {
+            _ if !verdict.is_certain => Hold::Uncertain,
+            Err(hold) => hold,
+            Ok(_) if is_rewritten => Hold::Rewritten,
+            Ok(one) => {
+                small.push((commit, one));
+                Hold::NotTried
+            }
+        };
+        holds.insert(commit, hold);
+    }
     let dependent = dependent(workspace, study, lines, &small)?;
     small.retain(|(commit, _)| !dependent.contains(commit));
+    holds.extend(dependent.into_iter().map(|commit| (commit, Hold::Dependent)));
     // Upstream has most use for code, and takes it sooner with a test.
     small.sort_by_key(|(_, one)| {
         Reverse((
@@ -65,17 +71,24 @@ pub fn choose(
 
     let mut chosen = Vec::new();
     for batch in small.chunks(MOST_SUGGESTIONS) {
-        let applies = |(commit, one): &&(usize, Suggestion)| {
+        let applies = |(commit, one): &(usize, Suggestion)| {
             let paths = (!meets_a_rename(study, *commit)).then_some(one.paths.as_slice());
             workspace.picks_cleanly(&one.commit.id, upstream, paths).unwrap_or(false)
         };
-        chosen.par_extend(batch.par_iter().filter(applies).map(|(_, one)| one.clone()));
-        if chosen.len() >= MOST_SUGGESTIONS {
+        let answers: Vec<bool> = batch.par_iter().map(applies).collect();
+        for ((commit, one), applies) in batch.iter().zip(answers) {
+            if !applies {
+                holds.insert(*commit, Hold::Conflicts);
+            } else if chosen.len() < MOST_SUGGESTIONS {
+                holds.remove(commit);
+                chosen.push(one.clone());
+            }
+        }
+        if chosen.len() == MOST_SUGGESTIONS {
             break;
         }
     }
-    chosen.truncate(MOST_SUGGESTIONS);
-    Ok(chosen)
+    Ok((chosen, holds.into_iter().map(|(commit, hold)| (hold, study.graph.commits[commit].id.clone())).collect()))
 }
 
 /// Whether the commit renames a file, or upstream may have renamed one of its files or folders.
@@ -92,8 +105,8 @@ fn meets_a_rename(study: &Study, commit: usize) -> bool {
     })
 }
 
-/// The commit as a suggestion, if it is small, all text, more than a skip, and in files that upstream has or that it creates.
-fn describe(study: &Study, commit: usize, renamed: &FxHashSet<Family>) -> Option<Suggestion> {
+/// The commit as a suggestion, if it is small, all text, more than a skip or a pin, and in files that upstream has or that it creates.
+fn describe(study: &Study, commit: usize, renamed: &FxHashSet<Family>) -> Result<Suggestion, Hold> {
     let edits = &study.work.fork[study.work.edits_of(commit)];
     let added_lines = edits.iter().map(|edit| edit.patch.added.len()).sum();
     let removed_lines = edits.iter().map(|edit| edit.patch.removed.len()).sum();
@@ -103,7 +116,17 @@ fn describe(study: &Study, commit: usize, renamed: &FxHashSet<Family>) -> Option
             edit.old.is_none() || study.tips.upstream.contains_key(edit.old_path()) || renamed.contains(&edit.family);
         has_a_place && (!edit.is_opaque() || edit.new.is_some_and(|new| new.id.is_of_nothing()))
     });
-    (is_small && is_plain && !only_skip_tests(edits)).then(|| Suggestion {
+    let holds = [
+        (Hold::Large, !is_small),
+        (Hold::NoPlace, !is_plain),
+        (Hold::Redirects, pins::redirects(edits)),
+        (Hold::Pins, pins::only_pin(edits)),
+        (Hold::OnlySkips, only_skip_tests(edits)),
+    ];
+    if let Some((hold, _)) = holds.into_iter().find(|(_, applies)| *applies) {
+        return Err(hold);
+    }
+    Ok(Suggestion {
         commit: study.graph.commits[commit].clone(),
         paths: edits.iter().map(|edit| edit.path.clone()).collect(),
         added_lines,

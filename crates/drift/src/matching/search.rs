@@ -89,12 +89,23 @@ impl Search<'_> {
         is_in_place && !run.is_retouched || self.has(run, |novelty| novelty == Novelty::Unique)
     }
 
+    /// One equal line among other neighbours may be in another function, and is no evidence by itself.
+    fn is_one_stray_line(&self, runs: &[Run], theirs: usize) -> bool {
+        let mut keys = runs.iter().flat_map(|run| &run.pairs).map(|(ours, _)| self.ours.patch.added[*ours].key);
+        let first = keys.next();
+        keys.all(|key| Some(key) == first)
+            && runs.iter().all(|run| run.anchors == 0)
+            && !self.index.has_same_subject(self.ours, theirs)
+    }
+
     fn added(&self, found: &mut [Option<Found>]) {
         let needles = Needles::of(&self.ours.patch.added);
         let size = significant(&self.ours.patch.added).count();
         let runs = |theirs: usize| needles.runs(&self.edit(theirs).patch.added, |_| true);
-        let at_home =
-            self.home.iter().map(|&theirs| (theirs, pair_off(runs(theirs), size, |run| self.is_sure_at_home(run))));
+        let at_home = self.home.iter().map(|&theirs| {
+            let runs = Some(runs(theirs)).filter(|runs| !self.is_one_stray_line(runs, theirs)).unwrap_or_default();
+            (theirs, pair_off(runs, size, |run| self.is_sure_at_home(run)))
+        });
         let elsewhere = self.index.elsewhere(self.ours, self.novelty).into_iter().map(|(theirs, new_lines)| {
             let is_namesake = file_name(&self.edit(theirs).path) == file_name(&self.ours.path);
             let is_sure = |run: &Run| {

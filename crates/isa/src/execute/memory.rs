@@ -59,8 +59,10 @@ impl Machine<'_> {
             Address::Global { base: Some(_), .. } => self.global(&transfer, wave)?,
             Address::Scratch { .. } => self.scratch(&transfer, wave)?,
             Address::Buffer { resource, .. } if is_scratch(resource, wave) => self.scratch(&transfer, wave)?,
-            Address::Buffer { resource, index, .. } => {
-                self.buffer(&transfer, memory.offset as u32, resource, index, wave)?
+            Address::Buffer { resource, index, base, .. } => {
+                // The scalar offset counts toward the range, whatever the manuals say. rocBLAS's kernels rely on that.
+                let offset = (memory.offset as u32).saturating_add(wave.scalar(base) as u32);
+                self.buffer(&transfer, offset, resource, index, wave)?
             }
             Address::Lds(_) => {
                 self.shared(&transfer, lds, wave)?;
@@ -187,7 +189,7 @@ impl Machine<'_> {
     }
 }
 
-/// A buffer's size, in bytes or else in records, and the instruction's own offset into it.
+/// A buffer's size, in bytes or else in records, and the offset into it that all lanes share.
 struct Limits {
     records: u32,
     offset: u32,
@@ -198,7 +200,7 @@ impl Limits {
     /// The lanes that can reach this many bytes past their offset.
     #[inline(always)]
     fn reaching(&self, transfer: &Transfer, bytes: usize, wave: &Wave) -> u64 {
-        match (self.indexes, self.records.checked_sub(self.offset + bytes as u32)) {
+        match (self.indexes, self.records.checked_sub(self.offset.saturating_add(bytes as u32))) {
             (Some(indexes), _) => transfer.active & mask_where(wave.vgpr(indexes), |index| index < self.records),
             (None, Some(last)) => transfer.active & mask_where(transfer.offsets, |offset| offset <= last),
             (None, None) => 0,

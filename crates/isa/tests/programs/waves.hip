@@ -160,6 +160,7 @@ TEST(buffers) {
   auto buffer = AMD(make_buffer_rsrc)(words, 0, 4 * 51, 0x31014000);
   vec<u32, 2> two = AMD(raw_buffer_load_b64)(buffer, THREAD * 8, 0, 0);
   CHECK(two.x == (THREAD <= 25 ? value(2 * THREAD) : 0) && two.y == (THREAD < 25 ? value(2 * THREAD + 1) : 0));
+  CHECK(AMD(raw_buffer_load_b32)(buffer, THREAD * 4, 4 * 40, 0) == (THREAD < 11 ? value(THREAD + 40) : 0));
   sync_threads();
   AMD(raw_buffer_store_b32)(7, buffer, THREAD * 4, 0, 0);
   sync_threads();

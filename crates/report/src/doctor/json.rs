@@ -12,7 +12,7 @@ use super::summary::Headline;
 const SCHEMA: &str = "rocready.doctor/1";
 
 pub fn write(snapshot: &Snapshot, checks: &[host::Check], out: &mut dyn Write) -> io::Result<()> {
-    let headline = Headline::of(checks);
+    let headline = Headline::of(snapshot, checks);
     let report = Report {
         schema: SCHEMA,
         version: env!("CARGO_PKG_VERSION"),

@@ -9,7 +9,7 @@ use crate::markup::{block, code, prose};
 
 /// `all` shortens no list of evidence.
 pub fn write(snapshot: &Snapshot, checks: &[Check], all: bool, out: &mut dyn Write) -> io::Result<()> {
-    let headline = Headline::of(checks);
+    let headline = Headline::of(snapshot, checks);
     writeln!(out, "## rocready doctor: {}\n\n{}\n", headline.label, headline.sentence)?;
     for (heading, line) in summary::machine(snapshot) {
         writeln!(out, "- **{heading}:** {}", prose(&line))?;

@@ -14,22 +14,29 @@ pub struct Headline {
 }
 
 impl Headline {
-    pub fn of(checks: &[Check]) -> Self {
+    pub fn of(snapshot: &Snapshot, checks: &[Check]) -> Self {
+        let parts = [
+            ("an AMD GPU", snapshot.gpus.is_empty()),
+            ("ROCm", !snapshot.facts().contains_key("rocm")),
+            ("PyTorch", snapshot.torch().is_none()),
+        ];
+        let absent: Vec<String> = parts.iter().filter(|part| part.1).map(|part| part.0.to_owned()).collect();
         let number = |severity| checks.iter().filter(|check| check.severity == severity).count();
         let (severity, label) = match () {
             () if number(Severity::Critical) > 0 => (Severity::Critical, "GPU work will fail"),
             () if number(Severity::Warning) > 0 => (Severity::Warning, "Needs attention"),
+            () if snapshot.gpus.is_empty() || absent.len() > 1 => (Severity::Info, "Little could be checked"),
             () => (Severity::Ok, "Nothing wrong was found"),
         };
         let parts = Severity::ALL.into_iter().filter(|&severity| number(severity) > 0).map(|severity| match severity {
             Severity::Warning => count(number(severity), "warning"),
             _ => format!("{} {}", number(severity), severity.name()),
         });
-        Self {
-            severity,
-            label,
-            sentence: format!("{}: {}.", count(checks.len(), "check"), listed(&parts.collect::<Vec<_>>())),
+        let mut sentence = format!("{}: {}.", count(checks.len(), "check"), listed(&parts.collect::<Vec<_>>()));
+        if !absent.is_empty() && severity != Severity::Critical {
+            sentence += &format!(" Not found, and so not checked: {}.", listed(&absent));
         }
+        Self { severity, label, sentence }
     }
 }
 

@@ -18,7 +18,7 @@ pub fn write(snapshot: &Snapshot, checks: &[Check], all: bool, out: &mut dyn Wri
     if let Some(caveat) = summary::caveat(snapshot) {
         writeln!(out, "{DIM}{}{DIM:#}", paragraph("", caveat))?;
     }
-    let headline = Headline::of(checks);
+    let headline = Headline::of(snapshot, checks);
     let style = style_of(headline.severity);
     writeln!(out, "\n{style}{}.{style:#} {}", headline.label, headline.sentence)?;
 

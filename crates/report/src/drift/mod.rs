@@ -16,6 +16,8 @@ use crate::wording::count;
 
 /// One upstream and its forks.
 pub struct Comparison {
+    /// The repository's name, where the sides are revisions of it and so do not tell.
+    pub project: Option<String>,
     pub upstream: Side,
     /// At least one.
     pub forks: Vec<Fork>,

@@ -30,7 +30,8 @@ pub fn title(comparison: &Comparison) -> String {
     if names.iter().collect::<BTreeSet<_>>().len() < names.len() {
         names = sides.map(|(side, _)| side.name.clone()).collect();
     }
-    format!("{} against {}", listed(&names[1..]), names[0])
+    let project = comparison.project.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+    format!("{project}{} against {}", listed(&names[1..]), names[0])
 }
 
 /// `main at 1a2b3c4d5e (2026-05-26)`.
@@ -70,6 +71,11 @@ pub fn headline(drift: &Drift) -> String {
 pub fn sentence(drift: &Drift) -> String {
     let mut sentences = Vec::new();
     if drift.merge_base.is_some() {
+        let (all, own) = (drift.surviving_lines(), drift.fork_only_lines());
+        sentences.extend((all > own).then(|| {
+            let (lines, shared) = (count(all, "line"), grouped(all - own));
+            format!("In all it carries {lines} of its own, of which upstream has or once had {shared}.")
+        }));
         let (ahead, behind) = (count(drift.ahead, "commit"), grouped(drift.behind));
         let merges = match drift.ahead.saturating_sub(drift.commits.len()) {
             0 => String::new(),

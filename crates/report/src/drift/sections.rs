@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use rocready_drift::{Difference, Drift, Route, Share, Status, Suggestion, Verdict};
+use rocready_drift::{Difference, Drift, Hold, Route, Share, Status, Suggestion, Verdict};
 
 use super::{Comparison, Fork, Side, label};
 use crate::html::forge::Hosted;
@@ -15,6 +15,7 @@ pub fn findings(comparison: &Comparison, fork: &Fork) -> Vec<Table> {
     let drift = &fork.drift;
     let tables = [
         suggestions(fork),
+        held_back(fork),
         folders(drift),
         differences(drift),
         conflicts(drift),
@@ -47,6 +48,17 @@ fn suggestions(fork: &Fork) -> Table {
     };
     let columns = ["Commit", "Lines", "Files", "Test", "Subject"];
     Table::new("first", "Send upstream first", lead, &columns).with(fork.drift.suggestions.iter().map(row))
+}
+
+fn held_back(fork: &Fork) -> Table {
+    let mut by_hold: BTreeMap<Hold, Vec<&str>> = BTreeMap::new();
+    fork.drift.held_back.iter().for_each(|(hold, commit)| by_hold.entry(*hold).or_default().push(commit.as_str()));
+    let row = |(hold, commits): (Hold, Vec<&str>)| {
+        let newest = commit_cell(commits[commits.len() - 1], &fork.side);
+        vec![Cell::Number(commits.len()), newest, Cell::quote(hold.words().1)]
+    };
+    let lead = "The fork-only commits that are not offered for sending first.";
+    Table::new("held", "Held back", lead, &["Commits", "Newest", "Why"]).with(by_hold.into_iter().map(row))
 }
 
 fn folders(drift: &Drift) -> Table {

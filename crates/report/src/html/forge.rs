@@ -63,6 +63,11 @@ impl<'a> Hosted<'a> {
         format!("https://{}/{}/{}", self.label(), self.forge.commit, self.commit)
     }
 
+    pub fn line_url(&self, prefix: &str, path: &str, line: u32) -> String {
+        let file = self.line_links(&format!("{prefix}/{path}")).folder;
+        format!("{}{}{line}", file.trim_end_matches('/'), self.forge.lines[0])
+    }
+
     /// `prefix` is the scanned folder within the repository.
     pub fn line_links(&self, prefix: &str) -> LineLinks {
         let mut folder = format!("https://{}/{}/{}/", self.label(), self.forge.file, self.commit);

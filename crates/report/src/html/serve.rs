@@ -13,8 +13,15 @@ pub struct Form<'a> {
     /// What was typed, and why it was not taken.
     pub url: &'a str,
     pub refusal: Option<&'a str>,
-    /// The number and URL of each scan that has not ended.
-    pub under_way: &'a [(u64, String)],
+    /// The scans that are under way or have failed.
+    pub jobs: &'a [Job],
+}
+
+#[derive(Clone)]
+pub struct Job {
+    pub number: u64,
+    pub url: String,
+    pub status: Status,
 }
 
 impl Form<'_> {

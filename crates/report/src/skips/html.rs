@@ -12,6 +12,7 @@ use crate::chart::{Chart, Series, Tone, Unit};
 use crate::html::text::{Number, grouped, is_link, issue_label, prose, visible};
 use crate::html::{Link, Page};
 use crate::table::{Cell, Table};
+use crate::wording::short_commit;
 
 /// The rows of a table that are shown at once, and how many it holds in all.
 const FIRST_ROWS: usize = 10;
@@ -19,11 +20,12 @@ const MOST_ROWS: usize = 5000;
 
 const SCRIPT: &str = include_str!("../../templates/script/skips.js");
 
-const SECTIONS: [Link; 7] = [
+const SECTIONS: [Link; 8] = [
     Link { text: "Changes", href: "#changes" },
     Link { text: "Periods", href: "#periods" },
-    Link { text: "Oldest", href: "#oldest" },
     Link { text: "Areas", href: "#areas" },
+    Link { text: "Files", href: "#files" },
+    Link { text: "Oldest", href: "#oldest" },
     Link { text: "Cheap", href: "#cheap" },
     Link { text: "Debt", href: "#sites" },
     Link { text: "Workarounds", href: "#workarounds" },

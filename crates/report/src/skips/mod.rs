@@ -8,14 +8,22 @@ mod names;
 mod summary;
 mod tables;
 pub mod text;
+mod totals;
+
+use std::collections::BTreeMap;
 
 use rocready_scan::Problem;
 use rocready_skips::{Age, Bucket, Changes, Counts, History, Kind, Ledger, Runs, Site};
+
+use crate::html::forge::Hosted;
+use crate::scan::json::Origin;
+use crate::table::Cell;
 
 /// Everything that one run found.
 pub struct Report<'a> {
     /// The project's name.
     pub name: &'a str,
+    pub origin: Option<&'a Origin>,
     pub ledger: &'a Ledger,
     pub since: Option<&'a Since>,
     pub history: Option<&'a History>,
@@ -29,6 +37,8 @@ pub struct Since {
     pub revision: String,
     pub before: Counts,
     pub changes: Changes,
+    /// For each added or widened test, the path and line that turned it off.
+    pub lines: BTreeMap<String, (String, u32)>,
     /// Whether git had every file of the revision.
     pub is_whole: bool,
     /// What could not be read in full now, and may hide a change.
@@ -36,6 +46,16 @@ pub struct Since {
 }
 
 impl Report<'_> {
+    fn hosted(&self) -> Option<Hosted<'_>> {
+        let origin = self.origin?;
+        Hosted::at(origin.url.as_deref()?, &origin.commit)
+    }
+
+    fn place(&self, path: &str, line: u32) -> Cell {
+        let url = self.hosted().zip(self.origin).map(|(hosted, origin)| hosted.line_url(&origin.prefix, path, line));
+        Cell::Place(format!("{path}:{line}"), url)
+    }
+
     /// The sites of a bucket that no waiver sets aside.
     fn sites(&self, bucket: Bucket) -> impl Iterator<Item = &Site> {
         self.ledger.sites.iter().filter(move |site| site.bucket == bucket && site.waiver.is_none())

@@ -1,5 +1,6 @@
 //! The result in sentences, the same in every format.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rocready_skips::{Bucket, Changes, Fate, Kind, Tag};
@@ -21,8 +22,22 @@ pub fn share(part: usize, whole: usize) -> String {
     }
 }
 
-pub fn signed(number: i64) -> String {
-    format!("{}{}", ["-", "", "+"][(number.signum() + 1) as usize], grouped(number.unsigned_abs() as usize))
+/// What the debt did between two counts.
+pub fn course(before: usize, now: usize) -> String {
+    match now.cmp(&before) {
+        Ordering::Greater => format!("rose by {}", grouped(now - before)),
+        Ordering::Less => format!("fell by {}", grouped(before - now)),
+        Ordering::Equal => "did not change".to_owned(),
+    }
+}
+
+fn from_to(before: usize, now: usize) -> String {
+    let verb = match now.cmp(&before) {
+        Ordering::Greater => "rose",
+        Ordering::Less => "fell",
+        Ordering::Equal => return format!("the debt stayed at {}", count(now, "test")),
+    };
+    format!("the debt {verb} from {} to {}", grouped(before), count(now, "test"))
 }
 
 impl Report<'_> {
@@ -52,7 +67,7 @@ impl Report<'_> {
         let counts = self.ledger.counts;
         let elsewhere = self
             .sites(Bucket::Debt)
-            .filter(|site| !site.counts && !site.tags.contains(&Tag::Expired) && site.kind != Kind::Tolerance)
+            .filter(|site| !site.counts && !site.is_needless && site.kind != Kind::Tolerance)
             .count();
         let sentences = [
             (
@@ -92,7 +107,7 @@ impl Report<'_> {
             (
                 elsewhere,
                 format!(
-                    "{} {} only other GPUs, later releases, or one of several CI jobs.",
+                    "{} {} only other GPUs, other releases, or one of several CI jobs.",
                     count(elsewhere, "site"),
                     verb(elsewhere, "hits", "hit")
                 ),
@@ -126,17 +141,17 @@ impl Report<'_> {
 
     pub(super) fn change(&self) -> Option<String> {
         let since = self.since?;
-        let (before, now) = (grouped(since.before.debt), grouped(self.ledger.counts.debt));
-        Some(format!("Since {}, the debt went from {before} to {now}: {}", since.revision, movement(&[&since.changes])))
+        let course = from_to(since.before.debt, self.ledger.counts.debt);
+        Some(format!("Since {}, {course}: {}", since.revision, movement(&[&since.changes])))
     }
 
     pub(super) fn trend(&self) -> Option<String> {
         const RECENT_PERIODS: usize = 12;
         let stages = &self.history?.stages;
-        let recent = &stages[stages.len().saturating_sub(RECENT_PERIODS)..];
-        let first = recent.iter().find(|stage| stage.changes.is_some())?;
-        let changes: Vec<&Changes> = recent.iter().filter_map(|stage| stage.changes.as_ref()).collect();
-        Some(format!("From {} on: {}", first.point.label, movement(&changes)))
+        let (first, later) = stages[stages.len().saturating_sub(RECENT_PERIODS + 1)..].split_first()?;
+        let changes: Vec<&Changes> = later.iter().filter_map(|stage| stage.changes.as_ref()).collect();
+        let course = from_to(first.counts.debt, later.last()?.counts.debt);
+        Some(format!("Since {}, {course}: {}", first.point.label, movement(&changes)))
     }
 
     pub(super) fn run(&self) -> Option<String> {
@@ -204,12 +219,11 @@ fn movement(periods: &[&Changes]) -> String {
     let widened =
         Some(sum(|it| &it.widened)).filter(|number| *number > 0).map(|number| format!(", {} widened", grouped(number)));
     format!(
-        "{} added, {} re-enabled, {} deleted, {} moved{}. Net re-enables: {}.",
+        "{} added, {} re-enabled, {} deleted, {} moved{}.",
         grouped(sum(|it| &it.added)),
         grouped(sum(|it| &it.reenabled)),
         grouped(sum(|it| &it.deleted)),
         grouped(sum(|it| &it.moved)),
-        widened.unwrap_or_default(),
-        signed(periods.iter().map(|changes| changes.net_reenables()).sum())
+        widened.unwrap_or_default()
     )
 }

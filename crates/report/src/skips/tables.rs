@@ -1,32 +1,43 @@
 //! The tables that text, Markdown and HTML all show, each in its own way.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
-use rocready_skips::{Age, Bucket, Changes, Fate, Kind, Share, Site, Stage, Tag};
+use rocready_skips::{Age, Bucket, Changes, Fate, Kind, Site, Stage, Tag};
 
-use super::summary::{share, signed};
+use super::summary::{course, share};
 use super::{Report, names};
 use crate::table::{Cell, Table};
 use crate::wording::{self, grouped};
 
+const NAMED_GPUS: usize = 3;
 const SITE_COLUMNS: &[&str] = &["Place", "Tests", "Kind", "Reason"];
-
-fn place(path: &str, line: u32) -> Cell {
-    Cell::Code(format!("{path}:{line}"))
-}
 
 fn reason(site: &Site) -> Cell {
     Cell::Quote(site.reason.clone().unwrap_or_default(), site.issues.clone())
 }
 
-fn site_row(site: &Site) -> Vec<Cell> {
-    let tags = site
-        .tags
-        .iter()
-        .map(|tag| if *tag == Tag::SomeGpus { site.gpus.join(" ") } else { names::tag(tag).to_owned() });
+fn site_row(report: &Report, site: &Site) -> Vec<Cell> {
+    let tags = site.tags.iter().map(|tag| {
+        if *tag == Tag::SomeGpus && site.gpus.len() <= NAMED_GPUS {
+            site.gpus.join(" ")
+        } else {
+            names::tag(tag).to_owned()
+        }
+    });
     let kind: Vec<String> = std::iter::once(names::kind(site.kind).to_owned()).chain(tags).collect();
-    vec![place(&site.path, site.line), Cell::Number(site.tests.len()), Cell::Text(kind.join(", ")), reason(site)]
+    vec![report.place(&site.path, site.line), Cell::Number(site.tests.len()), Cell::Text(kind.join(", ")), reason(site)]
+}
+
+/// Each test with what became of it.
+pub fn changed_tests(changes: &Changes) -> impl Iterator<Item = (&'static str, &String)> {
+    let lists = [
+        ("added", &changes.added),
+        ("widened", &changes.widened),
+        ("re-enabled", &changes.reenabled),
+        ("deleted", &changes.deleted),
+        ("moved", &changes.moved),
+    ];
+    lists.into_iter().flat_map(|(change, tests)| tests.iter().map(move |test| (change, test)))
 }
 
 fn age(age: Age) -> String {
@@ -37,11 +48,18 @@ fn age(age: Age) -> String {
 impl Report<'_> {
     /// Those that have rows, in the order in which they are shown.
     pub(super) fn tables(&self) -> Vec<Table> {
-        let tables =
-            [self.changes(), self.reenabled(), self.gaps(), self.false_passes(), self.periods(), self.oldest()];
+        let tables = [
+            self.changes(),
+            self.reenabled(),
+            self.gaps(),
+            self.false_passes(),
+            self.periods(),
+            self.tests_of_periods(),
+        ];
         let tables = tables
             .into_iter()
             .chain(self.totals())
+            .chain([self.oldest()])
             .chain(self.site_lists())
             .chain([self.workarounds(), self.problems()]);
         tables.filter(|table| !table.rows.is_empty()).collect()
@@ -50,25 +68,15 @@ impl Report<'_> {
     fn changes(&self) -> Table {
         let site_of = |test: &String| self.debt().find(|site| site.tests.binary_search(test).is_ok());
         let rows_of = |changes: &Changes| -> Vec<Vec<Cell>> {
-            let lists = [
-                ("added", &changes.added),
-                ("widened", &changes.widened),
-                ("re-enabled", &changes.reenabled),
-                ("deleted", &changes.deleted),
-                ("moved", &changes.moved),
-            ];
             let row = |change: &str, test: &String| {
+                let new_line = self.since.and_then(|since| since.lines.get(test));
                 let by = site_of(test).map(|site| {
-                    format!(
-                        "{} at {}:{}",
-                        names::kind(site.kind),
-                        rocready_core::path::file_name(&site.path),
-                        site.line
-                    )
+                    let (path, line) = new_line.map_or((&site.path, site.line), |(path, line)| (path, *line));
+                    format!("{} at {}:{line}", names::kind(site.kind), rocready_core::path::file_name(path))
                 });
                 vec![Cell::text(change), Cell::Code(test.clone()), Cell::quote(by.unwrap_or_default())]
             };
-            lists.into_iter().flat_map(|(change, tests)| tests.iter().map(move |test| row(change, test))).collect()
+            changed_tests(changes).map(|(change, test)| row(change, test)).collect()
         };
         Table::new(
             "changes",
@@ -109,7 +117,9 @@ impl Report<'_> {
     }
 
     fn periods(&self) -> Table {
-        let row = |stage: &Stage| {
+        let stages = self.history.map_or(&[][..], |history| &history.stages);
+        let row = |(index, stage): (usize, &Stage)| {
+            let before = index.checked_sub(1).map(|before| stages[before].counts.debt);
             let lists: [fn(&Changes) -> usize; 4] =
                 [|it| it.added.len(), |it| it.reenabled.len(), |it| it.deleted.len(), |it| it.moved.len()];
             let figure = |text: Option<String>| Cell::Figure(text.unwrap_or_else(|| "?".to_owned()));
@@ -124,82 +134,54 @@ impl Report<'_> {
             state
                 .into_iter()
                 .chain(changes)
-                .chain([figure(stage.changes.as_ref().map(|it| signed(it.net_reenables())))])
+                .chain([Cell::Text(before.map(|before| course(before, counts.debt)).unwrap_or_default())])
                 .collect()
         };
-        let columns = &["Period", "Off", "Tests", "Share", "Added", "Re-enabled", "Deleted", "Moved", "Net re-enables"];
-        let rows = self.history.iter().flat_map(|history| history.stages.iter().rev()).map(row);
-        Table::new("periods", "Periods", "Newest first. Net re-enables are re-enabled minus added.", columns).with(rows)
+        let columns = &["Period", "Off", "Tests", "Share", "Added", "Re-enabled", "Deleted", "Moved", "The debt"];
+        Table::new("periods", "Periods", "The newest comes first.", columns)
+            .with(stages.iter().enumerate().rev().map(row))
+    }
+
+    fn tests_of_periods(&self) -> Table {
+        let stages = self.history.iter().flat_map(|history| history.stages.iter().rev());
+        let rows = stages.flat_map(|stage| {
+            let row = |(change, test): (&str, &String)| {
+                vec![Cell::text(&stage.point.label), Cell::text(change), Cell::Code(test.clone())]
+            };
+            stage.changes.iter().flat_map(changed_tests).map(row).collect::<Vec<_>>()
+        });
+        Table::new("period-tests", "The tests of each period", "", &["Period", "Change", "Test"]).with(rows)
     }
 
     fn oldest(&self) -> Table {
         let mut aged: Vec<(Age, &Site)> = self.debt().filter_map(|site| Some((self.age(site)?, site))).collect();
         aged.sort_by_key(|(age, _)| Reverse((age.days, age.is_older)));
         let row = |(since, site): (Age, &Site)| {
-            vec![place(&site.path, site.line), Cell::Number(site.tests.len()), Cell::Figure(age(since)), reason(site)]
+            vec![
+                self.place(&site.path, site.line),
+                Cell::Number(site.tests.len()),
+                Cell::Figure(age(since)),
+                reason(site),
+            ]
         };
         let lead = "How long the oldest test of each site has been off with no break, by any means.";
         Table::new("oldest", "Oldest", lead, &["Place", "Tests", "Age", "Reason"]).with(aged.into_iter().map(row))
-    }
-
-    fn totals(&self) -> [Table; 4] {
-        let ledger = self.ledger;
-        let of_kind = |(kind, name, meaning): &(Kind, &str, &str)| {
-            let sites: Vec<&Site> = self.sites(Bucket::Debt).filter(|site| site.counts && site.kind == *kind).collect();
-            let tests: BTreeSet<&String> = sites.iter().flat_map(|site| &site.tests).collect();
-            (!sites.is_empty()).then(|| {
-                vec![Cell::text(*name), Cell::Number(sites.len()), Cell::Number(tests.len()), Cell::text(*meaning)]
-            })
-        };
-        let area = |area: &Share| {
-            vec![
-                Cell::text(&area.name),
-                Cell::Number(area.debt),
-                Cell::Number(area.tests),
-                Cell::Figure(share(area.debt, area.tests)),
-            ]
-        };
-        // Equal figures for all say nothing.
-        let platforms = |shares: &[Share]| {
-            let differ = shares.iter().any(|share| share.debt != shares[0].debt);
-            let row =
-                |on: &Share| vec![Cell::text(&on.name), Cell::Number(on.debt), Cell::Figure(share(on.debt, on.tests))];
-            shares.iter().filter(|_| differ).map(row).collect()
-        };
-        let table = |id, title, columns: &[&str], rows: Vec<Vec<Cell>>| Table::new(id, title, "", columns).with(rows);
-        [
-            table(
-                "areas",
-                "By area",
-                &["Area", "Off", "Tests", "Share"],
-                ledger.areas.iter().filter(|it| it.debt > 0).map(area).collect(),
-            ),
-            table(
-                "kinds",
-                "By kind",
-                &["Kind", "Sites", "Tests", "Meaning"],
-                names::KINDS.iter().filter_map(of_kind).collect(),
-            ),
-            table("gpus", "By GPU", &["GPU", "Off", "Share"], platforms(&ledger.gpus)),
-            table("releases", "By ROCm release", &["Release", "Off", "Share"], platforms(&ledger.releases)),
-        ]
     }
 
     fn site_lists(&self) -> [Table; 6] {
         let list = |id, title, lead, sites: &mut dyn Iterator<Item = &Site>| {
             let mut sites: Vec<&Site> = sites.collect();
             sites.sort_by_key(|site| Reverse(site.tests.len()));
-            Table::new(id, title, lead, SITE_COLUMNS).with(sites.into_iter().map(site_row))
+            Table::new(id, title, lead, SITE_COLUMNS).with(sites.into_iter().map(|site| site_row(self, site)))
         };
-        let is_cheap =
-            |site: &&Site| [Tag::Expired, Tag::Shadowed, Tag::Stale].iter().any(|tag| site.tags.contains(tag));
-        let others = || self.sites(Bucket::Debt).filter(|site| !is_cheap(site));
+        let others = || self.sites(Bucket::Debt);
         let waived = self.ledger.sites.iter().filter_map(|site| Some((site, site.waiver.clone()?)));
-        let waived = waived.map(|(site, why)| site_row(site).into_iter().take(3).chain([Cell::quote(why)]).collect());
+        let waived =
+            waived.map(|(site, why)| site_row(self, site).into_iter().take(3).chain([Cell::quote(why)]).collect());
         let cheap =
-            "Delete these: a bound that has expired, a skip that another shadows, or an entry that names no test.";
+            "These are safe to delete: each skips only ROCm releases that are past, or names a test that is gone.";
         [
-            list("cheap", "Cheap to pay off", cheap, &mut self.sites(Bucket::Debt).filter(is_cheap)),
+            list("cheap", "Cheap to pay off", cheap, &mut others().filter(|site| site.is_needless)),
             list(
                 "sites",
                 "Debt",
@@ -215,13 +197,13 @@ impl Report<'_> {
             list(
                 "elsewhere",
                 "Not counted here",
-                "These hit only other GPUs or later releases, which `--target` and `--rocm` choose, or tests that another ROCm job runs.",
-                &mut others().filter(|it| !it.counts),
+                "These hit only other GPUs or other releases, which `--target` and `--rocm` choose, or tests that another ROCm job runs.",
+                &mut others().filter(|it| !it.counts && !it.is_needless && it.kind != Kind::Tolerance),
             ),
             list(
                 "gates",
                 "CUDA-only gates",
-                "Not debt: each is a gap that nobody has looked at, or an NVIDIA feature.",
+                "These tests ask for CUDA and never mention ROCm. They are not counted: each may need an NVIDIA feature, or may simply not have been tried.",
                 &mut self.sites(Bucket::CudaOnly),
             ),
             Table::new("waived", "Waived", "", SITE_COLUMNS).with(waived),
@@ -231,11 +213,11 @@ impl Report<'_> {
     fn workarounds(&self) -> Table {
         let row = |it: &rocready_skips::Workaround| {
             vec![
-                place(&it.path, it.line),
+                self.place(&it.path, it.line),
                 Cell::Quote(it.reason.clone().unwrap_or_else(|| it.code.clone()), it.issues.clone()),
             ]
         };
-        let lead = "Outside the tests. A suite that is green through a special case is not yet healed.";
+        let lead = "These branches are in the product, not in its tests. A test may pass on ROCm only because of one.";
         Table::new("workarounds", "Workarounds for ROCm", lead, &["Place", "Reason"])
             .with(self.ledger.workarounds.iter().map(row))
     }
@@ -249,7 +231,7 @@ impl Report<'_> {
 
 /// Whether its rows are totals, of which there are never many.
 pub fn is_total(table: &Table) -> bool {
-    matches!(table.id, "areas" | "kinds" | "gpus" | "releases")
+    matches!(table.id, "areas" | "trend" | "kinds" | "gpus" | "releases")
 }
 
 /// How many rows a short report shows, or none. A comparison is about what changed.
@@ -260,7 +242,7 @@ pub fn brief_rows(table: &Table, is_comparison: bool) -> usize {
         "periods" => 12,
         _ if is_comparison => 0,
         _ if is_total(table) => usize::MAX,
-        "sites" => 10,
+        "sites" | "suites" | "files" => 10,
         "cheap" | "oldest" | "workarounds" => 5,
         _ => 0,
     }

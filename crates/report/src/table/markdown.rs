@@ -29,7 +29,7 @@ pub fn write(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<()>
 fn cell(cell: &Cell) -> String {
     match cell {
         Cell::Commit { id, url: Some(url) } => format!("[`{id}`]({url})"),
-        Cell::Commit { id: text, .. } | Cell::Code(text) => code(text),
+        Cell::Commit { id: text, .. } | Cell::Code(text) | Cell::Place(text, _) => code(text),
         other => prose(&other.plain()),
     }
 }

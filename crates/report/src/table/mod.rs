@@ -9,6 +9,8 @@ pub enum Cell {
     Text(String),
     /// A path, a place or the name of a test.
     Code(String),
+    /// `path:line`, with its address where the repository is hosted.
+    Place(String, Option<String>),
     Number(usize),
     /// A figure with its unit.
     Figure(String),
@@ -42,7 +44,11 @@ impl Cell {
     /// What it says, with any issue that its words leave out.
     pub fn plain(&self) -> String {
         match self {
-            Self::Text(text) | Self::Code(text) | Self::Figure(text) | Self::Commit { id: text, .. } => text.clone(),
+            Self::Text(text)
+            | Self::Code(text)
+            | Self::Place(text, _)
+            | Self::Figure(text)
+            | Self::Commit { id: text, .. } => text.clone(),
             Self::Number(number) => grouped(*number),
             Self::Quote(text, issues) => {
                 let unsaid = issues.iter().filter(|issue| !text.contains(*issue));

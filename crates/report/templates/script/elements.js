@@ -34,8 +34,8 @@ function disclosure(name, summary, content) {
   return details;
 }
 
-/** Shows `items` a page at a time, with a button for the next page. */
-function paged(list, items, pageSize, noun, render) {
+/** Shows `items` a page at a time, with a button for the next page. It starts with the pages up to the item at `upTo`. */
+function paged(list, items, pageSize, noun, render, upTo = 0) {
   const more = element("button.more");
   let shown = 0;
   function showPage() {
@@ -50,6 +50,7 @@ function paged(list, items, pageSize, noun, render) {
   }
   more.addEventListener("click", () => showPage()[0].querySelector("summary").focus());
   list.append(more);
-  showPage();
+  do showPage();
+  while (shown <= upTo && shown < items.length);
   return list;
 }

@@ -85,6 +85,17 @@ function explanation(rule) {
   return disclosure("details.why", summary, () => element("div", page.content.cloneNode(true)));
 }
 
+/** What names a finding in the page's address. It stays the same when the report is written again. */
+function keyOf({ path, line, rule }) {
+  return `${path}:${line}:${rule}`;
+}
+
+function ownLink(finding) {
+  const link = element("a.own", `${finding.path}:${finding.line} in this report`);
+  link.href = `#${new URLSearchParams({ finding: keyOf(finding) })}`;
+  return link;
+}
+
 function findingBody(finding) {
   const { path, line, endLine } = finding;
   const parts = [
@@ -95,6 +106,7 @@ function findingBody(finding) {
     ["By GPU", verdictsByGpu(finding)],
     ["Confidence", finding.likely && "Likely: a guard or a value could not be decided."],
     ["Why", explanation(finding.rule)],
+    ["Link", ownLink(finding)],
     ["Source", hostedLink(`Line ${line} on ${data.links?.host}`, path, line, endLine)],
   ];
   const rows = parts.filter(([, part]) => part).map(([name, part]) => element("div", element("dt", name), element("dd", part)));

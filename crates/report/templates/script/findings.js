@@ -1,4 +1,4 @@
-// The list of findings: filters them, groups them by file, and keeps the filters in the address.
+// The list of findings: filters them, groups them by file, and keeps the filters and the open finding in the address.
 
 const FILES_A_PAGE = 25;
 const FINDINGS_A_PAGE = 50;
@@ -11,6 +11,8 @@ const chosen = () => new URLSearchParams(new FormData(form));
 const defaults = chosen().toString();
 let lowerTexts;
 let expanded = false;
+/** The finding that the reader opened last, or that the address names. */
+let current;
 
 /** Tests for every word of a search. Each distinct text is searched once, however many findings share it. */
 function searchFor(query) {
@@ -20,7 +22,11 @@ function searchFor(query) {
   const columns = ["path", "rule", "message", "advice"].map((name) => data.columns.indexOf(name));
   const tests = words.map((word) => {
     const holds = lowerTexts.map((text) => text.includes(word));
+    const [, path, line] = word.match(/^(.+?):(\d+)(?::\d+)?:?$/) ?? [];
+    const isAtPlace = (finding) =>
+      finding.line <= line && line <= Math.max(finding.line, finding.endLine) && finding.path.toLowerCase().includes(path);
     return (finding) =>
+      (path && isAtPlace(finding)) ||
       columns.some((column) => holds[finding.row[column]]) ||
       (finding.before + finding.marked + finding.after).toLowerCase().includes(word);
   });
@@ -64,32 +70,44 @@ function fileSection(file, verdictOf) {
   const path = element("span.path", file.path.slice(0, nameAt), element("b", file.path.slice(nameAt)));
   const row = (finding) => {
     const details = findingRow(finding, verdictOf(finding));
-    if (expanded) setOpen(details, true);
+    if (expanded || finding === current) setOpen(details, true);
+    details.classList.toggle("current", finding === current);
+    details.firstChild.addEventListener("click", () => {
+      if (!details.open || current === finding) current = details.open ? undefined : finding;
+      keepInAddress();
+    });
     return details;
   };
-  const rows = () => paged(element("div"), file.findings, FINDINGS_A_PAGE, "finding", row);
+  const rows = () => paged(element("div"), file.findings, FINDINGS_A_PAGE, "finding", row, file.findings.indexOf(current));
   return disclosure("details.file.card", [path, element("span.counts", counts)], rows);
+}
+
+function verdictUnder(choice) {
+  const gpu = data.targets.indexOf(choice.get("gpu"));
+  return (finding) => (gpu < 0 ? finding.verdict : Number(finding.gpus[gpu]));
 }
 
 function render() {
   const choice = chosen();
-  const gpu = data.targets.indexOf(choice.get("gpu"));
-  const verdictOf = (finding) => (gpu < 0 ? finding.verdict : Number(finding.gpus[gpu]));
+  const verdictOf = verdictUnder(choice);
   const shown = findings.filter(filterFor(choice, verdictOf));
   const groups = byFile(shown, verdictOf);
   let opened = 0;
   const section = (file) => {
     const details = fileSection(file, verdictOf);
-    setOpen(details, expanded || opened < OPEN_FINDINGS);
+    setOpen(details, expanded || opened < OPEN_FINDINGS || file.path === current?.path);
     opened += file.findings.length;
     return details;
   };
-  files.replaceChildren(paged(element("div"), groups, FILES_A_PAGE, "file", section));
+  const upTo = groups.findIndex((file) => file.path === current?.path);
+  files.replaceChildren(paged(element("div"), groups, FILES_A_PAGE, "file", section, upTo));
   const gravest = VERDICTS.map((verdict) => files.querySelector(`.file:first-child .finding.${verdict}`)).findLast(Boolean);
-  if (gravest) setOpen(gravest, true);
+  if (gravest && !current) setOpen(gravest, true);
   matches.textContent = shown.length
     ? `${counted(shown.length, "finding")} in ${counted(groups.length, "file")}`
     : "No finding matches these filters.";
+  const hidden = choice.get("search").trim() ? findings.filter(searchFor(choice.get("search"))).length - shown.length : 0;
+  if (hidden > 0) matches.append(`${shown.length ? "." : ""} The filters hide ${counted(hidden, "finding")} that the search finds.`);
   form.querySelector("[type=reset]").hidden = choice.toString() === defaults;
   expand.hidden = !shown.length;
 }
@@ -101,10 +119,22 @@ function choose(choice) {
   }
 }
 
+/** `section` is the part of the page that a link in the header leads to. */
+function address(section) {
+  const view = new URLSearchParams(chosen().toString() === defaults ? [] : [...chosen()].filter(([, value]) => value));
+  if (current) view.set("finding", keyOf(current));
+  if (section && view.size) view.set("section", section);
+  return `#${view.size ? view : (section ?? "findings")}`;
+}
+
+function keepInAddress() {
+  history.replaceState(null, "", address());
+}
+
 function update() {
-  const choice = new URLSearchParams([...chosen()].filter(([, value]) => value));
+  current = undefined;
   render();
-  history.replaceState(null, "", chosen().toString() === defaults ? "#findings" : `#${choice}`);
+  keepInAddress();
 }
 
 function goToFindings() {
@@ -113,10 +143,21 @@ function goToFindings() {
 }
 
 function followAddress() {
-  if (!location.hash.includes("=")) return;
-  choose(new URLSearchParams(location.hash.slice(1)));
+  const view = new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
+  const [key, section] = [view.get("finding"), view.get("section")];
+  const hasFilters = [...view.keys()].some((name) => name !== "finding" && name !== "section");
+  if (!view.size && !current && chosen().toString() === defaults) return;
+  const choice = hasFilters ? view : new URLSearchParams(defaults);
+  current = key ? findings.find((finding) => keyOf(finding) === key) : undefined;
+  if (current && !hasFilters) {
+    choice.append("verdict", VERDICTS[current.verdict]);
+    if (current.ignored) choice.set("ignored", form.elements.ignored.value);
+  }
+  choose(choice);
   render();
-  goToFindings();
+  if (section) document.getElementById(section)?.scrollIntoView();
+  else if (current) files.querySelector(".current")?.scrollIntoView();
+  else if (view.size) goToFindings();
 }
 
 form.addEventListener("input", update);
@@ -138,6 +179,10 @@ for (const link of document.querySelectorAll("[data-cause]")) {
   link.hash = `cause=${link.dataset.cause}&verdict=blocker&verdict=risk&verdict=mechanical`;
   // A second click on the same link changes no address.
   link.addEventListener("click", () => link.hash === location.hash && followAddress());
+}
+for (const link of document.querySelectorAll('a[href^="#"]:not([data-cause])')) {
+  const section = link.hash.slice(1);
+  link.addEventListener("click", () => (link.hash = address(section)));
 }
 addEventListener("hashchange", followAddress);
 addEventListener("beforeprint", () => {

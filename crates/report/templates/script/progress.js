@@ -19,6 +19,7 @@ async function follow() {
   if (message.textContent !== status.message) message.textContent = status.message;
   message.classList.toggle("failure", failed);
   bar.hidden = hint.hidden = failed;
+  document.getElementById("again").hidden = !failed;
   if (typeof status.percent === "number") bar.value = status.percent;
   else bar.removeAttribute("value");
   if (!failed) setTimeout(follow, POLL_MS);

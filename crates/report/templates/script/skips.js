@@ -23,3 +23,14 @@ for (const filter of document.querySelectorAll("input[data-first]")) {
   filter.hidden = false;
   show();
 }
+
+// A period opens to its tests.
+const periodFilter = document.querySelector("#period-tests input");
+for (const cell of periodFilter ? document.querySelectorAll("#periods tbody td:first-child") : []) {
+  const link = Object.assign(document.createElement("a"), { href: "#period-tests", textContent: cell.textContent });
+  link.addEventListener("click", () => {
+    periodFilter.value = link.textContent;
+    periodFilter.dispatchEvent(new Event("input"));
+  });
+  cell.replaceChildren(link);
+}

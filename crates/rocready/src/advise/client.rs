@@ -3,7 +3,7 @@
 use std::fmt;
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use rocready_history::url::redacted;
@@ -15,6 +15,7 @@ const OWN_KEY: &str = "ROCREADY_API_KEY";
 const COMMON_KEY: &str = "OPENAI_API_KEY";
 const MAX_RESPONSE_BYTES: u64 = 1 << 20;
 const MAX_ADVICE_CHARS: usize = 8000;
+const MAX_RETRIES: usize = 3;
 const MAX_COMPLAINT_CHARS: usize = 200;
 
 pub struct Client {
@@ -79,15 +80,27 @@ impl Client {
         } else {
             "the answer is not a chat completion with text"
         };
-        let text = choice["message"]["content"].as_str().filter(|text| text.contains(char::is_alphanumeric));
+        let text = Some(answer(&choice["message"]["content"])).filter(|text| text.contains(char::is_alphanumeric));
         let text = text.ok_or_else(|| Failure::Nonsense(lack.to_owned()))?;
         let text = self.without_key(text.trim());
         let kept: String = text.chars().take(MAX_ADVICE_CHARS).collect();
         Ok(if is_cut || kept.len() < text.len() { kept + "\n[cut short]" } else { kept })
     }
 
-    /// The status, and the body if it is JSON.
+    /// The status, and the body if it is JSON. A busy server is asked again when it says to, within the time limit.
     fn post(&self, body: &Value) -> Result<(u16, Value), Failure> {
+        let (start, mut retries) = (Instant::now(), 0..MAX_RETRIES);
+        loop {
+            let (status, answer, wait) = self.post_once(body)?;
+            match wait.filter(|wait| matches!(status, 429 | 503) && *wait < self.time.saturating_sub(start.elapsed())) {
+                Some(wait) if retries.next().is_some() => std::thread::sleep(wait),
+                _ => return Ok((status, answer)),
+            }
+        }
+    }
+
+    /// As [`Client::post`], with the wait that `Retry-After` asks for.
+    fn post_once(&self, body: &Value) -> Result<(u16, Value, Option<Duration>), Failure> {
         let mut request = self.agent.post(&self.endpoint).content_type("application/json");
         if let Some((_, key)) = &self.key {
             request = request.header("Authorization", format!("Bearer {key}"));
@@ -103,7 +116,8 @@ impl Client {
         };
         let mut response = request.send(body.to_string()).map_err(failure)?;
         let bytes = response.body_mut().with_config().limit(MAX_RESPONSE_BYTES).read_to_vec().map_err(failure)?;
-        Ok((response.status().as_u16(), serde_json::from_slice(&bytes).unwrap_or_default()))
+        let wait = response.headers().get("retry-after").and_then(|value| wait_of(value.to_str().ok()?));
+        Ok((response.status().as_u16(), serde_json::from_slice(&bytes).unwrap_or_default(), wait))
     }
 
     fn refusal(&self, status: u16, body: &Value) -> String {
@@ -133,6 +147,21 @@ impl fmt::Display for Client {
         let key = self.key.as_ref().map_or_else(|| "no key".to_owned(), |(name, _)| format!("the key in {name}"));
         write!(f, "{} at {}, with {key}", self.model, redacted(&self.endpoint))
     }
+}
+
+/// `Retry-After` holds seconds or a date.
+fn wait_of(header: &str) -> Option<Duration> {
+    let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
+    header.parse().map(Duration::from_secs).or_else(|_| httpdate::parse_http_date(header).map(until)).ok()
+}
+
+/// The text of a message, whether it comes whole or in parts, without the model's reasoning.
+fn answer(content: &Value) -> String {
+    let parts = content.as_array().into_iter().flatten().filter(|part| part["type"] == "text");
+    let text: String = content.as_str().into_iter().chain(parts.filter_map(|part| part["text"].as_str())).collect();
+    // Some servers leave the opening tag out, and an answer that is cut short has no closing one.
+    let after = text.rsplit("</think>").next().unwrap_or_default();
+    after.split("<think>").next().unwrap_or_default().to_owned()
 }
 
 /// A key that was set for other programs does not cross a network in the clear.

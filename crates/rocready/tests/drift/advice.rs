@@ -84,3 +84,30 @@ fn a_skip_for_all_in_rocms_name_is_a_lost_test_and_no_suggestion() {
     assert_eq!(report["tests"]["turned_off"], json!(["tests/test_a.py::A::test_a"]));
     assert_eq!(report["suggestions"], json!([]));
 }
+
+#[test]
+fn says_why_each_other_commit_is_held_back() {
+    let image = |owner| format!("FROM debian\nRUN git clone https://example.org/{owner}/widget.git\n");
+    let (ours, theirs) = (image("vendor"), image("upstream"));
+    let history =
+        History::with(&[("Dockerfile", &theirs), ("requirements.txt", "numpy==1.26\n"), ("a.c", &code("a", 9))]);
+    history.commit("use the fork", &[("Dockerfile", &ours)]);
+    history.commit("bump", &[("requirements.txt", "numpy==2.1\n")]);
+    history.commit("large", &[("large.c", &code("large", 300))]);
+    history.change("a.c", "x * 5", "x << 5");
+    history.on("upstream").change("a.c", "x * 5", "x - 5");
+    let report = history.report();
+    assert_eq!(report["suggestions"], json!([]));
+    assert_eq!(column(&report["held_back"], "reason"), ["redirects", "pins", "large", "conflicts"]);
+}
+
+#[test]
+fn one_equal_line_in_another_function_is_no_evidence() {
+    let function = |name: &str, kind: &str| {
+        format!("void {name}() {{\n  load_{name}();\n  Sum<{kind}> sum;\n  store_{name}();\n}}\n")
+    };
+    let history = History::with(&[("k.cu", &function("gemv", "float"))]);
+    history.commit("ours", &[("k.cu", &function("gemv", "float, 32"))]);
+    history.on("upstream").commit("theirs", &[("k.cu", &(function("gemv", "float") + &function("pack", "float, 32")))]);
+    assert_eq!(history.report()["commits"][0]["status"], "fork-only");
+}

@@ -7,10 +7,14 @@ use crate::project::{BLOCKED, Project};
 
 /// The exit code, the log and the runner's folder.
 fn run_action(project: &Project, variables: &[(&str, &str)]) -> (i32, String, Project) {
+    run_step("scan", project, variables)
+}
+
+fn run_step(step: &str, project: &Project, variables: &[(&str, &str)]) -> (i32, String, Project) {
     let runner = Project::with(&[]);
     let mut command = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/action"));
     let empty = ["INPUT_TARGET", "INPUT_BASELINE", "INPUT_SARIF", "INPUT_ARGUMENTS", "EVENT_BASE", "PULL_REQUEST_HEAD"];
-    command.arg("scan").current_dir(project.path("")).envs(empty.map(|name| (name, "")));
+    command.arg(step).current_dir(project.path("")).envs(empty.map(|name| (name, "")));
     command.envs([("INPUT_PATH", "."), ("INPUT_FAIL_ON", "risk"), ("INPUT_SINCE", "auto")]);
     command.env("INPUT_PROGRAM", env!("CARGO_BIN_EXE_rocready")).envs(variables.iter().copied());
     let files = [("RUNNER_TEMP", ""), ("GITHUB_OUTPUT", "output"), ("GITHUB_STEP_SUMMARY", "summary")];
@@ -61,4 +65,17 @@ fn inputs_stay_text() {
         assert_eq!(run_action(&project, &[(input, "$(touch ran); touch ran")]).0, 2, "{input}");
     }
     assert!(!project.path("ran").exists());
+}
+
+#[test]
+fn a_change_that_skips_a_test_fails_at_its_own_line() {
+    let helper = "import pytest, torch\ndef need_nvidia():\n    if torch.version.hip:\n        pytest.skip()\n";
+    let project = Project::committed(&[("test_a.py", &format!("{helper}def test_sum():\n    assert add()\n"))]);
+    let before = project.git("rev-parse HEAD");
+    assert_eq!(run_step("skips", &project, &[("EVENT_BASE", &before)]).0, 0);
+    project.write("test_a.py", &format!("{helper}def test_sum():\n    need_nvidia()\n    assert add()\n"));
+    project.commit();
+    let (code, log, _) = run_step("skips", &project, &[("EVENT_BASE", &before)]);
+    assert!(code == 1 && log.contains("test_a.py:6 turns off test_a.py::test_sum"), "{log}");
+    assert_eq!(run_step("skips", &project, &[]).0, 0);
 }

@@ -91,3 +91,18 @@ fn a_server_that_keeps_failing_is_left_alone_and_old_blockers_are_not_sent() {
     assert!(advise(&project, &server, "--all").1.contains("it was not asked"));
     assert_eq!(server.requests.try_iter().count(), 3);
 }
+
+#[test]
+fn a_busy_server_is_asked_again_and_reasoning_is_dropped() {
+    let parts = json!([{"type": "text", "text": "<think>Musing.</think>Use "}, {"type": "text", "text": "MIGraphX."}]);
+    let done = json!({"choices": [{"message": {"content": parts}}]}).to_string();
+    for wait in ["0", "Sun, 06 Nov 1994 08:49:37 GMT"] {
+        let (done, was_busy) = (done.clone(), std::cell::Cell::new(false));
+        let server = Server::start(move |_| match was_busy.replace(true) {
+            false => Some((format!("429 Slow down\r\nRetry-After: {wait}"), Vec::new())),
+            true => Some(("200 OK".to_owned(), done.clone().into_bytes())),
+        });
+        let (out, _) = advise(&Project::with(&[("a.py", BLOCKED)]), &server, "--format json");
+        assert!(out.contains(r#""text": "Use MIGraphX.""#), "{out}");
+    }
+}

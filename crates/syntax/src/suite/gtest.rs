@@ -1,16 +1,23 @@
 //! Tests in C++: `GTEST_SKIP()` and `return` under an `#if`, and tests and checks that an `#if` compiles out.
 
+use std::ops::Range;
+
 use rocready_core::Span;
 
 use super::{Covers, Kind, Loss, Naming, Outline, SpecialCase, Step};
 use crate::cpp::{self, Branch, Code, DEFINED};
 use crate::guard::{Term, Value, is_cuda_flag};
 
-/// The names in the terms are macros, as in [`cpp::Branch::condition`].
+/// What the terms call the two parts of the GPU's capability.
+pub const CAPABILITY: [&str; 2] = ["$major", "$minor"];
+
+/// The other names in the terms are macros, as in [`cpp::Branch::condition`].
 pub fn read(text: &str, tests: &Outline) -> Vec<Loss> {
     let file = File { text, tests, code: Code::new(text, |_| false), directives: cpp::Outline::new(text) };
     let exits = file.code.names(file.code.main.clone()).filter_map(|(at, name)| file.exit(at, name));
-    exits.chain(file.directives.branches.iter().filter_map(|branch| file.compiled_out(branch))).collect()
+    let compiled_out = file.directives.branches.iter().filter_map(|branch| file.compiled_out(branch));
+    let macros = text.match_indices("define").filter_map(|(at, _)| file.skipping_macro(at));
+    exits.chain(compiled_out).chain(macros).collect()
 }
 
 /// The branches of code that is no test whose directive names ROCm.
@@ -18,7 +25,7 @@ pub fn special_cases(text: &str) -> Vec<SpecialCase> {
     let directives = cpp::Outline::new(text);
     let case = |branch: &Branch| {
         let step = Some(step(text, &directives, branch)).filter(|step| step.naming == Naming::Rocm)?;
-        Some(SpecialCase { step, span: branch.directive.to(branch.body), gives_up: false })
+        Some(SpecialCase { step, span: branch.directive.to(branch.body), speaks_for_itself: false })
     };
     directives.branches.iter().filter(|branch| branch.has_code).filter_map(case).collect()
 }
@@ -34,7 +41,7 @@ impl File<'_> {
     fn exit(&self, at: usize, name: &str) -> Option<Loss> {
         let code = &self.code;
         let kind = match name {
-            "GTEST_SKIP" => Kind::Skip,
+            "GTEST_SKIP" | "GTEST_SKIP_" => Kind::Skip,
             "return" if code.is(at + 1, ";") && self.test_at(code.span(at).start).is_some() => Kind::EarlyReturn,
             _ => return None,
         };
@@ -49,6 +56,34 @@ impl File<'_> {
         Some(Loss { reason: Term::text(&reason), ..Loss::new(kind, steps, action, self.covers(at)) })
     }
 
+    /// The `#define` whose keyword is at `at`, if the macro skips the test that uses it.
+    fn skipping_macro(&self, at: usize) -> Option<Loss> {
+        let start = self.text[..at].trim_end_matches([' ', '\t']).strip_suffix('#')?.len();
+        let mut ends = self.text[at..].match_indices('\n').map(|(end, _)| at + end);
+        let end = ends.find(|&end| !self.text[..end].ends_with('\\')).unwrap_or(self.text.len());
+        let words = || cpp::names_in(&self.text[at..end]);
+        let name = words().nth(1).filter(|_| words().skip(2).any(|word| word.starts_with("GTEST_SKIP")))?;
+        let around = self.directives.branches_around(start as u32);
+        let mut steps: Vec<Step> = around.map(|branch| step(self.text, &self.directives, branch)).collect();
+        steps.sort_by_key(|step| step.start);
+        steps.extend(words().any(|word| word == "if").then(|| Step::written(Term::UNKNOWN, start as u32, "")));
+        Some(Loss::new(Kind::Skip, steps, Span::new(start, end), Covers::Users(name.into())))
+    }
+
+    /// A condition, in which `properties.major` and `properties.minor` are the GPU's capability.
+    fn condition(&self, tokens: Range<usize>) -> Term {
+        let code = &self.code;
+        let is_part = |at: usize| matches!(code.text(at), "major" | "minor") && matches!(code.text(at - 1), "." | "->");
+        if !tokens.clone().any(is_part) || !self.text.contains("DeviceProp") {
+            return code.term(tokens);
+        }
+        let kept = tokens.filter(|&at| !is_part(at + 1) && !is_part(at + 2));
+        let written = kept.map(|at| code.text(at)).collect::<Vec<_>>().join(" ");
+        let function = Term::Value(Value::Function(cpp::lower_text(&written, &["major", "minor"]).into()));
+        let parts = CAPABILITY.map(|name| Term::Name(name.into()));
+        Term::Call([function].into_iter().chain(parts).collect())
+    }
+
     /// The condition of the `if` whose statement or block starts here.
     fn condition_before(&self, at: usize) -> Option<Step> {
         let code = &self.code;
@@ -60,7 +95,8 @@ impl File<'_> {
         let written = code.text_of(code.inside(open));
         // `std::is_same_v<Space, Kokkos::HIP>` holds in those instances of a test that run on AMD GPUs.
         let picks_hip = written.contains("is_same") && written.contains("HIP") && !written.contains(['!', '|']);
-        let term = if picks_hip { Term::all([Term::IS_ROCM, Term::UNKNOWN]) } else { code.term(code.inside(open)) };
+        let term =
+            if picks_hip { Term::all([Term::IS_ROCM, Term::UNKNOWN]) } else { self.condition(code.inside(open)) };
         code.is(keyword, "if").then(|| Step::written(term, code.span(keyword).start, written))
     }
 

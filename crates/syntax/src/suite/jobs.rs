@@ -4,7 +4,7 @@ use rocready_core::{Flaw, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::selectors::command_words;
-use super::{Selector, deselections, has_word};
+use super::{Selector, bazel, deselections, has_word};
 use crate::Language;
 use crate::build::{self, Kind, Switches, Vendor};
 use crate::guard::{Evaluator, Platform, Truth};
@@ -29,7 +29,8 @@ pub struct Mention {
 
 /// Whether a file with this path, in no language, may be a list of tests to leave out on ROCm.
 pub fn may_be_list(path: &str) -> bool {
-    (path.ends_with(".txt") || path.ends_with(".bazelrc")) && Vendor::of_path(path) == Some(Vendor::Rocm)
+    bazel::is_build_file(path)
+        || (path.ends_with(".txt") || path.ends_with(".bazelrc")) && Vendor::of_path(path) == Some(Vendor::Rocm)
 }
 
 /// Whether a file may leave a test out, or run one by name.
@@ -44,6 +45,14 @@ pub fn may_matter(path: &str, text: &str) -> bool {
 pub fn read(path: &str, text: &str, rocm: &Platform) -> Jobs {
     let of_path = Vendor::of_path(path);
     let mut jobs = Jobs::default();
+    if bazel::is_build_file(path) {
+        let mention = |(span, source): (Span, &str)| {
+            let selector = Selector::Name(format!("{}/{source}", rocready_core::path::parent(path)).into());
+            Mention { span, selector, vendor: Some(Vendor::Rocm) }
+        };
+        jobs.left_out = bazel::tagged_off(&without_comments(text)).into_iter().map(mention).collect();
+        return jobs;
+    }
     let Some(language @ (Language::Shell | Language::Yaml)) = Language::of_path(path) else {
         let is_list = has_word(rocready_core::path::file_name(path), LIST_WORDS);
         text.lines().for_each(|line| jobs.add(text, Span::of_slice(text, line), of_path, is_list));
@@ -79,8 +88,7 @@ pub fn read(path: &str, text: &str, rocm: &Platform) -> Jobs {
 impl Jobs {
     /// `is_list` is for a list of bare names.
     fn add(&mut self, text: &str, span: Span, vendor: Option<Vendor>, is_list: bool) {
-        let lines = span.text(text).split_inclusive('\n');
-        let code: String = lines.map(|line| blank_from(line, comment_start(line))).collect();
+        let code = without_comments(span.text(text));
         let mention =
             |(inner, selector): (Span, Selector)| Mention { span: inner.shifted(span.start), selector, vendor };
         let named = |word: &str| (Span::of_slice(&code, word), Selector::Name(word.into()));
@@ -127,6 +135,10 @@ fn arguments_of_pytest(command: &str) -> impl Iterator<Item = &str> {
         looks_so && pair[1].starts_with(char::is_alphabetic) && !matches!(pair[1], "not" | "and" | "or")
     };
     words.windows(2).filter(|pair| is_path(pair)).map(|pair| pair[1]).collect::<Vec<_>>().into_iter()
+}
+
+fn without_comments(text: &str) -> String {
+    text.split_inclusive('\n').map(|line| blank_from(line, comment_start(line))).collect()
 }
 
 fn comment_start(line: &str) -> usize {

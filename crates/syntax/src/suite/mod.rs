@@ -3,6 +3,7 @@
 //! A reader says what a place takes and under which conditions. Whether that hits ROCm and spares CUDA is for the guard
 //! evaluator to say.
 
+mod bazel;
 mod excerpt;
 pub mod gtest;
 pub mod jobs;
@@ -93,8 +94,8 @@ pub enum Covers {
 pub struct SpecialCase {
     pub step: Step,
     pub span: Span,
-    /// Whether it does nothing but refuse, or turn something off.
-    pub gives_up: bool,
+    /// Whether its code shows that it is one, with no comment to admit it.
+    pub speaks_for_itself: bool,
 }
 
 impl Step {

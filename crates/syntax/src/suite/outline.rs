@@ -58,6 +58,9 @@ impl Outline {
             let most = reader.function_indent.map_or(usize::MAX, |indent| indent + 1);
             let indent = line.iter().take(most).take_while(|byte| matches!(byte, b' ' | b'\t')).count();
             if indent < most && line.get(indent).is_some_and(|first| !b"#)]}".contains(first)) {
+                // A formatter moves a long value to the next line.
+                let wraps = line.ends_with(b"= (") && end < bytes.len();
+                let line = if wraps { &bytes[start..first_of(bytes, end + 1, b"\n")] } else { line };
                 reader.line(line, start, indent, continues);
             }
             if indent < line.len() {
@@ -130,6 +133,17 @@ fn end_of_deeper_lines(bytes: &[u8], mut at: usize, indent: usize) -> usize {
     at
 }
 
+/// Whether a line of a class makes a test of another method, as `test_gpu = partialmethod(Base._test_sum)` does.
+fn binds_a_test(line: &[u8]) -> bool {
+    let line = str::from_utf8(line).ok().filter(|line| line.starts_with("test"));
+    let Some((name, value)) = line.and_then(|line| line.split_once('=')) else { return false };
+    let value = value.trim().trim_start_matches('(').trim_start();
+    let path = &value[..value.bytes().take_while(|&byte| is_name_byte(byte) || byte == b'.').count()];
+    let last = path.rsplit('.').next().unwrap_or(path);
+    let is_method = last.starts_with("_test") || last.starts_with("test") && path.starts_with(char::is_uppercase);
+    name.trim_end().bytes().all(is_name_byte) && (last == "partialmethod" || path == value && is_method)
+}
+
 fn gtest_names(text: &str) -> Option<[&str; 2]> {
     const MAX_HEAD_BYTES: usize = 512;
     let (name, rest) = text[..text.floor_char_boundary(MAX_HEAD_BYTES)].split_once('(')?;
@@ -164,7 +178,8 @@ impl Reader {
         }
         let first = self.decorators.take().filter(|(_, at)| *at == indent).map_or(start, |(first, _)| first);
         self.close(indent, first);
-        let Some(keyword) = keyword else {
+        let is_bound_test = || !self.open.is_empty() && binds_a_test(code);
+        let Some(keyword) = keyword.or_else(|| is_bound_test().then_some("")) else {
             // A line of a matrix product has a blank after its `@`.
             self.decorators = (code[0] == b'@' && code.get(1) != Some(&b' ')).then_some((start, indent));
             return;

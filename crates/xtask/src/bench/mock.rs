@@ -58,7 +58,10 @@ fn two_jobs(bench: &mut Bench, program: &Path) -> Result<()> {
         anyhow::Ok(wall)
     };
     let (one, two) = (wall("1")?, wall("2")?);
-    println!("\nThe kernel's wall time: {one:.3} s, and {two:.3} s with `--jobs 2`, which is {:.2} times as fast.", one / two);
+    println!(
+        "\nThe kernel's wall time: {one:.3} s, and {two:.3} s with `--jobs 2`, which is {:.2} times as fast.",
+        one / two
+    );
     bench.hold(two / one, 1.0 / LEAST_GAIN_OF_TWO_JOBS, "wall time of two jobs over that of one");
     Ok(())
 }

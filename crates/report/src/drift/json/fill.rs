@@ -27,6 +27,12 @@ impl<'a> Fork<'a> {
             untested: drift.untested.iter().map(|file| &*file.path).collect(),
             tests: Tests { deleted: &drift.deleted_tests, turned_off: &drift.disabled_tests },
             suggestions: drift.suggestions.iter().map(Suggestion::new).collect(),
+            held_back: drift
+                .held_back
+                .iter()
+                .map(|(hold, id)| HeldBack { id: id.as_str(), reason: hold.words().0 })
+                .collect(),
+            surviving_lines: drift.surviving_lines(),
             trees: drift.trees.as_ref().map(Trees::new),
             history: drift.history.as_ref().map(|months| months.iter().map(Month::new).collect()),
             complete: drift.is_complete,

@@ -74,6 +74,10 @@ struct Fork<'a> {
     tests: Tests<'a>,
     /// What to send upstream first.
     suggestions: Vec<Suggestion<'a>>,
+    /// The fork-only commits that are not suggested.
+    held_back: Vec<HeldBack<'a>>,
+    /// The fork-only lines, and the fork's lines that upstream has or once had.
+    surviving_lines: usize,
     /// Set where the files were compared in place of the commits.
     trees: Option<Trees<'a>>,
     /// With `--history`, oldest first.
@@ -168,6 +172,14 @@ struct Share<'a> {
 struct Tests<'a> {
     deleted: &'a [String],
     turned_off: &'a [String],
+}
+
+#[derive(Serialize, JsonSchema)]
+struct HeldBack<'a> {
+    id: &'a str,
+    /// One of `not-tried`, `conflicts`, `dependent`, `large`, `rewritten`, `no-place`, `only-skips`, `redirects`, `pins` and
+    /// `uncertain`.
+    reason: &'a str,
 }
 
 #[derive(Serialize, JsonSchema)]

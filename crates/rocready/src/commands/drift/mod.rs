@@ -12,6 +12,7 @@ use rocready_report::drift::{self as report, Comparison, Fork};
 use self::scope::{Filters, Scope};
 use self::sides::Sources;
 use crate::Outcome;
+use crate::folder::repository_root;
 use crate::output::{Output, note, spinner};
 use crate::project::Platforms;
 use crate::settings::Settings;
@@ -131,7 +132,11 @@ fn compare(arguments: &Arguments) -> Result<Comparison> {
         drift.enter(sources.prefix());
         measured.push(Fork { side: fork.side, drift });
     }
+    let is_revision = |side: &String| !side.contains([':', '#']) && !Path::new(side).is_dir();
+    let folder = arguments.path.canonicalize().ok().filter(|_| arguments.fork.iter().any(is_revision));
+    let top = folder.as_deref().and_then(repository_root);
     Ok(Comparison {
+        project: top.and_then(|top| Some(top.file_name()?.to_string_lossy().into_owned())),
         upstream: upstream.side,
         forks: measured,
         paths: scope.shown(),

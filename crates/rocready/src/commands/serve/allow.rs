@@ -24,8 +24,7 @@ impl AllowList {
 
     /// The URL to give git, which is the one that was checked and not the one that was typed.
     pub fn admit(&self, typed: &str) -> Result<String> {
-        let typed = typed.trim();
-        let url = if typed.contains("://") { normalised(typed) } else { normalised(&format!("https://{typed}")) }?;
+        let url = repository_of(normalised(&as_url(typed.trim()))?);
         ensure!(url.matches('/').count() > 2, "it names no repository");
         let within = format!("{url}/");
         ensure!(self.prefixes.iter().any(|prefix| within.starts_with(prefix)), "it is not under an allowed address");
@@ -33,6 +32,30 @@ impl AllowList {
         let needs_suffix = url.contains("://gitlab.") && !url.ends_with(".git");
         Ok(if needs_suffix { url + ".git" } else { url })
     }
+}
+
+/// What was pasted, as a URL: with https in place of ssh or of nothing, and without a page's query.
+fn as_url(typed: &str) -> String {
+    let typed = typed.split(['?', '#']).next().unwrap_or(typed);
+    match (typed.strip_prefix("git@"), typed.strip_prefix("ssh://git@")) {
+        (Some(place), _) => format!("https://{}", place.replacen(':', "/", 1)),
+        (_, Some(place)) => format!("https://{place}"),
+        _ if typed.contains("://") => typed.to_owned(),
+        _ => format!("https://{typed}"),
+    }
+}
+
+/// Without what a forge adds for a page of the repository, such as `/tree/main`.
+fn repository_of(url: String) -> String {
+    /// The scheme, an empty part, the host, the owner and the name.
+    const LEAST_PARTS: usize = 5;
+    let mut parts: Vec<&str> = url.split('/').collect();
+    let is_flat = PUBLIC_FORGES.iter().any(|forge| url.starts_with(forge)) && !url.contains("://gitlab.");
+    let starts_page = |part: &&str| is_flat || matches!(*part, "-" | "tree" | "blob");
+    if let Some(page) = parts.iter().skip(LEAST_PARTS).position(starts_page) {
+        parts.truncate(LEAST_PARTS + page);
+    }
+    parts.join("/")
 }
 
 /// `scheme://host[:port]/names`, of characters that no two readers of URLs take differently.
@@ -78,9 +101,16 @@ mod tests {
 
     #[test]
     fn spellings_of_an_allowed_url_are_normalised() {
-        for typed in
-            [" HTTPS://Forge.Example:443/team//a/ ", "forge.example/team/a", "https://forge.example/team/a#top"]
-        {
+        for typed in [
+            " HTTPS://Forge.Example:443/team//a/ ",
+            "forge.example/team/a",
+            "https://forge.example/team/a#top",
+            "https://forge.example/team/a?tab=readme",
+            "https://forge.example/team/a/tree/main/src",
+            "https://forge.example/team/a/-/issues",
+            "git@forge.example:team/a",
+            "ssh://git@forge.example/team/a",
+        ] {
             assert_eq!(list().admit(typed).unwrap(), "https://forge.example/team/a");
         }
     }
@@ -107,7 +137,6 @@ mod tests {
             "https://user@forge.example/team/a",
             "https://forge.example:8443/team/a",
             "https://f\u{43e}rge.example/team/a",
-            "https://forge.example/team/a?b",
             "http://forge.example/team/a",
             "file:///team/a",
             "--upload-pack=x",

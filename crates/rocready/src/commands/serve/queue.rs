@@ -4,20 +4,14 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use rocready_report::html::serve::{Stage, Status};
+use rocready_report::html::serve::{Job, Stage, Status};
 
 use crate::remote::Progress;
 
 /// How many scans may wait or run, and how many are remembered with those that have ended.
 pub const MOST_UNDER_WAY: usize = 16;
 const MOST_REMEMBERED: usize = 256;
-
-#[derive(Clone)]
-pub struct Job {
-    pub number: u64,
-    pub url: String,
-    pub status: Status,
-}
+const SHOWN_FAILURES: usize = 5;
 
 #[derive(Default)]
 pub struct Queue {
@@ -57,8 +51,12 @@ impl Queue {
         Some(job)
     }
 
-    pub fn under_way(&self) -> Vec<(u64, String)> {
-        unended(&self.jobs()).map(|job| (job.number, job.url.clone())).collect()
+    /// The scans that are under way, and the latest failures that no later scan of the same URL has replaced.
+    pub fn listed(&self) -> Vec<Job> {
+        let jobs = self.jobs();
+        let is_latest = |job: &&Job| !jobs.iter().any(|other| other.number > job.number && other.url == job.url);
+        let failed = jobs.iter().rev().filter(|job| job.status.stage == Stage::Failed).filter(is_latest);
+        unended(&jobs).chain(failed.take(SHOWN_FAILURES)).cloned().collect()
     }
 
     /// Waits for the oldest scan that has not ended.

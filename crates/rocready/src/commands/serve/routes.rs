@@ -77,7 +77,7 @@ async fn index(State(server): Shared) -> Response {
 }
 
 fn ranking(server: &Server, url: &str, refusal: Option<&str>) -> Response {
-    let form = Form { allowed: server.allowed.prefixes(), url, refusal, under_way: &server.queue.under_way() };
+    let form = Form { allowed: server.allowed.prefixes(), url, refusal, jobs: &server.queue.listed() };
     page(|out| server.site().board.write_page(Some(&form), out))
 }
 

@@ -10,11 +10,14 @@ use rocready_scan::Tree;
 use rocready_skips::{Runs, Sources};
 
 use crate::Outcome;
+use crate::origin::origin_of;
 use crate::output::{Output, note};
 use crate::project::Selection;
 use inputs::Inputs;
 use past::Past;
 
+/// A failed gate names this many lines; the report has the rest.
+const NAMED_LINES: usize = 10;
 const EXAMPLES: &str = "Examples:
   rocready skips
   rocready skips --history --from 2025-01 --format html -o skips.html
@@ -125,7 +128,9 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         .as_deref()
         .map(|rocm| Runs::compare(rocm, inputs.cuda_run.as_deref(), &ledger.snapshot, changes));
     let (name, since) = (project.name(), since.as_ref());
+    let origin = matches!(arguments.format, Format::Html).then(|| origin_of(&project.root)).flatten();
     let report = Report {
+        origin: origin.as_ref(),
         name: &name,
         ledger: &ledger,
         since,
@@ -150,6 +155,9 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
             "failed: the skip debt has grown since {}: {off} turned off, {on} re-enabled",
             since.revision.escape_debug()
         ));
+        for (test, (path, line)) in since.lines.iter().take(NAMED_LINES) {
+            note(format_args!("  {}:{line} turns off {}", path.escape_debug(), test.escape_debug()));
+        }
         return Ok(Outcome::GateFailed);
     }
     ensure!(

@@ -118,7 +118,10 @@ impl Past {
         }
         let before = earlier.snapshot(list.or(inputs.disabled.as_ref()));
         let changes = Changes::between(&before, &ledger.snapshot, sources.options());
+        let turned_off = changes.added.iter().chain(&changes.widened);
+        let lines = turned_off.filter_map(|test| Some((test.clone(), ledger.line_that_turned_off(test, &before)?)));
         Ok(Some(Since {
+            lines: lines.collect(),
             revision: revision.to_owned(),
             before: before.counts(),
             changes,

@@ -15,7 +15,8 @@ pub const STAR: &str = "$star";
 pub const KEYWORD: &str = "$keyword";
 
 const JAX_MARKS: [&str; 2] = ["skip_on_devices", "run_on_devices"];
-const EXACT: [&str; 7] = [
+const EXACT: [&str; 8] = [
+    "runtimeGetVersion",
     "test_device_matches",
     "device_under_test",
     "default_backend",
@@ -43,7 +44,7 @@ pub fn call(name: &str, arguments: &[Value]) -> Option<Term> {
         "is_cuda_compute_capability_at_least" | "is_cuda_compute_capability_equal" => {
             Term::all([!Term::IS_ROCM, Term::UNKNOWN])
         }
-        "get_build_version" => {
+        "get_build_version" | "runtimeGetVersion" => {
             let scaled = |index: usize, by: i64| {
                 item(release(Property::HipVersion), index).calculate(Arithmetic::Multiply, Term::int(by))
             };

@@ -1,5 +1,7 @@
 //! What a test suite's names mean: those of any project, and its helpers and marks with all their arguments.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 
 use super::harnesses::{self, KEYWORD, MAP, SKIPS, STAR, XFAILS};
@@ -9,10 +11,13 @@ use crate::python::{Exports, Function, Name, last_part};
 
 /// How many definitions are looked through for a word about ROCm.
 const MAX_FOLLOWED: usize = 64;
+/// A function that leads to more others than this is evaluated in full.
+const MAX_CALLED: usize = 512;
 
 pub struct Helpers<'a> {
     names: Names,
     functions: FxHashMap<&'a str, &'a Function>,
+    has_effects: FxHashMap<&'a str, OnceLock<bool>>,
 }
 
 impl<'a> Helpers<'a> {
@@ -20,6 +25,7 @@ impl<'a> Helpers<'a> {
     pub fn new(modules: impl Iterator<Item = (&'a str, &'a Exports)> + Clone) -> Self {
         let functions = modules.clone().flat_map(|(_, exports)| &exports.functions);
         Self {
+            has_effects: functions.clone().map(|function| (&*function.name, OnceLock::new())).collect(),
             functions: functions.map(|function| (&*function.name, function)).collect(),
             names: Names::of(modules.map(|(name, exports)| (name, exports.bindings.clone(), exports.stars.clone()))),
         }
@@ -51,8 +57,40 @@ impl<'a> Helpers<'a> {
         false
     }
 
+    /// Whether a function can skip or xfail at all. Most only call others that cannot, and those may call each other for
+    /// ever, which evaluating them would take for "perhaps".
+    fn has_effects(&self, function: &'a Function, seen: &mut FxHashMap<&'a str, bool>) -> bool {
+        if let Some(&known) = seen.get(&*function.name).or(self.has_effects[&*function.name].get()) {
+            return known;
+        }
+        seen.insert(&function.name, false);
+        let found =
+            seen.len() > MAX_CALLED || [&function.skips, &function.xfails].iter().any(|it| self.may_hold(it, seen));
+        seen.insert(&function.name, found);
+        found
+    }
+
+    fn may_hold(&self, effect: &Term, seen: &mut FxHashMap<&'a str, bool>) -> bool {
+        match effect {
+            Term::All(parts) => parts.iter().all(|part| self.may_hold(part, seen)),
+            Term::Any(parts) => parts.iter().any(|part| self.may_hold(part, seen)),
+            Term::Choose(parts) => parts[1..].iter().any(|part| self.may_hold(part, seen)),
+            Term::Call(parts)
+                if let [Term::Value(Value::Reference(callee)), Term::Value(Value::Text(name)), ..] = &**parts
+                    && matches!(&**callee, SKIPS | XFAILS) =>
+            {
+                let by_name = |wanted| harnesses::mark(wanted, last_part(name), &[]).is_some();
+                [SKIPS, XFAILS].into_iter().any(by_name)
+                    || self.function(name).is_some_and(|it| self.has_effects(it, seen))
+            }
+            _ => *effect != Term::FALSE,
+        }
+    }
+
     fn effect(&self, wanted: &str, name: &str, arguments: &[Value], evaluator: &Evaluator) -> Value {
-        let has_effects = |function: &&Function| function.skips != Term::FALSE || function.xfails != Term::FALSE;
+        let has_effects = |function: &&'a Function| {
+            *self.has_effects[&*function.name].get_or_init(|| self.has_effects(function, &mut FxHashMap::default()))
+        };
         let is_exact = matches!(last_part(name), "skip_on_devices" | "run_on_devices");
         match self.function(name).filter(has_effects).filter(|_| !is_exact) {
             Some(function) => {

@@ -6,8 +6,8 @@ use ruff_text_size::Ranged;
 use super::values::Purpose;
 use super::{Reader, Role, any_statement};
 use crate::guard::{Term, Value};
-use crate::python::span_of;
 use crate::python::walker::{MAX_TERM_SIZE, is_about_platform};
+use crate::python::{last_part, span_of};
 use crate::suite::{Covers, Kind, Loss, Naming, SpecialCase, Step, has_word};
 
 const CHECK_WORDS: &str = "assert check gradcheck gradgradcheck verify compare expect test raises";
@@ -27,6 +27,7 @@ impl<'a> Reader<'a> {
                 self.under(rejected, |reader| reader.record(reader.loss_here(Kind::DroppedParameter, call)));
             }
             _ if self.change_collection(call) => return Term::FALSE,
+            _ if self.owner.role == Role::Body && self.register_as_disabled(call) => {}
             _ if self.owner.role == Role::Helper => self.pass_on_marks(expression),
             // A helper that asks about the platform itself is a site of its own.
             _ if self.depends_on_caller(call) => self.apply_marks(expression, false),
@@ -34,6 +35,18 @@ impl<'a> Reader<'a> {
         }
         self.inspect(expression, Purpose::Plain);
         Term::FALSE
+    }
+
+    /// Reads a call such as `register_amd_ci(disabled="hangs")`, which takes the file out of one vendor's jobs.
+    fn register_as_disabled(&mut self, call: &'a ast::ExprCall) -> bool {
+        let naming = Naming::of(self.head(&call.func));
+        let switch = ["disabled", "disable", "skip"].iter().find_map(|name| call.arguments.find_keyword(name));
+        let Some(switch) = switch.filter(|_| naming != Naming::Neither) else { return false };
+        let on_vendor = if naming == Naming::Rocm { Term::IS_ROCM } else { !Term::IS_ROCM };
+        let term = Term::all([on_vendor, self.walker.lower_condition(&switch.value)]);
+        let (step, reason) = (Step { term, start: call.start().into(), naming }, self.walker.lower(&switch.value));
+        self.under(step, |reader| reader.record(Loss { reason, ..reader.loss_here(Kind::NotCollected, call) }));
+        true
     }
 
     fn depends_on_caller(&mut self, call: &'a ast::ExprCall) -> bool {
@@ -49,6 +62,8 @@ impl<'a> Reader<'a> {
             "skipTest" | "SkipTest" => Some(Kind::Skip),
             "skip" if matches!(written, "skip" | "pytest.skip") => Some(Kind::Skip),
             "xfail" if matches!(written, "xfail" | "pytest.xfail") => Some(Kind::Xfail),
+            // `sys.exit(pytest.main())` runs the tests.
+            "exit" if call.as_call_expr()?.arguments.args.iter().any(Expr::is_call_expr) => None,
             // A process of its own is how distributed tests, and whole files, are skipped.
             "exit" if self.owner.role != Role::Helper || self.owner.is_nested => {
                 Some(Kind::Skip).filter(|_| self.is_test_code)
@@ -159,17 +174,35 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// A meta function or a decomposition describes an operator, which should be the same on every GPU.
+    fn works_out_shapes(&self) -> bool {
+        const WORDS: &str = "meta fake decomposition decomp";
+        let Covers::Users(function) = &self.owner.covers else { return false };
+        has_word(function, WORDS) || has_word(last_part(self.walker.surroundings.module_name()), WORDS)
+    }
+
+    /// `x = x.contiguous()`, for a kernel that cannot take what CUDA's can.
+    fn converts_in_place(&self, statement: &Stmt) -> bool {
+        let Some(ast::StmtAssign { targets, value, .. }) = statement.as_assign_stmt() else { return false };
+        let method = value.as_call_expr().and_then(|call| call.func.as_attribute_expr());
+        method.is_some_and(|method| {
+            self.code(&*method.value) == self.code(&targets[0])
+                && matches!(method.attr.as_str(), "contiguous" | "clone" | "float" | "double" | "cpu")
+        })
+    }
+
     /// Looks at a whole branch that depends on the platform, for what the other platform does without.
     pub(super) fn branch(&mut self, body: &'a [Stmt]) {
         let (Some(fork), Some(step), Some(last)) = (self.forks.last(), self.steps.last(), body.last()) else { return };
         let whole = span_of(body[0].range().cover(last.range()));
         if !self.is_test_code {
             let span = rocready_core::Span { start: step.start, ..whole };
-            let gives_up = body.iter().all(|statement| self.only_speaks(statement) || gives_up(statement));
+            let speaks_for_itself = self.works_out_shapes()
+                || body.iter().all(|it| self.only_speaks(it) || gives_up(it) || self.converts_in_place(it));
             return self.suite.special_cases.extend((step.naming == Naming::Rocm).then(|| SpecialCase {
                 step: step.clone(),
                 span,
-                gives_up,
+                speaks_for_itself,
             }));
         }
         let elsewhere =

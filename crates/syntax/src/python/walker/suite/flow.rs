@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::values::Purpose;
 use super::{Fork, Reader, Role, can_be_decided};
-use crate::guard::Term;
+use crate::guard::{Term, Value};
 use crate::python::meaning::libraries::alias;
 use crate::python::walker::variables::Changes;
 use crate::python::walker::{MAX_TERM_SIZE, is_about_platform};
@@ -100,11 +100,8 @@ impl<'a> Reader<'a> {
         let mut untaken = Step::written(Term::TRUE, 0, "");
         let (mut branches, mut leaves) = (Vec::new(), Vec::new());
         for (index, &(range, test, body)) in clauses.iter().enumerate() {
-            let own = match test {
-                Some(test) if self.code(test).contains("__main__") => Step::written(Term::TRUE, 0, ""),
-                Some(test) => self.step(test),
-                None => Step::written(Term::TRUE, 0, ""),
-            };
+            let is_main = test.is_some_and(|test| self.code(test).contains("__main__"));
+            let own = test.filter(|_| !is_main).map_or(Step::written(Term::TRUE, 0, ""), |test| self.step(test));
             let term = Term::all([untaken.term.clone(), own.term.clone()]);
             let step = Step { term, start: range.start().into(), naming: own.naming.max(untaken.naming) };
             let is_fork = is_about_platform(&step.term);
@@ -117,9 +114,14 @@ impl<'a> Reader<'a> {
                     if is_fork {
                         reader.branch(body);
                     }
+                    if let Some(name) = test.and_then(|test| returned_if_present(test, body)) {
+                        reader.walker.bind(name, Term::Value(Value::Present));
+                    }
                     reader.block(body)
                 })
             });
+            // A runner that imports the file reads on, however the file ends when it is started by itself.
+            let left = if is_main { Term::FALSE } else { left };
             self.forks.truncate(self.forks.len() - usize::from(is_fork));
             untaken.term = Term::all([untaken.term, !own.term.clone()]).within(MAX_TERM_SIZE);
             untaken.naming = step.naming;
@@ -200,6 +202,18 @@ impl<'a> Reader<'a> {
         self.block(&attempt.finalbody);
         if attempt.handlers.is_empty() { leaves } else { Term::all([leaves, Term::UNKNOWN]) }
     }
+}
+
+/// The variable in `if reason: return reason`, however the condition is spelled.
+fn returned_if_present<'a>(test: &Expr, body: &'a [Stmt]) -> Option<&'a str> {
+    let [Stmt::Return(exit)] = body else { return None };
+    let returned = exit.value.as_deref()?.as_name_expr()?.id.as_str();
+    let asked = match test {
+        Expr::Compare(it) if *it.ops == [ast::CmpOp::IsNot] && it.comparators[0].is_none_literal_expr() => &it.left,
+        _ => test,
+    };
+    let asked = asked.as_named_expr().map_or(asked, |named| &named.target);
+    (asked.as_name_expr()?.id == returned).then_some(returned)
 }
 
 fn is_import(variable: &str, term: &Term) -> bool {

@@ -12,7 +12,8 @@ use crate::python::meaning::libraries::{self, reference};
 use crate::python::{Name, span_of};
 use crate::suite::{Kind, Loss, Naming, Step};
 
-const REASONS: [&str; 5] = ["reason", "msg", "message", "skip_reason", "why"];
+const REASONS: [&str; 6] = ["reason", "msg", "message", "skip_reason", "skip_message", "why"];
+const CONDITIONS: [&str; 3] = ["condition", "pred", "predicate"];
 
 pub struct Mark {
     pub kind: Kind,
@@ -102,6 +103,8 @@ impl<'a> Reader<'a> {
                 .chain(call.arguments.args.first())
                 .flat_map(|part| reader.marks(part))
                 .collect(),
+            // An entry of a table of operators holds marks, and is none.
+            Expr::Call(_) if reader.head(expression).ends_with("Info") => Vec::new(),
             Expr::Call(_) | Expr::Name(_) | Expr::Attribute(_) => {
                 reader.well_known_mark(expression).unwrap_or_else(|| reader.defined_marks(expression))
             }
@@ -114,15 +117,17 @@ impl<'a> Reader<'a> {
     fn well_known_mark(&mut self, expression: &'a Expr) -> Option<Vec<Mark>> {
         let plain = self.head(expression).replace('_', "").to_ascii_lowercase();
         let arguments = expression.as_call_expr().map(|call| &call.arguments);
-        let first = arguments
-            .and_then(|given| given.find_keyword("condition").map(|named| &named.value).or(given.args.first()));
+        let first = arguments.and_then(|given| {
+            let named = CONDITIONS.iter().find_map(|keyword| given.find_keyword(keyword));
+            named.map(|named| &named.value).or(given.args.first())
+        });
         let condition = first.filter(|first| !first.is_string_literal_expr() && !first.is_f_string_expr());
         let span = span_of(expression.range());
         let is_xfail = plain.starts_with("xfail") || plain.starts_with("expectedfailure");
         let kind = if is_xfail { Kind::Xfail } else { Kind::Skip };
         let mark = |steps: Vec<Step>, reason: Term| Mark { kind, steps, span, is_partial: false, reason };
-        let is_conditional =
-            (is_xfail || plain.contains("skip")) && (plain.ends_with("if") || plain.ends_with("unless"));
+        let is_conditional = (is_xfail || plain.contains("skip") || plain.starts_with("disable"))
+            && ["if", "unless", "predicate"].iter().any(|end| plain.ends_with(end));
         Some(match (plain.as_str(), condition) {
             ("decorateif", Some(inner)) => {
                 let holds = self.step(arguments?.args.get(1)?);

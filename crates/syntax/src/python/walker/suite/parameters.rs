@@ -57,7 +57,8 @@ impl<'a> Reader<'a> {
             Purpose::Parameter => are_lists && (!taken.is_tuple_expr() || is_subset) || is_emptied,
             _ => is_subset && !taken.is_tuple_expr(),
         };
-        counts && wanted.iter().any(|case| !listed.contains(case))
+        let runs_on_the_cpu = |case: &str| has_word(case, "cpu") && !has_word(case, "cuda gpu offload");
+        counts && wanted.iter().any(|case| !listed.contains(case) && !runs_on_the_cpu(case))
     }
 
     /// Each case as it is written, where the expression lists them.

@@ -56,7 +56,8 @@ impl<'a> Reader<'a> {
             return pairs
                 .for_each(|(target, value)| self.nested(target, |it| it.assign(target, value, after)).unwrap_or(()));
         }
-        let name = root_name(target);
+        let mut unpacked = target.as_tuple_expr().into_iter().flatten().map(root_name);
+        let name = unpacked.find(|name| tolerances::sense_of(name).is_some()).unwrap_or(root_name(target));
         match name {
             "pytestmark" => return self.apply_marks(value, false),
             "__unittest_skip__" => return self.effects.add(Kind::Skip, self.path()),
@@ -64,7 +65,10 @@ impl<'a> Reader<'a> {
                 let step = self.step(value);
                 return self.record(self.loss_unless(Kind::NotCollected, &step, value));
             }
-            _ if target.is_name_expr() && self.define_mark(name, value) => return,
+            // What may be a mark may as well be a list of cases, with marks inside.
+            _ if target.is_name_expr() && self.define_mark(name, value) => {
+                return self.stored(name, |reader| reader.inspect(value, Purpose::Plain));
+            }
             _ => self.pass_on_marks(value),
         }
         let (is_table, may_differ) = (tables::is_table(name), self.may_differ(value));
