@@ -317,8 +317,7 @@ impl Judge<'_> {
         for (dword, cell) in (dwords.start..).zip(cells) {
             let mut bits = 15 | silent;
             if is_ragged {
-                let [before, after] =
-                    [bytes.start.saturating_sub(4 * dword), (4 * dword + 4).saturating_sub(bytes.end)];
+                let [before, after] = [bytes.start.saturating_sub(4 * dword), 4 - (bytes.end - 4 * dword).min(4)];
                 bits = 15 << before & 15 >> after | silent;
             }
             let known = Cell { write: live(cell.write), reads: [live(cell.reads[0]), live(cell.reads[1])] };

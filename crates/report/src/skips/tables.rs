@@ -150,7 +150,7 @@ impl Report<'_> {
             };
             stage.changes.iter().flat_map(changed_tests).map(row).collect::<Vec<_>>()
         });
-        Table::new("period-tests", "The tests of each period", "", &["Period", "Change", "Test"]).with(rows)
+        Table::new("period-tests", "Tests by period", "", &["Period", "Change", "Test"]).with(rows)
     }
 
     fn oldest(&self) -> Table {

@@ -67,7 +67,12 @@ fn tells_a_missing_driver_from_a_missing_gpu_and_from_wsl() {
     std::fs::remove_dir_all(machine.path("root/sys/class")).unwrap();
     machine.write("root/proc/modules", "ext4 1 0 - Live 0x0\n");
     let text = machine.run("--root root");
-    assert_eq!((text.code, text.out.matches("AMD GPU").count()), (0, 1), "{}", text.out);
+    assert_eq!((text.code, text.out.matches("no AMD GPU").count()), (0, 1), "{}", text.out);
+    assert!(
+        text.out.contains("Little could be checked") && text.out.contains("not checked: an AMD GPU, ROCm"),
+        "{}",
+        text.out
+    );
     machine.write("root/proc/version", "Linux version 6.6.87.2-microsoft-standard-WSL2 (builder@host)\n");
     assert_eq!(machine.report("--root root").alarms(""), ["warning wsl"]);
     machine.write("root/proc/version", "Linux version 6.8.0 (builder@host)\n");

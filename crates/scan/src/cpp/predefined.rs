@@ -119,7 +119,7 @@ impl<'a> ConditionScope<'a, '_> {
         let mut includes = file.outline.includes.iter().zip(&file.included);
         match api::header(path).map(|header| header.twin) {
             _ if includes.any(|(include, own)| *include.path == *path && own.is_some()) => Truth::Maybe,
-            Some(api::HeaderTwin::Missing) if is_rocm => Truth::No,
+            Some(api::HeaderTwin::Missing | api::HeaderTwin::Shim(_)) if is_rocm => Truth::No,
             _ if path == "hip/hip_runtime.h" => is_rocm.into(),
             _ => Truth::Maybe,
         }

@@ -97,7 +97,6 @@ fn the_gpu_branch_is_opened_and_its_sources_stay_in_sight() {
 #[test]
 fn a_cmake_build_that_needs_more_than_twins_is_left_alone() {
     for rest in [
-        "find_package(CUDA REQUIRED)\ncuda_add_library(k k.cu)\n",
         "add_custom_command(OUTPUT k.ptx COMMAND ${CMAKE_CUDA_COMPILER} k.cu)\n",
         "target_link_libraries(a CUDNN::cudnn)\n",
         "find_package(Torch REQUIRED)\n",

@@ -46,6 +46,8 @@ pub fn run(sources: &Sources, request: &Request, gpu: &'static Gpu) -> Result<Ru
     for flags in ["HIPCC_COMPILE_FLAGS_APPEND", "HIPFLAGS"] {
         command.env(flags, format!("-gline-tables-only {}", std::env::var(flags).unwrap_or_default()).trim_end());
     }
+    // A cached kernel would name the sources of the copy that it was compiled in.
+    command.env("TRITON_CACHE_DIR", scratch.path().join("triton"));
     let summary = scratch.path().join("summary");
     command.env(pytest::VARIABLE, &summary);
     let ran = process::run(&mut command, scratch.path(), Instant::now() + request.time_limit)?;
