@@ -108,8 +108,8 @@ impl Scene<'_> {
 
     /// The report of a race or an uninitialized value, unless the same lines have had one.
     pub fn explain_once(&self, finding: &Finding) -> Option<String> {
-        static SEEN: Mutex<(BTreeSet<Vec<u64>>, BTreeSet<Vec<String>>)> =
-            Mutex::new((BTreeSet::new(), BTreeSet::new()));
+        type Seen = (BTreeSet<Vec<u64>>, BTreeSet<Vec<String>>);
+        static SEEN: Mutex<Seen> = Mutex::new((BTreeSet::new(), BTreeSet::new()));
         let (addresses, lines) = &mut *crate::lock(&SEEN);
         // A compiler makes many instructions of one line, and a template many kernels.
         let line = |step: &Step| self.frames(step.pc).iter().map(Frame::line).collect::<String>();

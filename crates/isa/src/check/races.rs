@@ -337,7 +337,7 @@ impl Judge<'_> {
             self.synchronize(cell.write, 4 * dword);
         }
         let is_silent = bits & Record::SILENT != 0;
-        if !is_silent && !(intent == Intent::Read && cell.write.0 & Record::SILENT != 0) {
+        if !(is_silent || intent == Intent::Read && cell.write.0 & Record::SILENT != 0) {
             self.check(cell.write, mine, dword);
         }
         if !is_silent && intent != Intent::Read {

@@ -88,7 +88,7 @@ impl<'a> Global<'a> {
         let dwords = &dwords[..dwords.len().min((u64::from(u32::MAX) - before) as usize / 4)];
         let start = skipped.is_multiple_of(4).then_some(before.wrapping_neg() as u32)?;
         // An atomic access of 8 bytes must be one step, and not all generations mark an atomic store.
-        let is_whole = transfer.size == 4 || !transfer.is_coherent && !(writes && transfer.size == 8);
+        let is_whole = transfer.size == 4 || !(transfer.is_coherent || writes && transfer.size == 8);
         (is_whole && (region.writable || !writes)).then_some((dwords, start))
     }
 

@@ -108,8 +108,8 @@ for_each_processor! {
         }
         let same = regular(transfer, &indexes.0, 0);
         for first in first_lanes(same) {
-            for dword in 0..DWORDS {
-                registers[dword][first..first + GROUP].fill(at(first)[dword].read());
+            for (dword, register) in registers[..DWORDS].iter_mut().enumerate() {
+                register[first..first + GROUP].fill(at(first)[dword].read());
             }
         }
         let rest = transfer.active & !contiguous & !same;
@@ -143,8 +143,8 @@ for_each_processor! {
             }
         }
         for lane in lanes(transfer.active & !contiguous) {
-            for dword in 0..DWORDS {
-                at(lane)[dword].write(registers[dword][lane]);
+            for (dword, register) in registers[..DWORDS].iter().enumerate() {
+                at(lane)[dword].write(register[lane]);
             }
         }
         Some(())

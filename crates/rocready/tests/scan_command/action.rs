@@ -73,7 +73,7 @@ fn a_change_that_skips_a_test_fails_at_its_own_line() {
     let project = Project::committed(&[("test_a.py", &format!("{helper}def test_sum():\n    assert add()\n"))]);
     let before = project.git("rev-parse HEAD");
     assert_eq!(run_step("skips", &project, &[("EVENT_BASE", &before)]).0, 0);
-    project.write("test_a.py", &format!("{helper}def test_sum():\n    need_nvidia()\n    assert add()\n"));
+    project.write("test_a.py", format!("{helper}def test_sum():\n    need_nvidia()\n    assert add()\n"));
     project.commit();
     let (code, log, _) = run_step("skips", &project, &[("EVENT_BASE", &before)]);
     assert!(code == 1 && log.contains("test_a.py:6 turns off test_a.py::test_sum"), "{log}");

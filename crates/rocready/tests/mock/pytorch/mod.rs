@@ -17,7 +17,7 @@ fn project(tests: &str) -> TempDir {
 }
 
 fn pytest(options: &str, python: &str, tests: &str) -> Ran {
-    finish(mock(options, tool(python), "-m pytest -q").current_dir(&project(tests)).env("PYTHONPATH", "own"))
+    finish(mock(options, tool(python), "-m pytest -q").current_dir(project(tests).path()).env("PYTHONPATH", "own"))
 }
 
 #[test]
@@ -88,6 +88,7 @@ def test_empty():
     bump[(1,)](torch.empty(1, device='cuda'))
 ";
     let arguments = ["verify", "--check", "all", "--run", "$ROCREADY_PYTHON -m pytest"];
-    finish(rocready().args(arguments).current_dir(&project(tests))).ends(1, &["uninitialized value", "test_it.py:4"]);
+    finish(rocready().args(arguments).current_dir(project(tests).path()))
+        .ends(1, &["uninitialized value", "test_it.py:4"]);
     pytest("--check all", PYTHON, tests).ends(1, &["FAILED test_it.py::test_empty", "1 failed, 1 passed"]);
 }
