@@ -9,6 +9,7 @@ mod project;
 mod reach;
 mod repairs;
 mod rules;
+mod tagging;
 mod variants;
 
 use rayon::prelude::*;
@@ -80,7 +81,7 @@ impl<'a> Survey<'a> {
                 hits.extend(rules::lock_file::check(&project, index, reached, target));
                 hits
             };
-            (context.targets().iter().zip(&on_targets).map(judge).collect(), claims(index, unit, &on_targets))
+            (context.targets().iter().zip(&on_targets).map(judge).collect(), claims(&project, index, &on_targets))
         };
         let (hits, claims) = project.units.par_iter().enumerate().map(check_unit).unzip();
         Self { project, on_targets, hits, claims }
@@ -95,8 +96,9 @@ impl<'a> Survey<'a> {
     }
 }
 
-fn claims(index: usize, unit: &Unit, on_targets: &[Reached]) -> Vec<SourceClaim> {
-    let claim = |fact: &build::Fact| {
+fn claims(project: &Project, index: usize, on_targets: &[Reached]) -> Vec<SourceClaim> {
+    let unit = &project.units[index];
+    let claim = |(_, fact): (usize, &build::Fact)| {
         let Kind::Source(pattern) = &fact.kind else { return None };
         let places: Vec<_> = on_targets.iter().map(|reached| reached.fact(index, fact)).collect();
         Some(SourceClaim {
@@ -108,7 +110,8 @@ fn claims(index: usize, unit: &Unit, on_targets: &[Reached]) -> Vec<SourceClaim>
             reach: places.iter().map(|place| place.reach).max().unwrap_or(Reach::Required),
         })
     };
-    unit.file.facts.iter().filter_map(claim).collect()
+    let facts = unit.file.facts.iter().enumerate();
+    facts.filter(|(number, _)| !project.tagging.contains(&(index, *number))).filter_map(claim).collect()
 }
 
 fn definitions(index: usize, unit: &Unit, on_targets: &[Reached]) -> Vec<MacroDefinition> {

@@ -10,6 +10,7 @@ use rocready_syntax::build::{BuildFile, Switches, Vendor};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::links::{self, Edge};
+use super::tagging::{self, FactId};
 use crate::context::Context;
 
 pub struct Unit<'a> {
@@ -30,6 +31,8 @@ pub struct Unit<'a> {
 pub struct Project<'a> {
     pub units: Vec<Unit<'a>>,
     pub edges: Vec<Edge>,
+    /// The facts of commands that only set properties of source files.
+    pub tagging: FxHashSet<FactId>,
     /// Whether each CMake option is on by default.
     pub options: FxHashMap<String, bool>,
     /// The packages that the tree itself makes.
@@ -86,8 +89,10 @@ impl<'a> Project<'a> {
         super::reach::mark_features(&mut units, &context.shape);
         let options = units.iter().flat_map(|unit| unit.file.options.iter().cloned()).collect();
         let names = units.iter().filter_map(|unit| unit.file.project.as_deref().map(normalize)).collect();
-        let edges = links::follow(context, &mut units, &options);
-        Self { units, edges, options, names }
+        let mut edges = links::follow(context, &mut units, &options);
+        let tagging = tagging::facts(&units);
+        tagging::drop_links(&units, &tagging, &mut edges);
+        Self { units, edges, tagging, options, names }
     }
 }
 

@@ -20,6 +20,8 @@ pub struct BuildFile {
     pub options: Vec<(String, bool)>,
     /// The CI jobs that run on a machine with no GPU, as ranges of `facts`.
     pub without_gpu: Vec<Range<usize>>,
+    /// The pieces of CMake that may do no more than set properties of source files.
+    pub taggings: Vec<Tagging>,
     /// For each assignment, the condition under which it is replaced before anything reads it.
     pub(super) overwritten: Vec<Term>,
 }
@@ -75,6 +77,16 @@ pub enum Kind {
     /// A C++ source that the build names, with `*` or `**` for what is not known.
     Source(String),
     Link(Link),
+}
+
+/// A CMake command, loop or function that compiles nothing, provided that the functions which it calls compile nothing.
+#[derive(Debug, Default)]
+pub struct Tagging {
+    /// Its name, if it is the definition of a function or macro.
+    pub function: Option<String>,
+    /// The facts that its arguments gave, as a range of the file's.
+    pub facts: Range<usize>,
+    pub callees: Vec<String>,
 }
 
 /// A use of another file or part, which is reached wherever the use is.

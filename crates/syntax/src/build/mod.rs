@@ -25,7 +25,7 @@ mod yaml;
 pub use rocready_core::is_one_of;
 
 pub use cmake::{CMakeCommand, cmake_commands};
-pub use facts::{BuildFile, Fact, Kind, Link, Part, PartKind};
+pub use facts::{BuildFile, Fact, Kind, Link, Part, PartKind, Tagging};
 pub use metadata::{Metadata, RequiresDist};
 pub use requirement::Requirement;
 pub use resolved::{Need, Resolved, Role};

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod lexer;
+mod tagging;
 
 use rocready_core::{Reach, Span};
 
@@ -11,6 +12,7 @@ use super::writer::{Branches, Writer};
 use super::{Kind, Link, PartKind, Vendor, Word, is_one_of, offset_in};
 use crate::guard::{Term, vendor_flag};
 use lexer::{Argument, Lexer};
+use tagging::Taggings;
 
 /// Commands whose arguments are prose, patterns or files to copy, and never reach a compiler.
 const NOT_BUILDING: &str = "message string install configure_file mark_as_advanced cmake_parse_arguments unset foreach \
@@ -37,9 +39,13 @@ struct Reader<'a> {
 pub(super) fn read(out: &mut Writer, text: &str) {
     let mut lexer = Lexer { text, at: 0 };
     let mut reader = Reader { out, text, blocks: Vec::new(), is_defining: false };
+    let mut taggings = Taggings::default();
     while let Some((name, arguments)) = lexer.command(reader.out) {
-        reader.command(Word::literal(&name.to_ascii_lowercase(), offset_in(text, name)), &arguments);
+        let (lower_case, first_fact) = (name.to_ascii_lowercase(), reader.out.file.facts.len());
+        reader.command(Word::literal(&lower_case, offset_in(text, name)), &arguments);
+        taggings.command(&lower_case, &arguments, first_fact..reader.out.file.facts.len());
     }
+    reader.out.file.taggings = taggings.found;
     if let Some((start, _)) = reader.blocks.first() {
         reader.out.flaw(*start, "this block is never closed");
     }
