@@ -27,7 +27,7 @@ pub struct CppFile<'a> {
     /// Whether it is the header that `fix` writes.
     pub is_generated: bool,
     pub tests_for_amd: bool,
-    reads_generation: bool,
+    pub reads_generation: bool,
     pub outline: Outline,
     /// What a header declares for the files that include it.
     pub offered: Definitions,

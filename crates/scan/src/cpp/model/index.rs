@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rocready_core::Span;
 use rocready_knowledge::api::{Overload, Use, overloads};
 use rocready_syntax::cpp::body::Need;
+pub use rocready_syntax::cpp::body::Symbol;
 use rocready_syntax::cpp::{Code, Definition, Definitions, Form, Item, Items, Kind, Outline, Space, Tokens, names_in};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,16 +14,6 @@ use super::library;
 use crate::context::Context;
 use crate::cpp::predefined::names_amd;
 use crate::cpp::project::{CppFile, FileId, Project};
-
-/// A name, by its hash.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Symbol(u64);
-
-impl Symbol {
-    pub fn of(name: &str) -> Self {
-        Self(xxhash_rust::xxh3::xxh3_64(name.as_bytes()))
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EntryId {
@@ -70,7 +61,7 @@ pub struct Index {
 /// What a function, class, macro or constant mentions.
 #[derive(Default)]
 struct Mentions {
-    name: Symbol,
+    name: Option<Symbol>,
     names: Vec<Symbol>,
     /// What rules ask about the words in it.
     need: Need,
@@ -135,8 +126,8 @@ fn listed_files(project: &Project) -> Vec<bool> {
 
 /// The names of all that rules ask about or that mentions such a thing, directly or not, each with its greatest need.
 fn leading_names(mentions: &[Vec<Mentions>]) -> FxHashMap<Symbol, Need> {
-    let all = || mentions.iter().flatten().filter(|found| found.name != Symbol::default());
-    let defined: FxHashSet<Symbol> = all().map(|found| found.name).collect();
+    let all = || mentions.iter().flatten().filter(|found| found.name.is_some());
+    let defined: FxHashSet<Symbol> = all().filter_map(|found| found.name).collect();
     let mut users: FxHashMap<Symbol, Vec<&Mentions>> = FxHashMap::default();
     for found in all() {
         let used = found.names.iter().filter(|name| defined.contains(name));
@@ -146,9 +137,9 @@ fn leading_names(mentions: &[Vec<Mentions>]) -> FxHashMap<Symbol, Need> {
     for need in [Need::Values, Need::Types] {
         let mut pending: Vec<&Mentions> = all().filter(|found| found.need == need).collect();
         while let Some(found) = pending.pop() {
-            if need == Need::Values || !found.has_fixed_types {
-                leading.entry(found.name).or_insert(need);
-                pending.extend(users.remove(&found.name).unwrap_or_default());
+            if let Some(name) = found.name.filter(|_| need == Need::Values || !found.has_fixed_types) {
+                leading.entry(name).or_insert(need);
+                pending.extend(users.remove(&name).unwrap_or_default());
             }
         }
     }
@@ -166,7 +157,7 @@ fn list_file(project: &Project, file: &CppFile, text: &str) -> (FileIndex, Vec<M
             EntryKind::Function(space) => read_mentions(&code, item.name + 1..item.end, space > Space::Host),
             _ => read_mentions(&code, code.top_level(code.inside(item.body)), false),
         };
-        found.name = entry.name;
+        found.name = Some(entry.name);
         found.has_fixed_types = item.parameters.is_some() && item.template.is_none() && item.outer.is_none();
         entries.push(entry);
         mentions.push(found);
@@ -175,7 +166,7 @@ fn list_file(project: &Project, file: &CppFile, text: &str) -> (FileIndex, Vec<M
         code.top_level((*tokens).clone()).take_while(|&at| !code.is(at, "(")).any(|at| code.is(at, "<"))
     };
     for tokens in items.declarations.iter().filter(has_template).filter(|it| items.around(it.start).next().is_none()) {
-        let (name, none) = (Symbol::default(), Span::default());
+        let (name, none) = (Symbol::EMPTY, Span::default());
         let (kind, body) = (EntryKind::Declaration, code.span_of(tokens.clone()));
         entries.push(Entry {
             name,
@@ -192,7 +183,7 @@ fn list_file(project: &Project, file: &CppFile, text: &str) -> (FileIndex, Vec<M
     }
     for found in &code.macros {
         let mut own = read_mentions(&code, found.body.clone(), true);
-        own.name = Symbol::of(code.text(found.name));
+        own.name = Some(Symbol::of(code.text(found.name)));
         if code.contains(found.body.clone(), "64") && is_under_amd_test(&file.outline, code.span(found.name)) {
             own.need = Need::Values;
         }
@@ -205,7 +196,7 @@ fn list_file(project: &Project, file: &CppFile, text: &str) -> (FileIndex, Vec<M
         let need = |word: &str| if may_be_width(word) { Need::Values } else { need_of(Symbol::of(word)) };
         let (names, need) = (names_in(&found.body).map(Symbol::of).collect(), names_in(&found.body).map(need).max());
         mentions.push(Mentions {
-            name: Symbol::of(&found.name),
+            name: Some(Symbol::of(&found.name)),
             names,
             need: need.unwrap_or_default(),
             has_fixed_types: false,

@@ -118,9 +118,10 @@ pub(super) fn is_opaque_macro(name: &str) -> bool {
 
 /// Whether a member or an attribute is the device's limit on shared memory for a block.
 pub(super) fn is_shared_limit(name: &str) -> bool {
-    ["haredMemPerBlock", "SharedMemoryPerBlock", "SharedMemPerBlock", "SHARED_MEMORY_PER_BLOCK"]
-        .iter()
-        .any(|part| name.contains(part))
+    name.len() > 16
+        && ["haredMemPerBlock", "SharedMemoryPerBlock", "SharedMemPerBlock", "SHARED_MEMORY_PER_BLOCK"]
+            .iter()
+            .any(|part| name.contains(part))
 }
 
 /// Whether a text has a word of device code, of a launch, or of a runtime call that bears on one.

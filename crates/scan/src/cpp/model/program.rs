@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use rocready_core::{Source, Span};
-use rocready_syntax::cpp::body::{self, Body, Criterion, Excerpt, Macro, Need, Parts, Place, Preprocessor};
+use rocready_syntax::cpp::body::{self, Criterion, Excerpt, Macro, Need, Parsed, Parts, Place, Preprocessor};
 use rocready_syntax::cpp::{Branch, Definition, Form, Space, names_in};
 use rocready_syntax::guard::Truth;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -37,7 +37,7 @@ pub struct Program<'a> {
     pub wave: i64,
     sources: Vec<OnceLock<Option<Source>>>,
     in_sight: Vec<OnceLock<FxHashMap<FileId, usize>>>,
-    bodies: Vec<OnceLock<Vec<OnceLock<Arc<Body>>>>>,
+    bodies: Vec<OnceLock<Vec<OnceLock<Arc<Parsed>>>>>,
 }
 
 impl<'a> Program<'a> {
@@ -82,9 +82,11 @@ pub struct Reader<'a> {
     pub file: FileId,
     text: &'a str,
     in_sight: FxHashMap<FileId, usize>,
-    bodies: RefCell<FxHashMap<usize, Arc<Body>>>,
-    whole_bodies: RefCell<FxHashMap<EntryId, Arc<Body>>>,
+    bodies: RefCell<FxHashMap<usize, Arc<Parsed>>>,
+    whole_bodies: RefCell<FxHashMap<EntryId, Arc<Parsed>>>,
     entries: RefCell<EntriesInSight>,
+    /// What names come to in the files that do not define them, and so at any place there.
+    included_macros: RefCell<FxHashMap<(Symbol, FileId), Option<Macro<'a>>>>,
     /// The names of the macros of this file and of the source that includes it.
     own_macros: FxHashSet<&'a str>,
 }
@@ -116,6 +118,7 @@ impl<'a> Reader<'a> {
             bodies: RefCell::default(),
             whole_bodies: RefCell::default(),
             entries: RefCell::default(),
+            included_macros: RefCell::default(),
             own_macros,
         }
     }
@@ -160,7 +163,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Of a long kernel, only the slice that the rules ask about.
-    pub fn body(&self, id: EntryId) -> Arc<Body> {
+    pub fn body(&self, id: EntryId) -> Arc<Parsed> {
         if id.file == self.file {
             return self.bodies.borrow_mut().entry(id.index).or_insert_with(|| self.parse(id, true)).clone();
         }
@@ -169,7 +172,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A body with all its statements, where [`Reader::body`] gives a slice.
-    pub fn whole_body(&self, id: EntryId) -> Arc<Body> {
+    pub fn whole_body(&self, id: EntryId) -> Arc<Parsed> {
         self.whole_bodies.borrow_mut().entry(id).or_insert_with(|| self.parse(id, false)).clone()
     }
 
@@ -179,7 +182,7 @@ impl<'a> Reader<'a> {
         self.whole_bodies.borrow_mut().remove(&id);
     }
 
-    fn parse(&self, id: EntryId, may_slice: bool) -> Arc<Body> {
+    fn parse(&self, id: EntryId, may_slice: bool) -> Arc<Parsed> {
         let (entry, macros) = (self.program.index.entry(id), Macros { reader: self, file: id.file });
         let [template, specifiers, parameters, body] =
             [entry.template, entry.specifiers, entry.parameters, entry.body].map(|span| self.excerpt(id.file, span));
@@ -196,7 +199,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A definition's value, or the type in its head, as a body that returns it.
-    pub fn parse_definition(&self, file: FileId, definition: &Definition, text: &str) -> Body {
+    pub fn parse_definition(&self, file: FileId, definition: &Definition, text: &str) -> Parsed {
         let start = definition.span.end.saturating_sub(text.len() as u32).max(definition.span.start);
         body::parse_expression(Excerpt { text, file: file as u32, start }, &Macros { reader: self, file })
     }
@@ -326,7 +329,7 @@ struct Macros<'r, 'a> {
     file: FileId,
 }
 
-impl<'t, 'a: 't> Preprocessor<'t> for Macros<'_, 'a> {
+impl Preprocessor for Macros<'_, '_> {
     fn left_out(&self, span: Span) -> Vec<Span> {
         let Program { project, worlds, .. } = self.reader.program;
         let mut dead: Vec<Span> = Vec::new();
@@ -340,7 +343,23 @@ impl<'t, 'a: 't> Preprocessor<'t> for Macros<'_, 'a> {
         dead
     }
 
-    fn find_macro(&self, name: &str, offset: u32) -> Option<Macro<'t>> {
+    fn find_macro(&self, name: &str, offset: u32) -> Option<Macro<'_>> {
+        let (reader, key) = (self.reader, (Symbol::of(name), self.file));
+        if let Some(&known) = reader.included_macros.borrow().get(&key) {
+            return known;
+        }
+        let found = self.in_force(name, offset);
+        // Most names of the file itself are its variables, which no other body has.
+        let may_recur = found.is_some() || self.file != reader.file;
+        if may_recur && reader.program.project.files[self.file].outline.macros.named(name).is_empty() {
+            reader.included_macros.borrow_mut().insert(key, found);
+        }
+        found
+    }
+}
+
+impl<'a> Macros<'_, 'a> {
+    fn in_force(&self, name: &str, offset: u32) -> Option<Macro<'a>> {
         let found = self.reader.macros(name, self.file, offset);
         let &(file, definition) = found.first().filter(|_| !library::is_opaque_macro(name))?;
         let project = self.reader.program.project;

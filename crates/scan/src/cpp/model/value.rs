@@ -1,11 +1,13 @@
 //! What is known of a value at one point of a function. The default knows nothing.
 
 use std::hash::{BuildHasher, Hash};
+use std::num::{NonZeroI32, NonZeroU32};
 use std::rc::Rc;
 
-use rocready_syntax::cpp::body::Place;
+use rocready_syntax::cpp::body::{Name, Place};
 use rocready_syntax::cpp::size_of_type;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::index::Symbol;
 use super::range::Range;
@@ -92,10 +94,12 @@ pub enum Role {
     Times32,
     /// The cooperative group of a whole block.
     Block,
-    /// A block collective of CUB, as a type or with the storage that it was given.
-    Collective(Option<Place>),
-    /// The storage of a block collective, as a type or as the variable that is declared here.
-    Storage(Option<Place>),
+    /// A block collective of CUB, and one with the storage that it was given.
+    CollectiveType,
+    Collective(Place),
+    /// The storage of a block collective, and the variable of that type that is declared here.
+    StorageType,
+    Storage(Place),
 }
 
 /// A declared type, through aliases and template parameters.
@@ -106,7 +110,7 @@ pub struct Type {
     /// How many `*` and array bounds it has.
     pub pointers: u8,
     /// The size of what is left without those.
-    pub bytes: Option<i64>,
+    pub bytes: Option<u8>,
     /// For an integer, whether it is unsigned.
     pub is_unsigned: Option<bool>,
     /// Whether it has 8 bytes only because HIP's ballots do.
@@ -115,29 +119,37 @@ pub struct Type {
 
 impl Type {
     pub const fn integer(bytes: i64, is_unsigned: bool) -> Self {
-        Self { name: None, pointers: 0, bytes: Some(bytes), is_unsigned: Some(is_unsigned), is_of_ballot: false }
+        Self { name: None, pointers: 0, bytes: Some(bytes as u8), is_unsigned: Some(is_unsigned), is_of_ballot: false }
     }
 
-    pub fn named(name: &str) -> Self {
+    pub fn named(text: &str) -> Self {
+        Self::of(&Name {
+            bytes: size_of_type(text.split(' ')).map(|bytes| bytes as u8),
+            text,
+            symbol: Symbol::of(text),
+        })
+    }
+
+    pub fn of(&Name { text: name, symbol, bytes }: &Name) -> Self {
         let is_unsigned = match name {
             "int" | "long" | "short" | "char" | "int8_t" | "int16_t" | "int32_t" | "int64_t" => Some(false),
             "size_t" | "uint" | "ulong" | "ushort" | "uchar" | "uintptr_t" | "bool" => Some(true),
             _ => (name.starts_with("unsigned ") || name.starts_with("uint") && name.ends_with("_t")).then_some(true),
         };
-        Self { name: Some(Symbol::of(name)), bytes: size_of_type(name.split(' ')), is_unsigned, ..Self::default() }
+        Self { name: Some(symbol), bytes, is_unsigned, ..Self::default() }
     }
 
     pub fn size(self) -> Option<i64> {
-        if self.pointers > 0 { Some(8) } else { self.bytes }
+        if self.pointers > 0 { Some(8) } else { self.bytes.map(i64::from) }
     }
 
     /// The size of an integer.
     pub fn integer_bytes(self) -> Option<i64> {
-        self.bytes.filter(|_| self.pointers == 0 && self.is_unsigned.is_some())
+        self.bytes.filter(|_| self.pointers == 0 && self.is_unsigned.is_some()).map(i64::from)
     }
 
     pub fn is_bool(self) -> bool {
-        self.pointers == 0 && self.name == Some(Symbol::of("bool"))
+        self.pointers == 0 && self.name == Some(const { Symbol::constant("bool") })
     }
 
     /// The type in which two operands are calculated.
@@ -170,29 +182,43 @@ impl Type {
     }
 }
 
-/// Where a value comes from. It passes to whatever is calculated from the value. Indices name lists of the [`super::flow`].
+/// An index into one of the lists of the [`super::flow`]. A value is copied often, so an absent one takes no extra room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id(NonZeroU32);
+
+impl Id {
+    pub fn new(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    pub fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+/// Where a value comes from. It passes to whatever is calculated from the value.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Taint {
     /// A read of the hardware's width.
-    pub wave_size: Option<u32>,
+    pub wave_size: Option<Id>,
     /// A literal 64, on a target with 32 lanes.
-    pub literal_64: Option<u32>,
+    pub literal_64: Option<Id>,
     /// The template argument that a constant was chosen at.
-    pub chosen_at: Option<u32>,
+    pub chosen_at: Option<Id>,
     /// The latest read of memory that another thread may write.
-    pub poll: Option<u32>,
+    pub poll: Option<Id>,
     /// The latest loop that changes it from one round to the next.
     pub varies_in: u32,
     /// The ballot that it is the bits of, and the shuffle that it is the result of.
-    pub ballot: Option<u32>,
-    pub shuffle: Option<u32>,
+    pub ballot: Option<Id>,
+    pub shuffle: Option<Id>,
     /// The downward shuffles that it is worked out from, a bit for each.
     pub sums: u64,
     /// A constant that was divided by 32 on the way.
-    pub divided_by_32: Option<i32>,
+    pub divided_by_32: Option<NonZeroI32>,
     /// In a sum, the factor of the hardware's lane, and the least factor of a block's or a wave's index.
-    pub lane_stride: Option<i32>,
-    pub tile_stride: Option<i32>,
+    pub lane_stride: Option<NonZeroI32>,
+    pub tile_stride: Option<NonZeroI32>,
     /// A literal that only the device pass sees.
     pub is_device_only: bool,
     pub is_ptx_version: bool,
@@ -243,8 +269,8 @@ pub struct Memory {
     pub is_volatile: bool,
     /// Whether it is an array of the thread's own.
     pub is_private: bool,
-    /// For an array, the entries of each dimension that is yet to be indexed. Zero is unknown.
-    pub lengths: [u32; 3],
+    /// For an array, the entries of each dimension that is yet to be indexed. Zero is unknown, and 255 is that or more.
+    pub lengths: [u8; 3],
     pub dimensions: u8,
     /// Whether each thread of a block has its own address.
     pub is_per_thread: bool,
@@ -261,8 +287,11 @@ pub enum Parts {
     /// A name that may be a kernel's, with its template arguments and the file that names it.
     Function { name: Symbol, arguments: Vec<Value>, file: u32 },
     /// The bounds that a condition puts on values where it fails, and where it holds.
-    Bounds([Vec<(Number, Range)>; 2]),
+    Bounds([Implied; 2]),
 }
+
+/// The bounds that follow from a condition.
+pub type Implied = SmallVec<[(Number, Range); 2]>;
 
 impl Value {
     pub fn constant(value: i64, declared: Type) -> Self {

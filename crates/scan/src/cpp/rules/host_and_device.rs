@@ -35,7 +35,7 @@ pub fn reads_generation(text: &str) -> bool {
 /// The reads for which ROCm would give its own answer.
 pub fn generation_reads<'u>(unit: &'u Unit) -> impl Iterator<Item = usize> + 'u {
     let code = unit.code;
-    let tokens = if unit.project.reads_generation { code.all() } else { 0..0 };
+    let tokens = if unit.file.reads_generation { code.all() } else { 0..0 };
     let is_pinned = |at: usize| code.parent(at).is_some_and(|open| code.is(open - 1, PINNED));
     tokens.filter(move |&at| is_generation_read(code, at) && !is_pinned(at) && unit.is_live(at) && !unit.is_for_amd(at))
 }

@@ -1,7 +1,8 @@
 //! Types, qualified names, and the declarations of variables, parameters and aliases.
 
-use super::parser::Parser;
+use super::parser::{List, Parser};
 use super::tree::{Declaration, Expression, Node, Path, Place, Segment, Statement, Type};
+use super::words::Name;
 use crate::cpp::Kind;
 
 /// How many tokens and bracketed groups a list of template arguments may have.
@@ -75,25 +76,33 @@ pub(super) fn is_builtin_type(word: &str) -> bool {
 struct IntegerWords {
     is_present: bool,
     is_unsigned: bool,
-    size: Option<&'static str>,
+    /// An index into [`INTEGERS`].
+    size: usize,
 }
+
+/// The shortest spellings of the built-in integers, signed and unsigned.
+static INTEGERS: [[Name; 2]; 4] = [
+    [Name::constant("int", Some(4)), Name::constant("unsigned int", Some(4))],
+    [Name::constant("long", Some(8)), Name::constant("unsigned long", Some(8))],
+    [Name::constant("short", Some(2)), Name::constant("unsigned short", Some(2))],
+    [Name::constant("char", Some(1)), Name::constant("unsigned char", Some(1))],
+];
 
 impl IntegerWords {
     fn add(&mut self, word: &str) {
         self.is_present = true;
         self.is_unsigned |= word == "unsigned";
-        self.size = ["long", "short", "char"].into_iter().find(|size| *size == word).or(self.size);
+        self.size = INTEGERS[1..].iter().position(|names| names[0].text == word).map_or(self.size, |at| at + 1);
     }
 
-    fn path(&self) -> Path {
-        let name = [if self.is_unsigned { "unsigned " } else { "" }, self.size.unwrap_or("int")].concat();
-        Path { local: None, segments: vec![Segment { name: name.into(), arguments: None, place: Place::default() }] }
+    fn segment(&self) -> Segment<'static> {
+        Segment { name: &INTEGERS[self.size][usize::from(self.is_unsigned)], arguments: None, place: Place::default() }
     }
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'_, 'a> {
     /// A type up to its first `*` or `&`.
-    pub(super) fn base_type(&mut self) -> Option<Type> {
+    pub(super) fn base_type(&mut self) -> Option<Type<'a>> {
         let (start, mut found, mut integer) = (self.at, Type::default(), IntegerWords::default());
         while self.is_name(self.at) || self.peek() == "::" {
             let has_base = integer.is_present || !found.path.segments.is_empty();
@@ -126,14 +135,14 @@ impl Parser<'_> {
             self.at += 1;
         }
         if integer.is_present {
-            found.path = integer.path();
+            found.path = Path { local: None, segments: self.keep_all(&[integer.segment()]) };
         }
         found.site = self.site_from(start);
         (!found.path.segments.is_empty()).then_some(found)
     }
 
     /// Adds the `*` and `&` that follow a type.
-    fn indirection(&mut self, mut found: Type) -> Type {
+    fn indirection(&mut self, mut found: Type<'a>) -> Type<'a> {
         loop {
             match self.peek() {
                 "*" => found.pointers = found.pointers.saturating_add(1),
@@ -146,7 +155,7 @@ impl Parser<'_> {
     }
 
     /// A type that takes up all tokens to the end.
-    pub(super) fn whole_type(&mut self) -> Option<Type> {
+    pub(super) fn whole_type(&mut self) -> Option<Type<'a>> {
         self.nested(|parser| {
             let base = parser.base_type()?;
             Some(parser.indirection(base)).filter(|_| parser.is_done())
@@ -154,24 +163,24 @@ impl Parser<'_> {
     }
 
     /// The type among a function's specifiers.
-    pub(super) fn result_type(&mut self) -> Option<Type> {
+    pub(super) fn result_type(&mut self) -> Option<Type<'a>> {
         let base = self.base_type()?;
         // A name that is left over is the type, after a macro from outside the project.
         let base = if self.is_name(self.at) { self.base_type().unwrap_or(base) } else { base };
         Some(self.indirection(base))
     }
 
-    pub(super) fn path(&mut self, is_type: bool) -> Option<Path> {
+    pub(super) fn path(&mut self, is_type: bool) -> Option<Path<'a>> {
         let is_global = self.take("::");
-        let mut path = Path { local: self.local(self.at).filter(|_| !is_global), segments: Vec::new() };
+        let (local, mut segments) = (self.local(self.at).filter(|_| !is_global), List::new());
         loop {
             self.take("template");
-            let (start, name) = (self.at, self.is_name(self.at).then(|| self.peek().into())?);
+            let (start, name) = (self.at, self.name(self.at)?);
             self.at += 1;
-            let arguments = self.angle_closer(is_type).map(|close| self.template_arguments(close).into());
-            path.segments.push(Segment { name, arguments, place: self.site_from(start).written });
+            let arguments = self.angle_closer(is_type).map(|close| self.template_arguments(close));
+            segments.push(Segment { name, arguments, place: self.site_from(start).written });
             if !self.take("::") {
-                return Some(path);
+                return Some(Path { local, segments: self.keep_all(&segments) });
             }
         }
     }
@@ -198,7 +207,7 @@ impl Parser<'_> {
         None
     }
 
-    pub(super) fn template_arguments(&mut self, close: usize) -> Vec<Expression> {
+    pub(super) fn template_arguments(&mut self, close: usize) -> &'a [Expression<'a>] {
         self.at += 1;
         let arguments = self.up_to(close, |parser| parser.separated(Self::type_or_expression));
         self.at += 1;
@@ -206,15 +215,15 @@ impl Parser<'_> {
     }
 
     /// Reads each part of a list up to its comma. Commas between template arguments part nothing.
-    pub(super) fn separated<T>(&mut self, mut read: impl FnMut(&mut Self, usize) -> T) -> Vec<T> {
-        let mut parts = Vec::new();
+    pub(super) fn separated<T: Copy>(&mut self, mut read: impl FnMut(&mut Self, usize) -> T) -> &'a [T] {
+        let mut parts = List::new();
         while !self.is_done() {
             let end = self.part_end();
             parts.push(read(self, end));
             self.at = end;
             self.take(",");
         }
-        parts
+        self.keep_all(&parts)
     }
 
     /// The next `,` or `;` that is outside brackets and template arguments, or the end.
@@ -231,22 +240,22 @@ impl Parser<'_> {
     }
 
     /// A plain name is left a path, since only the project knows whether it is a type.
-    pub(super) fn type_or_expression(&mut self, end: usize) -> Expression {
+    pub(super) fn type_or_expression(&mut self, end: usize) -> Expression<'a> {
         let start = self.at;
         let is_marked =
             |word: &str| is_builtin_type(word) || matches!(word, "const" | "volatile" | "typename" | "struct");
         let is_type = is_marked(self.peek()) || end > start && matches!(self.text(end - 1), "*" | "&");
         if is_type && let Some(found) = self.up_to(end, Self::whole_type) {
-            return Expression { kind: Node::Type(found.into()), site: self.site_from(start) };
+            return Expression { kind: Node::Type(self.keep(found)), site: self.site_from(start) };
         }
         self.at = start;
         self.expression_up_to(end)
     }
 
     /// The parameters of a function, a lambda or a template. One that cannot be read still takes its place.
-    pub(super) fn parameters(&mut self) -> Vec<Declaration> {
+    pub(super) fn parameters(&mut self) -> &'a [Declaration<'a>] {
         if self.peek() == "void" && self.at + 1 == self.end {
-            return Vec::new();
+            return &[];
         }
         self.separated(|parser, end| {
             parser.up_to(end, |parser| {
@@ -266,7 +275,7 @@ impl Parser<'_> {
     }
 
     /// The name that is declared here, if there is one, with its array sizes and initializer.
-    fn declarator(&mut self, base: Type, is_type: bool) -> Declaration {
+    fn declarator(&mut self, base: Type<'a>, is_type: bool) -> Declaration<'a> {
         let start = self.at;
         let declared = self.indirection(base);
         // `T (&name)[4]` and `T (*name)[4]`.
@@ -276,7 +285,7 @@ impl Parser<'_> {
         if name.is_some() {
             self.at = self.after(self.at);
         }
-        let mut bounds = Vec::new();
+        let mut bounds = List::new();
         while let Some(bound) = self.bracketed("[", |parser| parser.expression_up_to(parser.end)) {
             bounds.push(bound);
         }
@@ -296,21 +305,22 @@ impl Parser<'_> {
             }
             _ => None,
         };
+        let (bounds, value) = (self.keep_all(&bounds), value.map(|value| self.keep(value)));
         Declaration { slot: self.declare(name, is_type), declared, bounds, value, site }
     }
 
     /// Adds what the statement here declares, if it is a declaration. Its `;` is left.
-    pub(super) fn declaration(&mut self, list: &mut Vec<Statement>) -> Option<()> {
+    pub(super) fn declaration(&mut self, list: &mut List<Statement<'a>>) -> Option<()> {
         let found = self.nested(|parser| match parser.peek() {
-            "using" => Some(parser.alias().into_iter().collect()),
+            "using" => Some(parser.alias().map_or([].as_slice(), |alias| parser.keep_all(&[alias]))),
             "enum" => parser.enumerators(),
             _ => parser.variables(),
         })?;
-        list.extend(found.into_iter().map(|declaration| Statement::Declaration(declaration.into())));
+        list.extend(found.iter().map(Statement::Declaration));
         Some(())
     }
 
-    fn variables(&mut self) -> Option<Vec<Declaration>> {
+    fn variables(&mut self) -> Option<&'a [Declaration<'a>]> {
         let (start, is_type) = (self.at, self.take("typedef"));
         let base = self.base_type()?;
         let after_type = self.at;
@@ -331,37 +341,38 @@ impl Parser<'_> {
             && !base.path.name().contains(char::is_lowercase);
         (is_named && !is_assignment || is_array_pointer).then_some(())?;
         self.at = after_type;
-        let mut found = Vec::new();
+        let mut found = smallvec::SmallVec::<[Declaration; 1]>::new();
         loop {
-            let mut declaration = self.declarator(base.clone(), is_type);
+            let mut declaration = self.declarator(base, is_type);
             if found.is_empty() {
                 declaration.site.used = base.site.used.to(declaration.site.used);
             }
             found.push(declaration);
             if !self.take(",") {
-                return Some(found);
+                return Some(self.keep_all(&found));
             }
         }
     }
 
     /// `auto [a, b] = value`. The names are declared, and their values are unknown.
-    fn bindings(&mut self) -> Option<Vec<Declaration>> {
+    fn bindings(&mut self) -> Option<&'a [Declaration<'a>]> {
         let names =
             self.bracketed("[", |parser| parser.separated(|parser, _| parser.declarator(Type::default(), false)))?;
-        Some(names.into_iter().chain([self.declarator(Type::default(), false)]).collect())
+        let value = self.declarator(Type::default(), false);
+        Some(self.keep_all(&[names, &[value]].concat()))
     }
 
     /// `using name = type`. Any other `using` is passed over.
-    fn alias(&mut self) -> Option<Declaration> {
+    fn alias(&mut self) -> Option<Declaration<'a>> {
         let (start, end) = (self.at, self.find(";"));
         let is_alias = self.is_name(start + 1) && self.text(start + 2) == "=";
         self.at = (start + 3).min(end);
         let declared = self.up_to(end, |parser| is_alias.then(|| parser.whole_type().unwrap_or_default()))?;
         let (slot, site) = (self.declare(Some(start + 1), true), self.site_from(start));
-        Some(Declaration { slot, declared, bounds: Vec::new(), value: None, site })
+        Some(Declaration { slot, declared, bounds: &[], value: None, site })
     }
 
-    fn enumerators(&mut self) -> Option<Vec<Declaration>> {
+    fn enumerators(&mut self) -> Option<&'a [Declaration<'a>]> {
         while !matches!(self.peek(), "{" | ";" | "") {
             self.at += 1;
         }
@@ -371,8 +382,8 @@ impl Parser<'_> {
     }
 
     /// The declarations of a class that have no function in them.
-    pub(super) fn members(&mut self) -> Vec<Statement> {
-        let mut list = Vec::new();
+    pub(super) fn members(&mut self) -> &'a [Statement<'a>] {
+        let mut list = List::new();
         while !self.is_done() {
             if matches!(self.peek(), "public" | "private" | "protected") {
                 self.at = (self.at + 2).min(self.end);
@@ -392,6 +403,6 @@ impl Parser<'_> {
             self.up_to(end, |parser| is_data.then(|| parser.declaration(&mut list)));
             self.at = end.max(start + 1).min(self.end);
         }
-        list
+        self.keep_all(&list)
     }
 }

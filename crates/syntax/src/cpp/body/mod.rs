@@ -12,8 +12,10 @@ mod statements;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod words;
 
 pub use expand::{Excerpt, Macro, Preprocessor};
-pub use parser::{Parts, parse_class, parse_expression, parse_function, parse_statements};
+pub use parser::{Parsed, Parts, parse_class, parse_expression, parse_function, parse_statements};
 pub use slice::{Criterion, Need};
 pub use tree::*;
+pub use words::{Name, Symbol};

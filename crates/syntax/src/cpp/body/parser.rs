@@ -1,12 +1,13 @@
 //! The parser's ways in, its position among the tokens, and the names in scope.
 
-use std::borrow::Cow;
+use bumpalo::Bump;
+use self_cell::{MutBorrow, self_cell};
+use smallvec::SmallVec;
 
-use rustc_hash::FxHashMap;
-
-use super::expand::{Excerpt, Expanded, Preprocessor, Token, expand};
+use super::expand::{Excerpt, Expanded, Expander, Preprocessor, Token};
 use super::slice::Criterion;
 use super::tree::{Body, Change, Local, Site, Slot, Statement};
+use super::words::{Name, WordId, Words};
 use crate::cpp::Kind;
 
 /// How deep statements and expressions may nest. What lies deeper is unknown.
@@ -26,94 +27,147 @@ pub struct Parts<'a> {
     pub body: Excerpt<'a>,
 }
 
+self_cell!(
+    /// A body with the arena that holds its nodes.
+    pub struct Parsed {
+        owner: MutBorrow<Bump>,
+        #[covariant]
+        dependent: Body,
+    }
+);
+
+impl Parsed {
+    #[inline]
+    pub fn body(&self) -> &Body<'_> {
+        self.borrow_dependent()
+    }
+}
+
+/// Runs a parser on about so many bytes of code.
+fn parse<'t>(
+    bytes: usize,
+    preprocessor: &'t dyn Preprocessor,
+    scratch: &'t Bump,
+    read: impl for<'a> FnOnce(Expander<'t>, &'a Bump) -> Body<'a>,
+) -> Parsed {
+    let expander = Expander::new(Words::new(preprocessor, bytes), scratch);
+    Parsed::new(MutBorrow::new(Bump::with_capacity((4 * bytes).min(1 << 16))), |arena| {
+        read(expander, arena.borrow_mut())
+    })
+}
+
 /// With a `criterion`, only the slice for that is read.
-pub fn parse_function<'a>(
-    parts: Parts<'a>,
-    preprocessor: &dyn Preprocessor<'a>,
-    criterion: Option<&dyn Criterion>,
-) -> Body {
-    let mut parser = Parser::default();
-    parser.body.template_parameters = parser.load(parts.template, preprocessor).parameters();
-    parser.body.result = parser.load(parts.specifiers, preprocessor).result_type();
-    parser.body.parameters = parser.load(parts.parameters, preprocessor).parameters();
-    parser.body.statements = parser.load(parts.trailer, preprocessor).initializers();
-    let statements = parser.take_tokens(expand(parts.body, preprocessor, criterion)).statements();
-    parser.body.statements.extend(statements);
-    parser.body
+pub fn parse_function(parts: Parts, preprocessor: &dyn Preprocessor, criterion: Option<&dyn Criterion>) -> Parsed {
+    parse(parts.parameters.text.len() + parts.body.text.len(), preprocessor, &Bump::new(), |expander, arena| {
+        let mut parser = Parser::new(expander, arena);
+        parser.body.template_parameters = parser.load(parts.template, None).parameters();
+        parser.body.result = parser.load(parts.specifiers, None).result_type();
+        parser.body.parameters = parser.load(parts.parameters, None).parameters();
+        let mut list = parser.load(parts.trailer, None).initializers();
+        list.extend_from_slice(parser.load(parts.body, criterion).statements());
+        Body { statements: parser.keep_all(&list), ..parser.body }
+    })
 }
 
 /// The data members, constants and aliases of a class. Its functions and inner classes are passed over.
-pub fn parse_class<'a>(parts: Parts<'a>, preprocessor: &dyn Preprocessor<'a>) -> Body {
-    let mut parser = Parser::default();
-    parser.body.template_parameters = parser.load(parts.template, preprocessor).parameters();
-    parser.body.statements = parser.load(parts.body, preprocessor).members();
-    parser.body
+pub fn parse_class(parts: Parts, preprocessor: &dyn Preprocessor) -> Parsed {
+    parse(parts.body.text.len() / 8, preprocessor, &Bump::new(), |expander, arena| {
+        let mut parser = Parser::new(expander, arena);
+        parser.body.template_parameters = parser.load(parts.template, None).parameters();
+        Body { statements: parser.load(parts.body, None).members(), ..parser.body }
+    })
 }
 
-pub fn parse_statements<'a>(excerpt: Excerpt<'a>, preprocessor: &dyn Preprocessor<'a>) -> Body {
-    let mut parser = Parser::default();
-    parser.body.statements = parser.load(excerpt, preprocessor).statements();
-    parser.body
+pub fn parse_statements(excerpt: Excerpt, preprocessor: &dyn Preprocessor) -> Parsed {
+    parse(excerpt.text.len(), preprocessor, &Bump::new(), |expander, arena| {
+        let mut parser = Parser::new(expander, arena);
+        Body { statements: parser.load(excerpt, None).statements(), ..parser.body }
+    })
 }
 
 /// A body that returns an expression or a type.
-pub fn parse_expression<'a>(excerpt: Excerpt<'a>, preprocessor: &dyn Preprocessor<'a>) -> Body {
-    let mut parser = Parser::default();
-    let end = parser.load(excerpt, preprocessor).end;
-    parser.body.statements = vec![Statement::Return(Some(parser.type_or_expression(end)))];
-    parser.body
+pub fn parse_expression(excerpt: Excerpt, preprocessor: &dyn Preprocessor) -> Parsed {
+    parse(excerpt.text.len(), preprocessor, &Bump::new(), |expander, arena| {
+        let mut parser = Parser::new(expander, arena);
+        let end = parser.load(excerpt, None).end;
+        let value = parser.type_or_expression(end);
+        Body { statements: parser.keep_all(&[Statement::Return(Some(parser.keep(value)))]), ..parser.body }
+    })
 }
 
-#[derive(Default)]
-pub(super) struct Parser<'a> {
-    /// `>>` is two tokens here, so that each `>` can close template arguments.
-    pub tokens: Vec<Token<'a>>,
-    /// For an opening bracket, the index of the one that closes it; else 0.
-    closers: Vec<usize>,
+/// A list that is being read. It goes to the arena when it is whole.
+pub(super) type List<T> = SmallVec<[T; 4]>;
+
+/// What a word means in the body.
+#[derive(Clone, Copy, Default)]
+struct Meaning<'a> {
+    name: Option<&'a Name<'a>>,
+    /// The innermost local of this name, and whether that is a type.
+    local: Option<(u32, bool)>,
+}
+
+pub(super) struct Parser<'t, 'a> {
+    expander: Expander<'t>,
+    arena: &'a Bump,
+    pub tokens: Vec<Token<'t>>,
     pub at: usize,
     /// The end of the part that is being read.
     pub end: usize,
     depth: usize,
     tries: usize,
-    pub body: Body,
-    /// The innermost local of each name.
-    names: FxHashMap<Cow<'a, str>, Slot>,
+    pub body: Body<'a>,
+    /// By word.
+    meanings: Vec<Meaning<'a>>,
     /// The declarations in scope, each with the local that it hides.
-    scope: Vec<(Cow<'a, str>, Option<Slot>)>,
+    scope: Vec<(WordId, Option<(u32, bool)>)>,
     /// Every assignment to a local so far.
-    pub changes: Vec<(Slot, Change)>,
+    pub changes: Vec<(Slot, Change<'a>)>,
     /// The labels in scope, each with how many `goto`s have jumped back to it.
-    pub labels: Vec<(Cow<'a, str>, usize)>,
+    pub labels: Vec<(&'t str, usize)>,
 }
 
-impl<'a> Parser<'a> {
-    fn load(&mut self, excerpt: Excerpt<'a>, preprocessor: &dyn Preprocessor<'a>) -> &mut Self {
-        self.take_tokens(if excerpt.text.is_empty() {
-            Expanded::default()
-        } else {
-            expand(excerpt, preprocessor, None)
-        })
+impl<'t, 'a> Parser<'t, 'a> {
+    fn new(expander: Expander<'t>, arena: &'a Bump) -> Self {
+        let (tokens, body, meanings, scope, changes, labels) = Default::default();
+        Self { expander, arena, tokens, at: 0, end: 0, depth: 0, tries: 0, body, meanings, scope, changes, labels }
     }
 
-    fn take_tokens(&mut self, Expanded { tokens, is_partial, is_sliced }: Expanded<'a>) -> &mut Self {
-        self.body.is_partial |= is_partial;
-        self.body.is_sliced |= is_sliced;
-        self.tokens = Vec::with_capacity(tokens.len());
-        for mut token in tokens {
-            if token.text == ">>" {
-                token.text = ">".into();
-                self.tokens.push(token.clone());
-            }
-            self.tokens.push(token);
-        }
-        self.closers = closers(&self.tokens);
+    fn load(&mut self, excerpt: Excerpt<'t>, criterion: Option<&dyn Criterion>) -> &mut Self {
+        let is_empty = excerpt.text.is_empty();
+        let expanded = if is_empty { Expanded::default() } else { self.expander.expand(excerpt, criterion) };
+        self.body.is_partial |= expanded.is_partial;
+        self.body.is_sliced |= expanded.is_sliced;
+        self.tokens = expanded.tokens;
+        match_brackets(&mut self.tokens);
+        self.meanings.resize(self.expander.words.count(), Meaning::default());
         (self.at, self.end, self.tries) = (0, self.tokens.len(), TRIES_PER_TOKEN * (self.tokens.len() + 1));
         self
     }
 
     #[inline]
-    pub fn text(&self, at: usize) -> &str {
-        if at < self.end { &self.tokens[at].text } else { "" }
+    pub fn keep<T: Copy>(&self, node: T) -> &'a T {
+        self.arena.alloc(node)
+    }
+
+    #[inline]
+    pub fn keep_all<T: Copy>(&self, nodes: &[T]) -> &'a [T] {
+        if nodes.is_empty() { &[] } else { self.arena.alloc_slice_copy(nodes) }
+    }
+
+    pub fn keep_text(&self, text: &str) -> &'a str {
+        self.arena.alloc_str(text)
+    }
+
+    /// The name here, if the token is one.
+    pub fn name(&mut self, at: usize) -> Option<&'a Name<'a>> {
+        let Token { word, text, .. } = self.is_name(at).then(|| self.tokens[at])?;
+        let arena = self.arena;
+        Some(self.meanings[word as usize].name.get_or_insert_with(|| arena.alloc(Name::new(arena.alloc_str(text)))))
+    }
+
+    #[inline]
+    pub fn text(&self, at: usize) -> &'t str {
+        if at < self.end { self.tokens[at].text } else { "" }
     }
 
     #[inline]
@@ -122,7 +176,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub fn peek(&self) -> &str {
+    pub fn peek(&self) -> &'t str {
         self.text(self.at)
     }
 
@@ -142,7 +196,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn closer(&self, open: usize) -> Option<usize> {
-        self.closers.get(open).copied().filter(|&close| close != 0 && close < self.end)
+        self.tokens.get(open).map(|token| token.closer as usize).filter(|&close| close != 0 && close < self.end)
     }
 
     /// The token after this one, or after the whole group that it opens.
@@ -209,28 +263,31 @@ impl<'a> Parser<'a> {
 
     /// Notes tokens that could not be read. They matter if they may decide which threads run what.
     pub fn give_up(&mut self, start: usize) {
-        let is_flow = |token: &Token| matches!(&*token.text, "return" | "while" | "for" | "goto" | "__syncthreads");
+        let is_flow = |token: &Token| matches!(token.text, "return" | "while" | "for" | "goto" | "__syncthreads");
         self.body.is_partial |= self.tokens[start.min(self.at)..self.at].iter().any(is_flow);
     }
 
+    #[inline]
+    fn meaning(&self, at: usize) -> Meaning<'a> {
+        self.meanings[if at < self.end { self.tokens[at].word as usize } else { 0 }]
+    }
+
     pub fn local(&self, at: usize) -> Option<Slot> {
-        self.names.get(self.text(at)).copied()
+        Some(self.meaning(at).local?.0 as Slot)
     }
 
     /// Whether the name here is a local variable, and not a type.
     pub fn is_variable(&self, at: usize) -> bool {
-        self.local(at).is_some_and(|slot| !self.body.locals[slot].is_type)
+        self.meaning(at).local.is_some_and(|(_, is_type)| !is_type)
     }
 
     /// Declares the name here, or a local with no name.
-    pub fn declare(&mut self, name: Option<usize>, is_type: bool) -> Slot {
-        let slot = self.body.locals.len();
-        let token = name.map(|at| &self.tokens[at]);
-        let (text, place) = token.map(|token| (token.text.clone(), token.site.written)).unwrap_or_default();
-        self.body.locals.push(Local { name: (*text).into(), place, is_type });
-        if name.is_some() {
-            let hidden = self.names.insert(text.clone(), slot);
-            self.scope.push((text, hidden));
+    pub fn declare(&mut self, at: Option<usize>, is_type: bool) -> Slot {
+        let (slot, token) = (self.body.locals.len(), at.map(|at| self.tokens[at]));
+        let name = at.and_then(|at| self.name(at)).unwrap_or(&Name::EMPTY);
+        self.body.locals.push(Local { name, place: token.map(|it| it.site.written).unwrap_or_default(), is_type });
+        if let Some(Token { word, .. }) = token {
+            self.scope.push((word, self.meanings[word as usize].local.replace((slot as u32, is_type))));
         }
         slot
     }
@@ -238,22 +295,18 @@ impl<'a> Parser<'a> {
     pub fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.scope.len();
         let result = read(self);
-        for (name, hidden) in self.scope.drain(outer..).rev() {
-            match hidden {
-                Some(slot) => self.names.insert(name, slot),
-                None => self.names.remove(&name),
-            };
+        for (word, hidden) in self.scope.drain(outer..).rev() {
+            self.meanings[word as usize].local = hidden;
         }
         result
     }
 }
 
 /// Brackets are matched again, since macros and `#if`s may have moved them.
-fn closers(tokens: &[Token]) -> Vec<usize> {
-    let mut closers = vec![0; tokens.len()];
-    let mut open: Vec<(usize, u8)> = Vec::new();
-    for (at, token) in tokens.iter().enumerate() {
-        match token.text.as_bytes() {
+fn match_brackets(tokens: &mut [Token]) {
+    let mut open: SmallVec<[(usize, u8); 16]> = SmallVec::new();
+    for at in 0..tokens.len() {
+        match tokens[at].text.as_bytes() {
             b"(" => open.push((at, b')')),
             b"[" => open.push((at, b']')),
             b"{" => open.push((at, b'}')),
@@ -262,12 +315,12 @@ fn closers(tokens: &[Token]) -> Vec<usize> {
                 while close == b'}' && open.last().is_some_and(|last| last.1 != close) {
                     open.pop();
                 }
-                if let Some((opener, _)) = open.pop_if(|last| last.1 == close) {
-                    closers[opener] = at;
+                if let Some(&(opener, _)) = open.last().filter(|last| last.1 == close) {
+                    tokens[opener].closer = at as u32;
+                    open.pop();
                 }
             }
             _ => {}
         }
     }
-    closers
 }

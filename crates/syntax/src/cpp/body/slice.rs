@@ -4,9 +4,7 @@
 //! judged by name and without regard to order, so a slice may hold too much but never too little. See Weiser, "Program
 //! Slicing" (1981).
 
-use rustc_hash::FxHashMap;
-
-use super::expand::Preprocessor;
+use super::words::{WordId, Words};
 use crate::cpp::{Code, Kind, Tokens, integer, names_in};
 
 /// How deep statements, and macros within macros, may nest in a body that is sliced.
@@ -37,17 +35,16 @@ pub trait Criterion {
 /// The stretches that are not in the slice, in order. None where the body's form allows no slice.
 pub(super) fn dropped<'a>(
     code: &Code<'a>,
+    word_at: &[WordId],
     start: u32,
     dead: &[Tokens],
     criterion: &dyn Criterion,
-    preprocessor: &dyn Preprocessor<'a>,
+    words: &mut Words<'a>,
 ) -> Option<Vec<Tokens>> {
-    let (ids, name_at) = (FxHashMap::default(), vec![0; code.main.end]);
-    let (names, statements, writes, pending) = Default::default();
-    let mut slicer =
-        Slicer { code, start, dead, criterion, preprocessor, ids, names, name_at, statements, writes, pending };
-    // The first name stands for the keywords of `if`s and loops, which are not read.
-    slicer.names.push(Name::default());
+    let (names, writes, pending) = Default::default();
+    let statements = Vec::with_capacity(code.main.len() / 8);
+    let mut slicer = Slicer { code, word_at, start, dead, criterion, words, names, statements, writes, pending };
+    slicer.names.resize_with(slicer.words.count(), Name::default);
     slicer.block(code.main.clone(), None, 0)?;
 
     slicer.close();
@@ -71,6 +68,7 @@ struct Statement {
 
 #[derive(Default)]
 struct Name {
+    is_known: bool,
     /// What a statement with this word needs, and what is needed of a variable of this name.
     asks: Need,
     need: Need,
@@ -99,11 +97,10 @@ struct Slicer<'a, 's> {
     /// What an `#if` leaves out, in order.
     dead: &'s [Tokens],
     criterion: &'s dyn Criterion,
-    preprocessor: &'s dyn Preprocessor<'a>,
-    ids: FxHashMap<&'a str, u32>,
+    words: &'s mut Words<'a>,
+    word_at: &'s [WordId],
+    /// By word.
     names: Vec<Name>,
-    /// For each token that is a name, its index among the names.
-    name_at: Vec<u32>,
     statements: Vec<Statement>,
     writes: Vec<Write>,
     pending: Vec<Work>,
@@ -210,8 +207,10 @@ impl<'a> Slicer<'a, '_> {
 
     fn read_name(&mut self, statement: usize, at: usize) -> Option<Need> {
         let code = self.code;
-        let index = self.name(code.text(at), code.span(at).start, 0)?;
-        self.name_at[at] = index as u32;
+        let index = self.word_at[at] as usize;
+        if !self.names[index].is_known {
+            self.learn(self.word_at[at], code.span(at).start, 0)?;
+        }
         let (before, after) = (code.text(at - 1), code.text(at + 1));
         let is_declaration = matches!(after, "=" | ";" | "," | "[" | "(" | "{" | ":")
             && (code.is_name(at - 1) || matches!(before, "*" | "&" | ">" | "," | ")"))
@@ -246,20 +245,20 @@ impl<'a> Slicer<'a, '_> {
         })
     }
 
-    /// The index of a name. None for a word, or a macro, whose effects on other statements cannot be seen.
-    fn name(&mut self, word: &'a str, offset: u32, depth: usize) -> Option<usize> {
-        if let Some(&known) = self.ids.get(word) {
-            return Some(known as usize);
+    /// Finds what a name asks for. None for a word, or a macro, whose effects on other statements cannot be seen.
+    fn learn(&mut self, id: WordId, offset: u32, depth: usize) -> Option<usize> {
+        let (word, index) = (self.words.text(id), id as usize);
+        self.names.resize_with(self.words.count(), Name::default);
+        if std::mem::replace(&mut self.names[index].is_known, true) {
+            return Some(index);
         }
         let asks = match word {
             "goto" | "else" | "using" | "typedef" | "struct" | "class" | "union" | "enum" => return None,
             "return" | "break" | "continue" | "throw" => Need::Values,
             _ => self.criterion.need(word),
         };
-        let index = self.names.len();
-        self.ids.insert(word, index as u32);
-        self.names.push(Name { asks, ..Name::default() });
-        let Some(found) = self.preprocessor.find_macro(word, self.start + offset) else { return Some(index) };
+        self.names[index].asks = asks;
+        let Some(found) = self.words.find_macro(id, self.start + offset) else { return Some(index) };
         let rest = found.directive.text.split_once(word)?.1;
         let (parameters, body) = rest.strip_prefix('(').and_then(|rest| rest.split_once(')')).unwrap_or(("", rest));
         let has_effects =
@@ -268,7 +267,8 @@ impl<'a> Slicer<'a, '_> {
         let is_own =
             |word: &&str| !word.starts_with(|c: char| c.is_ascii_digit()) && names_in(parameters).all(|it| it != *word);
         for inner in names_in(body).filter(is_own) {
-            let inner = self.name(inner, offset, depth + 1)?;
+            let inner = self.words.id(inner);
+            let inner = self.learn(inner, offset, depth + 1)?;
             self.names[index].expands_to.push(inner);
             self.names[index].asks = self.names[index].asks.max(self.names[inner].asks);
         }
@@ -286,7 +286,7 @@ impl<'a> Slicer<'a, '_> {
                     // A declaration with its type written out needs no other.
                     if need == Need::Values
                         || code.names(own.clone()).any(|(at, word)| {
-                            word == "auto" || self.names[self.name_at[at] as usize].asks > Need::Nothing
+                            word == "auto" || self.names[self.word_at[at] as usize].asks > Need::Nothing
                         })
                     {
                         self.pending.push(Work::Names(own, need));
@@ -297,7 +297,7 @@ impl<'a> Slicer<'a, '_> {
                         .extend(statement.governed.iter().flatten().map(|&id| Work::Statement(id, Need::Types)));
                 }
                 Work::Names(tokens, need) => {
-                    let names = tokens.filter(|&at| code.is_name(at)).map(|at| self.name_at[at] as usize);
+                    let names = tokens.filter(|&at| code.is_name(at)).map(|at| self.word_at[at] as usize);
                     self.pending
                         .extend(names.filter(|&name| need > self.names[name].need).map(|name| Work::Name(name, need)));
                 }

@@ -6,13 +6,13 @@ use super::*;
 /// A file whose macros are its lines that start with `#define`.
 struct File<'a>(&'a str);
 
-impl<'a> Preprocessor<'a> for File<'a> {
+impl Preprocessor for File<'_> {
     fn left_out(&self, _: rocready_core::Span) -> Vec<rocready_core::Span> {
         let dead = self.0.split_once("#if 0").and_then(|(_, rest)| rest.split_once("#endif"));
         Vec::from_iter(dead.map(|(text, _)| rocready_core::Span::of_slice(self.0, text)))
     }
 
-    fn find_macro(&self, name: &str, _: u32) -> Option<Macro<'a>> {
+    fn find_macro(&self, name: &str, _: u32) -> Option<Macro<'_>> {
         let defines =
             |line: &&str| line.strip_prefix("#define ").and_then(|rest| rest.split([' ', '(']).next()) == Some(name);
         let text = self.0.lines().find(defines)?;
@@ -47,8 +47,8 @@ fn a_slice_keeps_what_a_call_depends_on() {
     let locals = |text: &str| {
         let [none, body] = ["", text].map(|text| Excerpt { text, file: 0, start: 0 });
         let parts = Parts { template: none, specifiers: none, parameters: none, trailer: none, body };
-        let locals = parse_function(parts, &File(text), Some(&Calls)).locals;
-        locals.iter().map(|local| &*local.name).collect::<Vec<_>>().join(" ")
+        let parsed = parse_function(parts, &File(text), Some(&Calls));
+        parsed.body().locals.iter().map(|local| local.name.text).collect::<Vec<_>>().join(" ")
     };
     let start = "int a = 1, b; int c = 2; int d = 3; int e = 4;";
     assert_eq!(locals(&format!("{start} if (c) b = 1; else e++; out[d] = b; f(b);")), "a b c");
@@ -61,11 +61,11 @@ fn a_slice_keeps_what_a_call_depends_on() {
     assert_eq!(locals(&format!("{start}\n#if 0\nc = d;\n#endif\nf(c);")), "c");
 }
 
-fn parse(text: &str) -> Body {
+fn parse(text: &str) -> Parsed {
     parse_statements(Excerpt { text, file: 0, start: 0 }, &File(text))
 }
 
-fn only_loop(mut statements: &[Statement]) -> &Loop {
+fn only_loop<'a>(mut statements: &'a [Statement<'a>]) -> &'a Loop<'a> {
     loop {
         match statements.iter().find(|statement| matches!(statement, Statement::Loop(_) | Statement::Block(_))) {
             Some(Statement::Loop(found)) => return found,
@@ -83,8 +83,9 @@ fn every_kind_of_loop_has_one_form() {
         "int d = 16; do { f(d); d /= 2; } while (d);",
         "int d = 16; again: f(d); d /= 2; if (d) goto again;",
     ] {
-        let body = parse(text);
-        assert!(matches!(only_loop(&body.statements).changes[..], [(0, Change::Step(Operator::Divide, _))]), "{text}");
+        let parsed = parse(text);
+        let body = parsed.body();
+        assert!(matches!(only_loop(body.statements).changes[..], [(0, Change::Step(Operator::Divide, _))]), "{text}");
         assert!(!body.is_partial, "{text}");
     }
 }
@@ -92,19 +93,19 @@ fn every_kind_of_loop_has_one_form() {
 #[test]
 fn a_node_from_a_macro_knows_both_its_places() {
     let text = "#define CALL(f, ...) f##_sync(0, __VA_ARGS__)\n#define SWAP(v) g(v, 1)\nSWAP(a); CALL(h, 1, 2);";
-    let body = parse(text);
-    let [Statement::Expression(swap), Statement::Expression(pasted)] = &body.statements[..] else {
-        panic!("{body:#?}")
-    };
+    let parsed = parse(text);
+    let body = parsed.body();
+    let [Statement::Expression(swap), Statement::Expression(pasted)] = body.statements else { panic!("{body:#?}") };
     assert_eq!((swap.site.written.span.text(text), swap.site.used.span.text(text)), ("g(v, 1)", "SWAP(a)"));
-    let Node::Call(callee, arguments) = &pasted.kind else { panic!("{pasted:#?}") };
+    let Node::Call(Call { callee, arguments }) = &pasted.kind else { panic!("{pasted:#?}") };
     assert!(matches!(&callee.kind, Node::Path(path) if path.name() == "h_sync"));
     assert_eq!(arguments.len(), 3);
 }
 
 #[test]
 fn declarations_keep_their_types() {
-    let body = parse("const long unsigned int a = 1, *b; volatile __shared__ ns::T<int, 2>** c[4]; a * b;");
+    let parsed = parse("const long unsigned int a = 1, *b; volatile __shared__ ns::T<int, 2>** c[4]; a * b;");
+    let body = parsed.body();
     let types = body.statements.iter().filter_map(|statement| match statement {
         Statement::Declaration(found) => {
             Some((found.declared.path.name(), found.declared.pointers, found.bounds.len()))
@@ -116,21 +117,22 @@ fn declarations_keep_their_types() {
 
 #[test]
 fn what_cannot_be_read_costs_one_statement() {
-    let body = parse("a(); ? ? return; b();");
+    let parsed = parse("a(); ? ? return; b();");
+    let body = parsed.body();
     assert_eq!((body.statements.len(), body.is_partial), (2, true));
 }
 
 #[test]
 fn macros_that_multiply_and_deep_nesting_end() {
     let doubling: String = (0..40).map(|n| format!("#define M{n} M{0} M{0}\n", n + 1)).collect();
-    assert!(parse(&format!("{doubling}M0;")).is_partial);
+    assert!(parse(&format!("{doubling}M0;")).body().is_partial);
     for piece in ["{", "(", "if (a) ", "a<", "-", "a + ", "[] {", "a ? b : ", "(T)", "f<g("] {
         let text = format!(
             "{} return; {}",
             piece.repeat(5000),
             if piece.ends_with('{') { "}".repeat(5000) } else { String::new() }
         );
-        let is_partial = std::thread::Builder::new().stack_size(16 << 20).spawn(move || parse(&text).is_partial);
+        let is_partial = std::thread::Builder::new().stack_size(16 << 20).spawn(move || parse(&text).body().is_partial);
         assert!(is_partial.unwrap().join().unwrap(), "{piece}");
     }
 }
@@ -144,12 +146,10 @@ const SAMPLE: &str = "#define EACH(i, n) for (int i = 0; i < (n); ++i)\n#define 
 
 #[test]
 fn the_sample_is_read_whole() {
-    let body = parse(SAMPLE);
+    let parsed = parse(SAMPLE);
+    let body = parsed.body();
     assert!(!body.is_partial);
-    assert!(matches!(
-        body.statements.last(),
-        Some(Statement::Expression(Expression { kind: Node::Launch { .. }, .. }))
-    ));
+    assert!(matches!(body.statements.last(), Some(Statement::Expression(Expression { kind: Node::Launch(_), .. }))));
 }
 
 proptest! {
@@ -169,8 +169,8 @@ proptest! {
         let excerpt = Excerpt { text: &text, file: 0, start: 0 };
         let parts = Parts { template: excerpt, specifiers: excerpt, parameters: excerpt, trailer: excerpt, body: excerpt };
         let file = File(&text);
-        for body in [parse_function(parts, &file, Some(&Calls)), parse_class(parts, &file), parse_expression(excerpt, &file)] {
-            prop_assert!(body.locals.iter().all(|local| local.place.span.end as usize <= text.len()));
+        for parsed in [parse_function(parts, &file, Some(&Calls)), parse_class(parts, &file), parse_expression(excerpt, &file)] {
+            prop_assert!(parsed.body().locals.iter().all(|local| local.place.span.end as usize <= text.len()));
         }
     }
 }

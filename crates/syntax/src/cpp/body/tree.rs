@@ -1,8 +1,8 @@
-//! The nodes of a function's body.
-
-use std::sync::Arc;
+//! The nodes of a function's body. They live in one arena, and refer to each other within it.
 
 use rocready_core::Span;
+
+use super::words::Name;
 
 /// A stretch of one of the project's files. The caller numbers the files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,13 +31,13 @@ pub struct Site {
 pub type Slot = usize;
 
 #[derive(Debug, Default)]
-pub struct Body {
+pub struct Body<'a> {
     /// Every parameter, variable and type alias, those of lambdas too.
-    pub locals: Vec<Local>,
-    pub template_parameters: Vec<Declaration>,
-    pub parameters: Vec<Declaration>,
-    pub result: Option<Type>,
-    pub statements: Vec<Statement>,
+    pub locals: Vec<Local<'a>>,
+    pub template_parameters: &'a [Declaration<'a>],
+    pub parameters: &'a [Declaration<'a>],
+    pub result: Option<Type<'a>>,
+    pub statements: &'a [Statement<'a>],
     /// Whether macros were left unexpanded, or code with control flow in it could not be read.
     pub is_partial: bool,
     /// Whether it has only the statements of a slice.
@@ -45,44 +45,52 @@ pub struct Body {
 }
 
 #[derive(Debug)]
-pub struct Local {
-    pub name: Box<str>,
+pub struct Local<'a> {
+    pub name: &'a Name<'a>,
     pub place: Place,
     /// Whether it names a type and not a value.
     pub is_type: bool,
 }
 
 /// A name with its qualifiers and template arguments, such as `cub::WarpReduce<T>::TempStorage`.
-#[derive(Clone, Debug, Default)]
-pub struct Path {
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Path<'a> {
     /// The local that the first segment names.
     pub local: Option<Slot>,
-    pub segments: Vec<Segment>,
+    pub segments: &'a [Segment<'a>],
 }
 
-impl Path {
-    pub fn name(&self) -> &str {
-        self.segments.last().map_or("", |segment| &segment.name)
+impl<'a> Path<'a> {
+    /// The name of the last segment.
+    #[inline]
+    pub fn last(&self) -> &'a Name<'a> {
+        self.segments.last().map_or(&Name::EMPTY, |segment| segment.name)
+    }
+
+    #[inline]
+    pub fn name(&self) -> &'a str {
+        self.last().text
     }
 
     /// The segment before the last.
-    pub fn qualifier(&self) -> Option<&str> {
-        Some(&self.segments[self.segments.len().checked_sub(2)?].name)
+    #[inline]
+    pub fn qualifier(&self) -> Option<&'a str> {
+        Some(self.segments[self.segments.len().checked_sub(2)?].name.text)
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Segment {
-    pub name: Box<str>,
-    pub arguments: Option<Arc<[Expression]>>,
+#[derive(Clone, Copy, Debug)]
+pub struct Segment<'a> {
+    pub name: &'a Name<'a>,
+    pub arguments: Option<&'a [Expression<'a>]>,
     /// Where its text stands.
     pub place: Place,
 }
 
 /// A declared type. A built-in one has one segment in its shortest spelling, such as `unsigned long`.
-#[derive(Clone, Debug, Default)]
-pub struct Type {
-    pub path: Path,
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Type<'a> {
+    pub path: Path<'a>,
     pub site: Site,
     /// How many `*` it has.
     pub pointers: u8,
@@ -92,84 +100,84 @@ pub struct Type {
     pub is_shared: bool,
 }
 
-#[derive(Debug)]
-pub struct Declaration {
+#[derive(Clone, Copy, Debug)]
+pub struct Declaration<'a> {
     pub slot: Slot,
     /// For an alias, the type that it stands for.
-    pub declared: Type,
+    pub declared: Type<'a>,
     /// The sizes of an array, outermost first. `[]` is an unknown expression.
-    pub bounds: Vec<Expression>,
+    pub bounds: &'a [Expression<'a>],
     /// The initializer, or a parameter's default. `T x(a, b)` and `T x{a, b}` have a list.
-    pub value: Option<Expression>,
+    pub value: Option<&'a Expression<'a>>,
     pub site: Site,
 }
 
-#[derive(Debug)]
-pub enum Statement {
-    Expression(Expression),
-    Declaration(Box<Declaration>),
-    Block(Vec<Statement>),
-    If(Box<If>),
-    Loop(Box<Loop>),
-    Switch(Box<Switch>),
-    Return(Option<Expression>),
+#[derive(Clone, Copy, Debug)]
+pub enum Statement<'a> {
+    Expression(&'a Expression<'a>),
+    Declaration(&'a Declaration<'a>),
+    Block(&'a [Statement<'a>]),
+    If(&'a If<'a>),
+    Loop(&'a Loop<'a>),
+    Switch(&'a Switch<'a>),
+    Return(Option<&'a Expression<'a>>),
     Break,
     Continue,
 }
 
-#[derive(Debug)]
-pub struct If {
+#[derive(Clone, Copy, Debug)]
+pub struct If<'a> {
     /// From the keyword to the end of the condition.
     pub head: Site,
-    pub condition: Expression,
-    pub then: Vec<Statement>,
-    pub otherwise: Vec<Statement>,
+    pub condition: Expression<'a>,
+    pub then: &'a [Statement<'a>],
+    pub otherwise: &'a [Statement<'a>],
 }
 
 /// `for`, `while`, `do` and a `goto` that jumps back. What a `for` declares comes before it, in a block around it.
-#[derive(Debug)]
-pub struct Loop {
+#[derive(Clone, Copy, Debug)]
+pub struct Loop<'a> {
     pub head: Site,
-    pub condition: Option<Expression>,
+    pub condition: Option<Expression<'a>>,
     /// False for `do`.
     pub tests_first: bool,
-    pub body: Vec<Statement>,
-    pub step: Option<Expression>,
+    pub body: &'a [Statement<'a>],
+    pub step: Option<Expression<'a>>,
     /// The locals from outside that it assigns to, each once.
-    pub changes: Vec<(Slot, Change)>,
+    pub changes: &'a [(Slot, Change<'a>)],
 }
 
 /// How a loop changes a variable.
-#[derive(Clone, Debug)]
-pub enum Change {
+#[derive(Clone, Copy, Debug)]
+pub enum Change<'a> {
     /// At one place, by one operation, as `i += 2` and `d = d / 2` do.
-    Step(Operator, Arc<Expression>),
+    Step(Operator, &'a Expression<'a>),
     /// Only to literals, as a flag is.
     Literal,
     Other,
 }
 
-#[derive(Debug)]
-pub struct Switch {
-    pub subject: Expression,
-    pub cases: Vec<Case>,
+#[derive(Clone, Copy, Debug)]
+pub struct Switch<'a> {
+    pub subject: Expression<'a>,
+    pub cases: &'a [Case<'a>],
 }
 
-#[derive(Debug)]
-pub struct Case {
+#[derive(Clone, Copy, Debug)]
+pub struct Case<'a> {
     /// None for `default`.
-    pub label: Option<Expression>,
-    pub body: Vec<Statement>,
+    pub label: Option<Expression<'a>>,
+    pub body: &'a [Statement<'a>],
 }
 
-#[derive(Debug)]
-pub struct Expression {
-    pub kind: Node,
+#[derive(Clone, Copy, Debug)]
+pub struct Expression<'a> {
+    pub kind: Node<'a>,
     pub site: Site,
 }
 
-#[derive(Debug)]
-pub enum Node {
+#[derive(Clone, Copy, Debug)]
+pub enum Node<'a> {
     Unknown,
     Integer {
         /// One of 64 bits wraps around.
@@ -178,49 +186,64 @@ pub enum Node {
         is_unsigned: bool,
     },
     /// A string, a character or a floating-point number, by the name of its type.
-    Literal(&'static str),
+    Literal(&'static Name<'static>),
     Local(Slot),
     /// Any name but that of a local variable.
-    Path(Path),
+    Path(&'a Path<'a>),
     /// A template argument or an operand of `sizeof` that can only be a type.
-    Type(Box<Type>),
+    Type(&'a Type<'a>),
     /// `a.b` and `a->b`.
-    Member(Box<Expression>, Segment),
-    Index(Box<Expression>, Box<Expression>),
+    Member(&'a Expression<'a>, &'a Segment<'a>),
+    Index(&'a Expression<'a>, &'a Expression<'a>),
     /// Also `T(a)` and `T{a}`.
-    Call(Box<Expression>, Vec<Expression>),
-    Launch {
-        kernel: Box<Expression>,
-        configuration: Vec<Expression>,
-        arguments: Vec<Expression>,
-    },
-    Unary(Unary, Box<Expression>),
-    Binary(Operator, Box<Expression>, Box<Expression>),
+    Call(&'a Call<'a>),
+    Launch(&'a Launch<'a>),
+    Unary(Unary, &'a Expression<'a>),
+    Binary(Operator, &'a Expression<'a>, &'a Expression<'a>),
     /// `a = b`, or `a += b` with its operator. `++a` is `a += 1`, and so is `a++`, which `yields_old`.
     Assign {
         operator: Option<Operator>,
-        target: Box<Expression>,
-        value: Arc<Expression>,
+        target: &'a Expression<'a>,
+        value: &'a Expression<'a>,
         yields_old: bool,
     },
     /// `condition ? a : b`.
-    Choice(Box<[Expression; 3]>),
-    Cast(Box<Type>, Box<Expression>),
-    SizeOf(Box<Expression>),
+    Choice(&'a [Expression<'a>; 3]),
+    Cast(&'a Type<'a>, &'a Expression<'a>),
+    SizeOf(&'a Expression<'a>),
     /// `{a, b}`.
-    List(Vec<Expression>),
-    Lambda {
-        parameters: Vec<Declaration>,
-        body: Vec<Statement>,
-        is_on_device: bool,
-    },
+    List(&'a [Expression<'a>]),
+    Lambda(&'a Lambda<'a>),
     /// Statements as the argument of a macro that is not the project's.
-    Block(Vec<Statement>),
-    Assembly {
-        text: Box<str>,
-        outputs: Vec<Expression>,
-        inputs: Vec<Expression>,
-    },
+    Block(&'a [Statement<'a>]),
+    Assembly(&'a Assembly<'a>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Call<'a> {
+    pub callee: Expression<'a>,
+    pub arguments: &'a [Expression<'a>],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Launch<'a> {
+    pub kernel: Expression<'a>,
+    pub configuration: &'a [Expression<'a>],
+    pub arguments: &'a [Expression<'a>],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Lambda<'a> {
+    pub parameters: &'a [Declaration<'a>],
+    pub body: &'a [Statement<'a>],
+    pub is_on_device: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Assembly<'a> {
+    pub text: &'a str,
+    pub outputs: &'a [Expression<'a>],
+    pub inputs: &'a [Expression<'a>],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,7 @@
 //! Arithmetic, and the roles that it gives to a thread's index.
 
+use std::num::NonZeroI32;
+
 use rocready_syntax::cpp::body::{Operator, Place};
 
 use super::Flow;
@@ -60,7 +62,7 @@ impl Flow<'_> {
         let divides =
             right.as_plain_constant().and_then(|constant| split(operator, constant)) == Some((Split::Quotient, 32));
         if let Some(dividend) = left.as_plain_constant().filter(|_| divides) {
-            value.taint.divided_by_32 = dividend.try_into().ok();
+            value.taint.divided_by_32 = i32::try_from(dividend).ok().and_then(NonZeroI32::new);
         }
         if left.role == Role::LaneOfWave && operator == Operator::BitAnd && right.as_plain_constant() == Some(32) {
             // This is how a thread finds its half of the wave, in code that counts in 32s on purpose.
@@ -112,7 +114,7 @@ impl Flow<'_> {
             self.count_in_32(place, Some(Sign::Arithmetic));
         }
         if let Some(literal) = by.taint.literal_64.filter(|_| size == 64 && self.runs) {
-            self.kernel.divisors_of_64.push(self.places[literal as usize]);
+            self.kernel.divisors_of_64.push(self.places[literal.index()]);
         }
         if index.role == Role::BlockSize {
             value.role = Role::Quotient;
@@ -133,7 +135,7 @@ impl Flow<'_> {
 
     fn scale(&mut self, factor: i64, left: &Value, right: &Value, value: &mut Value, place: Place) {
         let is_plain = right.taint.wave_size.is_none();
-        let stride = i32::try_from(factor).ok().filter(|_| is_plain);
+        let stride = i32::try_from(factor).ok().and_then(NonZeroI32::new).filter(|_| is_plain);
         match left.role {
             Role::Row if factor == 32 && is_plain => self.count_in_32(place, Some(Sign::Arithmetic)),
             Role::LaneOfWave if left.range.high >= 32 => value.taint.lane_stride = stride,
@@ -162,11 +164,12 @@ impl Flow<'_> {
             (Role::BlockSize | Role::Quotient, _) if right.as_constant().is_some() => left.role,
             _ => Role::None,
         };
-        let lane_stride =
-            |it: &Value| it.taint.lane_stride.or((it.role == Role::LaneOfWave && it.range.high >= 32).then_some(1));
+        let lane_stride = |it: &Value| {
+            it.taint.lane_stride.or(NonZeroI32::new(1).filter(|_| it.role == Role::LaneOfWave && it.range.high >= 32))
+        };
         let lane = lane_stride(left).or(lane_stride(right));
         let tile = left.taint.tile_stride.into_iter().chain(right.taint.tile_stride).min();
-        if lane.is_some() && lane.and_then(|lane| lane.checked_mul(32)) == tile {
+        if lane.is_some() && lane.and_then(|lane| lane.get().checked_mul(32)) == tile.map(NonZeroI32::get) {
             self.count_in_32(place, Some(Sign::Stride));
         } else {
             (value.taint.lane_stride, value.taint.tile_stride) = (lane, tile);

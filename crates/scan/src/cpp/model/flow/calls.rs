@@ -85,14 +85,14 @@ impl Flow<'_> {
             return value;
         }
         let owner = self.resolve_start(path, path.segments.len() - 1, site);
-        let is_standard = path.segments.first().is_some_and(|first| &*first.name == "std");
+        let is_standard = path.segments.first().is_some_and(|first| first.name.text == "std");
         let class = owner.as_ref().map_or(self.own_class(), |owner| owner.declared.name);
-        let mut candidates = if is_standard { Vec::new() } else { self.functions(Symbol::of(name)) };
+        let mut candidates = if is_standard { Vec::new() } else { self.functions(path.last().symbol) };
         candidates.retain(|&id| {
             let own = self.reader.program.index.entry(id).class;
             own == class || own.is_none() && owner.is_none() || own == path.qualifier().map(Symbol::of) && own.is_some()
         });
-        let is_constructor = class == Some(Symbol::of(name));
+        let is_constructor = class == Some(path.last().symbol);
         // PyTorch's own definitions of these names say no more than is known of them.
         if (candidates.is_empty() || matches!(name, "WARP_BALLOT" | "warp_size") && !self.kernel.is_on_device)
             && let Some(value) = self.lane_function(name, &arguments, site)
@@ -100,7 +100,7 @@ impl Flow<'_> {
             return value;
         }
         if candidates.is_empty() || is_constructor {
-            let builtin = Type::named(name);
+            let builtin = Type::of(path.last());
             let template = self
                 .resolve(path, site)
                 .or((builtin.bytes.is_some() || name == "dim3").then(|| Value::of_type(builtin)));
@@ -116,14 +116,14 @@ impl Flow<'_> {
 
     fn method_call(&mut self, object: &Expression, method: &Segment, expressions: &[Expression], site: Site) -> Value {
         let (this, arguments) = (self.evaluate(object), self.arguments(expressions));
-        let (name, place) = (&*method.name, site.used);
+        let (name, place) = (method.name.text, site.used);
         match (this.role, name) {
             (Role::Block, "sync") => self.barrier(),
             (Role::Block, "thread_rank") => return self.coordinate("threadIdx", "x").unwrap_or_default(),
             (Role::Block, "size" | "num_threads") => return Value { role: Role::BlockSize, ..Value::default() },
             // Any other group may be the whole grid.
             (_, "thread_rank" | "block_rank" | "group_index") => self.kernel.reads_block_index = true,
-            (Role::Collective(Some(storage)), _) => self.use_storage(storage, place),
+            (Role::Collective(storage), _) => self.use_storage(storage, place),
             (_, "data" | "get" | "data_ptr") if arguments.is_empty() && !self.kernel.is_on_device => {
                 return Value {
                     memory: this.memory.map(|memory| Memory { is_loaded: false, ..memory }),
@@ -136,7 +136,7 @@ impl Flow<'_> {
         if !self.kernel.is_on_device {
             return Value::depending_on(&all());
         }
-        let mut candidates = self.functions(Symbol::of(name));
+        let mut candidates = self.functions(method.name.symbol);
         let class_of = |id: &EntryId| self.reader.program.index.entry(*id).class;
         let has_own = candidates.iter().any(|id| class_of(id).is_some() && class_of(id) == this.declared.name);
         candidates.retain(|id| if has_own { class_of(id) == this.declared.name } else { class_of(id).is_some() });
@@ -246,13 +246,14 @@ impl Flow<'_> {
             return candidates;
         }
         let fit = |id: EntryId| {
-            let body = self.reader.body(id);
+            let parsed = self.reader.body(id);
+            let body = parsed.body();
             let required = body.parameters.iter().filter(|parameter| parameter.value.is_none()).count();
             let score = |(parameter, argument): (&rocready_syntax::cpp::body::Declaration, &Value)| {
                 let declared = &parameter.declared;
                 match argument.declared.name {
                     _ if declared.path.local.is_some() => 1,
-                    Some(name) if name == Symbol::of(declared.path.name()) => 2,
+                    Some(name) if name == declared.path.last().symbol => 2,
                     Some(_) => 0,
                     None => 1,
                 }
@@ -271,7 +272,7 @@ impl Flow<'_> {
         chosen
     }
 
-    fn follow(&mut self, mut candidates: Vec<EntryId>, call: Call, expressions: &[Expression]) -> Value {
+    fn follow(&mut self, mut candidates: Vec<EntryId>, mut call: Call, expressions: &[Expression]) -> Value {
         let arguments = call.arguments.as_deref().unwrap_or_default();
         let matters = |value: &Value| self.host.is_registered(value) || value.taint.wave_size.is_some();
         let most_bytes = match self.kernel.is_on_device {
@@ -286,21 +287,23 @@ impl Flow<'_> {
         let is_complete = candidates.len() == count;
         let (mut result, shared_bytes) = (None::<Value>, self.kernel.shared_bytes);
         let chosen = if self.runs { self.best_overloads(candidates, arguments) } else { Vec::new() };
-        for &id in &chosen {
+        let (unknown, place) = (Value::depending_on(arguments), call.place);
+        for (count, &id) in (1..).zip(&chosen) {
+            let call = if count == chosen.len() { std::mem::take(&mut call) } else { call.clone() };
             self.kernel.shared_bytes = shared_bytes;
             let mut value = match index.entry(id).is_root && !self.kernel.is_on_device {
-                true => self.enter_once(id, call.clone()),
-                false => self.enter_and_copy_back(id, call.clone(), expressions),
+                true => self.enter_once(id, call),
+                false => self.enter_and_copy_back(id, call, expressions),
             };
-            self.check_host_use(&mut value, call.place);
-            result = Some(result.map_or(value.clone(), |earlier| earlier.join(&value)));
+            self.check_host_use(&mut value, place);
+            result = Some(if let Some(earlier) = &result { earlier.join(&value) } else { value });
         }
-        result.filter(|_| is_complete).unwrap_or_else(|| Value::depending_on(arguments))
+        result.filter(|_| is_complete).unwrap_or(unknown)
     }
 }
 
 /// The variable in `&variable`, also under a cast.
-pub(super) fn addressed(mut expression: &Expression) -> Option<&Expression> {
+pub(super) fn addressed<'e>(mut expression: &'e Expression<'e>) -> Option<&'e Expression<'e>> {
     loop {
         match &expression.kind {
             Node::Cast(_, operand) => expression = operand,

@@ -11,7 +11,7 @@ use crate::cpp::model::value::{Role, Value};
 impl Flow<'_> {
     /// A collective of CUB, as a type.
     pub(super) fn collective(&mut self, qualifier: Option<&str>, segment: &Segment, site: Site) -> Option<Value> {
-        let name = &*segment.name;
+        let name = segment.name.text;
         let is_warp = segment
             .arguments
             .as_ref()
@@ -44,9 +44,9 @@ impl Flow<'_> {
         if let Some(size) = arguments.get(1).filter(|_| is_flat && needs_whole_waves)
             && let (Some(threads), Some(place)) = (size.as_constant(), size.taint.chosen_at)
         {
-            self.note(self.places[place as usize], Event::BlockCollective { threads });
+            self.note(self.places[place.index()], Event::BlockCollective { threads });
         }
-        Some(Value { role: Role::Collective(None), ..Value::default() })
+        Some(Value { role: Role::CollectiveType, ..Value::default() })
     }
 
     /// An operation of a block collective, which uses the storage that is declared at a place.
@@ -64,10 +64,10 @@ impl Flow<'_> {
     pub(super) fn radix_sort(&mut self, name: &str, arguments: &[Value], place: Place) -> Option<()> {
         let keys = arguments.get(2)?;
         // A `DoubleBuffer` stands for an input and an output.
-        let is_double = keys.declared.name == Some(Symbol::of("DoubleBuffer"));
+        let is_double = keys.declared.name == Some(const { Symbol::constant("DoubleBuffer") });
         let buffers = if name.contains("Pairs") { 2 } else { 1 } * if is_double { 1 } else { 2 };
         let first_bit = arguments.get(3 + buffers)?.as_constant().filter(|&bit| bit > 0)?;
-        let width = keys.declared.bytes.filter(|_| !is_double).map(|bytes| 8 * bytes);
+        let width = keys.declared.bytes.filter(|_| !is_double).map(|bytes| 8 * i64::from(bytes));
         let reaches_end = arguments.get(4 + buffers).is_none_or(|end| {
             // No key has more than 64 bits.
             end.as_constant() == Some(width.unwrap_or(64))

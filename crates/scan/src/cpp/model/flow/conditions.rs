@@ -8,7 +8,7 @@ use super::Flow;
 use super::kernel::MAX_BLOCK_THREADS;
 use crate::cpp::model::facts::Event;
 use crate::cpp::model::range::Range;
-use crate::cpp::model::value::{Divergence, Number, Parts, Role, Taint, Type, Value};
+use crate::cpp::model::value::{Divergence, Implied, Number, Parts, Role, Taint, Type, Value};
 
 /// How many of the latest bounds and conditions are looked at.
 pub(super) const MAX_IN_FORCE: usize = 48;
@@ -39,9 +39,7 @@ impl Flow<'_> {
 
     /// A range within the bounds that the conditions here put on a value.
     pub(super) fn bounded(&self, number: Number, range: Range) -> Range {
-        let latest = &self.bounds[self.bounds.len().saturating_sub(MAX_IN_FORCE)..];
-        let in_force = latest.iter().rev().filter(|bound| bound.0 == number);
-        if number == Number::NONE { range } else { in_force.fold(range, |range, bound| range.meet(bound.1)) }
+        self.bounds.meet(number, range)
     }
 
     pub(super) fn narrowed(&self, mut value: Value) -> Value {
@@ -77,7 +75,7 @@ impl Flow<'_> {
             _ => {
                 let operator = if holds { Operator::NotEqual } else { Operator::Equal };
                 let implied = self.implied(operator, condition, &Value::int(0));
-                self.bounds.extend(implied);
+                self.bounds.extend(&implied);
             }
         }
     }
@@ -108,6 +106,9 @@ impl Flow<'_> {
         self.conditions.truncate(conditions);
         self.bounds.truncate(bounds);
         self.kernel.busy_storages.truncate(storages);
+        if self.journal.len() == journal {
+            return (result, Changes::new());
+        }
         let undone = self.journal.drain(journal..).rev();
         let mut changes: Changes =
             undone.map(|(index, old)| (index, std::mem::replace(&mut self.variables[index], old))).collect();
@@ -150,10 +151,10 @@ impl Flow<'_> {
         if second.range.truth().is_some() {
             return first;
         }
-        let mut bounds = [Vec::new(), Vec::new()];
+        let mut bounds = [Implied::new(), Implied::new()];
         for operand in [&first, &second] {
             if let Some(Parts::Bounds(own)) = operand.parts.as_deref() {
-                bounds[usize::from(is_and)].extend(own[usize::from(is_and)].iter().take(MAX_IN_FORCE));
+                bounds[usize::from(is_and)].extend(own[usize::from(is_and)].iter().take(MAX_IN_FORCE).copied());
             }
         }
         boolean(None, first.divergence.max(second.divergence), first.taint.with(second.taint), bounds)
@@ -182,7 +183,7 @@ impl Flow<'_> {
             .or_else(|| self.against_block(operator, left, right))
             .or_else(|| self.against_block(operator.mirrored(), right, left));
         let mut divergence = left.divergence.max(right.divergence);
-        let mut bounds = [Vec::new(), Vec::new()];
+        let mut bounds = [Implied::new(), Implied::new()];
         for (operator, own, other) in [(operator, left, right), (operator.mirrored(), right, left)] {
             if left.as_constant().and(right.as_constant()).is_none() {
                 self.calculate_with(own);
@@ -218,8 +219,8 @@ impl Flow<'_> {
     }
 
     /// What follows for `own` where it compares so with `other`.
-    fn implied(&self, operator: Operator, own: &Value, other: &Value) -> Vec<(Number, Range)> {
-        let mut bounds = Vec::new();
+    fn implied(&self, operator: Operator, own: &Value, other: &Value) -> Implied {
+        let mut bounds = Implied::new();
         if own.as_constant().is_some() {
             return bounds;
         }
@@ -272,7 +273,7 @@ fn border_divergence(operator: Operator, border: &Value) -> Divergence {
     }
 }
 
-fn boolean(outcome: Option<bool>, divergence: Divergence, taint: Taint, bounds: [Vec<(Number, Range)>; 2]) -> Value {
+fn boolean(outcome: Option<bool>, divergence: Divergence, taint: Taint, bounds: [Implied; 2]) -> Value {
     let (declared, taint) = (Type::integer(1, true), Taint { wave_size: taint.wave_size, ..taint.indirect() });
     match outcome {
         Some(holds) => Value { taint, ..Value::constant(holds.into(), declared) },

@@ -1,12 +1,13 @@
 //! The value of each kind of expression.
 
-use rocready_syntax::cpp::body::{Declaration, Expression, Node, Operator, Place, Site, Statement, Unary};
+use rocready_syntax::cpp::body::{
+    Assembly, Call, Declaration, Expression, Lambda, Launch, Node, Operator, Place, Site, Statement, Unary,
+};
 
 use super::conditions::{MAX_IN_FORCE, chosen_by};
 use super::kernel::Kernel;
 use super::{Flow, MAX_DEPTH};
 use crate::cpp::model::facts::{Event, WaveSource};
-use crate::cpp::model::index::Symbol;
 use crate::cpp::model::library;
 use crate::cpp::model::range::Range;
 use crate::cpp::model::value::{Divergence, Memory, Number, Parts, Role, Type, Value};
@@ -35,21 +36,21 @@ impl Flow<'_> {
             &Node::Integer { value, bytes, is_unsigned } => {
                 self.literal(Value::constant(value, Type::integer(bytes.into(), is_unsigned)), site)
             }
-            Node::Literal(name) => Value { divergence: Divergence::Uniform, ..Value::of_type(Type::named(name)) },
+            Node::Literal(name) => Value { divergence: Divergence::Uniform, ..Value::of_type(Type::of(name)) },
             Node::Local(slot) => self.read(self.frame().base + slot, place),
             Node::Path(path) => self.path(path, site),
             Node::Type(declared) => self.type_of(declared),
-            Node::Member(object, member) => self.member(object, &member.name, site),
+            Node::Member(object, member) => self.member(object, member.name, site),
             Node::Index(pointer, index) => {
                 let (pointer, index) = (self.evaluate(pointer), self.evaluate(index));
                 let address = self.offset(&pointer, &index, place);
                 Value {
-                    role: if pointer.role == Role::Storage(None) { pointer.role } else { Role::None },
+                    role: if pointer.role == Role::StorageType { pointer.role } else { Role::None },
                     ..self.load(address, place)
                 }
             }
-            Node::Call(callee, arguments) => self.call(callee, arguments, site),
-            Node::Launch { kernel, configuration, arguments } => {
+            Node::Call(Call { callee, arguments }) => self.call(callee, arguments, site),
+            Node::Launch(Launch { kernel, configuration, arguments }) => {
                 let head = configuration.last().map_or(place, |last| kernel.site.used.to(last.site.used));
                 // A launch in a macro is one place, however often that is used.
                 self.launch(
@@ -80,9 +81,9 @@ impl Flow<'_> {
                 let entries = self.evaluate_all(entries);
                 Value { parts: Some(Parts::List(entries.clone()).into()), ..Value::depending_on(&entries) }
             }
-            Node::Lambda { parameters, body, is_on_device } => self.lambda(parameters, body, *is_on_device),
+            Node::Lambda(Lambda { parameters, body, is_on_device }) => self.lambda(parameters, body, *is_on_device),
             Node::Block(body) => self.lambda(&[], body, false),
-            Node::Assembly { text, outputs, inputs } => self.assembly(text, outputs, inputs),
+            Node::Assembly(Assembly { text, outputs, inputs }) => self.assembly(text, outputs, inputs),
         }
     }
 
@@ -254,7 +255,7 @@ impl Flow<'_> {
                         in_register(self, slot).filter(|&index| self.variables[index].declared.pointers == 0) =>
             {
                 let stored = Value { memory: value.memory.filter(|memory| !memory.is_loaded), ..value };
-                let mut object = self.variables[index].clone().with_field(Symbol::of(&member.name), stored.clone());
+                let mut object = self.variables[index].clone().with_field(member.name.symbol, stored.clone());
                 object.number = Number::of((place, self.frame().chain));
                 self.set(index, object);
                 stored.taint.shuffle.into_iter().for_each(|shuffle| self.use_shuffle(shuffle));

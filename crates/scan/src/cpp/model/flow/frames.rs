@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use rocready_syntax::cpp::Space;
-use rocready_syntax::cpp::body::{Body, Expression, Node, Place};
+use rocready_syntax::cpp::body::{Body, Expression, Node, Parsed, Place};
 
 use super::kernel::Kernel;
 use super::{Flow, Frame};
-use crate::cpp::model::index::{EntryId, EntryKind, Symbol};
+use crate::cpp::model::index::{EntryId, EntryKind};
 use crate::cpp::model::value::{Divergence, Number, Parts, Taint, Type, Value};
 use crate::cpp::project::FileId;
 
@@ -38,9 +38,9 @@ impl Call {
 impl Flow<'_> {
     /// What it leaves in its reference parameters goes back to the caller's variables.
     pub(super) fn enter_and_copy_back(&mut self, id: EntryId, call: Call, expressions: &[Expression]) -> Value {
-        let body = self.reader.body(id);
-        let (value, locals) =
-            self.summarized(id, &body, call, |flow, call| flow.enter_body(body.clone(), Some(id), id.file, call));
+        let parsed = self.reader.body(id);
+        let body = parsed.body();
+        let (value, locals) = self.summarized(id, call, |flow, call| flow.enter_body(&parsed, Some(id), id.file, call));
         for (parameter, expression) in body.parameters.iter().zip(expressions) {
             let is_output =
                 parameter.declared.is_reference && !parameter.declared.is_const && parameter.bounds.is_empty();
@@ -81,35 +81,40 @@ impl Flow<'_> {
             self.reader.program.index.entry(id).is_root && !self.kernel.is_on_device && !self.frames.is_empty();
         self.host.depth += usize::from(is_host_root);
         let mut body = self.reader.body(id);
-        if body.is_sliced && self.kernel.needs_whole_body {
+        if body.body().is_sliced && self.kernel.needs_whole_body {
             body = self.reader.whole_body(id);
         }
-        self.kernel.is_sliced |= body.is_sliced;
-        let (mut value, locals) = self.enter_body(body, Some(id), id.file, call);
+        self.kernel.is_sliced |= body.body().is_sliced;
+        let (mut value, locals) = self.enter_body(&body, Some(id), id.file, call);
         self.host.depth -= usize::from(is_host_root);
         if self.reader.program.index.entry(id).kind == EntryKind::Class {
-            let body = self.reader.body(id);
-            let fields = body.locals.iter().map(|local| Symbol::of(&local.name)).zip(locals).collect();
+            let fields = body.body().locals.iter().map(|local| local.name.symbol).zip(locals).collect();
             value.parts = Some(Parts::Fields(fields).into());
         }
         value
     }
 
     /// The value of a definition outside functions, which no condition here has a say in.
-    pub(super) fn evaluate_apart(&mut self, body: Arc<Body>, file: FileId) -> Value {
+    pub(super) fn evaluate_apart(&mut self, body: Arc<Parsed>, file: FileId) -> Value {
         let outer = (std::mem::take(&mut self.conditions), std::mem::replace(&mut self.runs, true));
         // Its own places are not exact, and it is judged where it stands.
         let kernel =
             std::mem::replace(&mut self.kernel, Kernel { first_frame: self.frames.len(), ..Kernel::default() });
-        let (mut value, _) = self.enter_body(body, None, file, Call::default());
+        let (mut value, _) = self.enter_body(&body, None, file, Call::default());
         (self.kernel, (self.conditions, self.runs)) = (kernel, outer);
         (value.taint.ballot, value.taint.shuffle, value.taint.chosen_at) = (None, None, None);
         value
     }
 
-    /// The result, and the last values of the locals.
-    fn enter_body(&mut self, body: Arc<Body>, entry: Option<EntryId>, file: FileId, call: Call) -> (Value, Vec<Value>) {
-        let digest = call.digest();
+    /// The result, and the last values of the locals that can outlive it: a class's, and those up to the last reference parameter.
+    fn enter_body(
+        &mut self,
+        parsed: &Arc<Parsed>,
+        entry: Option<EntryId>,
+        file: FileId,
+        call: Call,
+    ) -> (Value, Vec<Value>) {
+        let (body, digest) = (parsed.body(), call.digest());
         let unknown = || (Value::depending_on(call.arguments.iter().flatten()), Vec::new());
         if entry.is_some() && self.frames.iter().any(|frame| frame.entry == entry && frame.arguments == digest) {
             return unknown();
@@ -123,11 +128,11 @@ impl Flow<'_> {
         self.kernel.summary.is_partial |= body.is_partial;
         let (base, journal, bounds, conditions) =
             (self.variables.len(), self.journal.len(), self.bounds.len(), self.conditions.len());
-        self.variables.resize(base + body.locals.len(), Value::default());
+        self.variables.resize_with(base + body.locals.len(), Value::default);
         let chain = Number::of((self.frames.last().map(|frame| frame.chain), call.place));
         let Call { template_arguments, arguments, this, place } = call;
         let frame = Frame {
-            body: body.clone(),
+            body: parsed.clone(),
             entry,
             file,
             base,
@@ -140,8 +145,8 @@ impl Flow<'_> {
             exits: Vec::new(),
         };
         self.frames.push(frame);
-        self.bind(&body, template_arguments, arguments);
-        self.block(&body.statements);
+        self.bind(body, template_arguments, arguments);
+        self.block(body.statements);
         let mut result = self.frame_mut().result.take().unwrap_or_default();
         if let Some(declared) = body.result.as_ref().filter(|declared| declared.path.name() != "void") {
             let template = self.type_of(declared);
@@ -154,7 +159,11 @@ impl Flow<'_> {
         self.journal.truncate(journal);
         self.bounds.truncate(bounds);
         self.conditions.truncate(conditions);
-        (result, self.variables.split_off(base))
+        if entry.is_none_or(|id| self.reader.program.index.entry(id).kind != EntryKind::Class) {
+            let last_reference = body.parameters.iter().rfind(|parameter| parameter.declared.is_reference);
+            self.variables.truncate(base + last_reference.map_or(0, |last| last.slot + 1));
+        }
+        (result, self.variables.drain(base..).collect())
     }
 
     fn bind(&mut self, body: &Body, template_arguments: Vec<Value>, arguments: Option<Vec<Value>>) {
@@ -168,7 +177,7 @@ impl Flow<'_> {
         // A default holds only where a caller is seen to leave the argument out.
         let has_caller = arguments.is_some() || !template_arguments.is_empty();
         let mut given = template_arguments.into_iter();
-        for parameter in &body.template_parameters {
+        for parameter in body.template_parameters {
             let deduced = || {
                 let mut pairs = body.parameters.iter().zip(arguments.as_ref()?);
                 let (own, argument) = pairs.find(|(own, _)| {
@@ -182,7 +191,7 @@ impl Flow<'_> {
         }
         let has_caller = arguments.is_some();
         let mut given = arguments.into_iter().flatten();
-        for parameter in &body.parameters {
+        for parameter in body.parameters {
             let missing = (!has_caller || parameter.value.is_none()).then(|| unknown.clone());
             let argument = given.next().map(|value| {
                 if is_kernel {

@@ -7,7 +7,7 @@ use super::{Flow, sums};
 use crate::cpp::model::facts::{BallotUse, Direction, Event, Fact, LaneCall, Mask, Shuffle, Sign, WaveSource, Width};
 use crate::cpp::model::library::{self, Intrinsic};
 use crate::cpp::model::range::Range;
-use crate::cpp::model::value::{Divergence, Number, Role, Type, Value};
+use crate::cpp::model::value::{Divergence, Id, Number, Role, Type, Value};
 
 /// An upward or downward shuffle, and where its result has been used so far.
 pub(super) struct ShuffleUse {
@@ -70,7 +70,7 @@ impl Flow<'_> {
             Intrinsic::Ballot => {
                 value.declared =
                     Type { is_of_ballot: !has_warps_of_32, ..Type::integer(if has_warps_of_32 { 4 } else { 8 }, true) };
-                value.taint.ballot = (self.runs && !has_warps_of_32).then_some(self.kernel.facts.len() as u32);
+                value.taint.ballot = (self.runs && !has_warps_of_32).then_some(Id::new(self.kernel.facts.len()));
                 self.note(site.used, Event::Ballot(call, BallotUse::Unknown));
             }
         }
@@ -91,7 +91,7 @@ impl Flow<'_> {
                 if width
                     .taint
                     .wave_size
-                    .is_some_and(|read| self.wave_reads[read as usize].source == WaveSource::Constant) =>
+                    .is_some_and(|read| self.wave_reads[read.index()].source == WaveSource::Constant) =>
             {
                 Width::ChosenForAmd
             }
@@ -118,7 +118,7 @@ impl Flow<'_> {
             value.taint.literal_64.is_some() && value.range.high >= if std::ptr::eq(*value, step) { 32 } else { 64 }
         };
         if let Some(literal) = rest.iter().chain([step]).find(needs_64).and_then(|value| value.taint.literal_64) {
-            self.note(self.places[literal as usize], Event::LanesFixedAt64);
+            self.note(self.places[literal.index()], Event::LanesFixedAt64);
         }
         self.kernel.spans_wave |= self.runs && width == Width::Wave;
         let mut value = Value { declared: source.declared, ..Value::depending_on(arguments) };
@@ -137,7 +137,7 @@ impl Flow<'_> {
         {
             self.kernel.needs_whole_body = true;
             value.taint.sums |= sums::bit(self.kernel.shuffles.len());
-            value.taint.shuffle = Some(self.kernel.shuffles.len() as u32);
+            value.taint.shuffle = Some(Id::new(self.kernel.shuffles.len()));
             let (fact, is_upward) = (self.kernel.facts.len(), direction == Direction::Up);
             self.kernel.shuffles.push(ShuffleUse {
                 fact,
@@ -170,13 +170,13 @@ impl Flow<'_> {
     }
 
     /// Notes a use of a shuffle's result, under the conditions that hold here.
-    pub(super) fn use_shuffle(&mut self, index: u32) {
-        let Some(found) = self.kernel.shuffles.get(index as usize).filter(|_| self.runs) else { return };
+    pub(super) fn use_shuffle(&mut self, index: Id) {
+        let Some(found) = self.kernel.shuffles.get(index.index()).filter(|_| self.runs) else { return };
         let lane = self.bounded(Number::LANE_OF_32, Range::within(0, 31));
         let room = if found.is_upward { lane.low } else { 31 - lane.high };
         let is_guarded = self.bounded(guard_number(found.step.number, found.is_upward), Range::within(0, 1)).low == 1;
         let is_within = is_guarded || found.step.range.high <= room;
-        let found = &mut self.kernel.shuffles[index as usize];
+        let found = &mut self.kernel.shuffles[index.index()];
         *if is_within { &mut found.is_used_within_32 } else { &mut found.is_used_across } = true;
     }
 
@@ -190,9 +190,9 @@ impl Flow<'_> {
         }
     }
 
-    pub(super) fn use_ballot(&mut self, index: u32, how: BallotUse) {
+    pub(super) fn use_ballot(&mut self, index: Id, how: BallotUse) {
         if let Some(Fact { event: Event::Ballot(_, so_far), .. }) =
-            self.kernel.facts.get_mut(index as usize).filter(|_| self.runs)
+            self.kernel.facts.get_mut(index.index()).filter(|_| self.runs)
         {
             *so_far = how.max(*so_far);
         }
@@ -208,9 +208,9 @@ impl Flow<'_> {
     /// A function has returned a ballot in 64 bits. What its caller does with that is judged at the call.
     pub(super) fn hand_on_ballot(&mut self, value: &mut Value, place: Place) {
         if let Some(&Fact { event: Event::Ballot(call, _), .. }) =
-            value.taint.ballot.and_then(|index| self.kernel.facts.get(index as usize))
+            value.taint.ballot.and_then(|index| self.kernel.facts.get(index.index()))
         {
-            value.taint.ballot = Some(self.kernel.facts.len() as u32);
+            value.taint.ballot = Some(Id::new(self.kernel.facts.len()));
             self.note(place, Event::Ballot(call, BallotUse::Whole));
         }
     }
@@ -238,7 +238,7 @@ impl Flow<'_> {
                     has_warps_of_32: false,
                 };
                 let mut value = Value { declared: Type::integer(8, true), ..counted };
-                value.taint.ballot = self.runs.then_some(self.kernel.facts.len() as u32);
+                value.taint.ballot = self.runs.then_some(Id::new(self.kernel.facts.len()));
                 self.note(site.used, Event::Ballot(call, BallotUse::Whole));
                 value
             }

@@ -10,7 +10,7 @@ use super::{Flow, MAX_KERNEL_STEPS, STEPS_PER_BYTE, WaveRead};
 use crate::cpp::model::facts::{BallotUse, Event, Fact, Sign, Spin, Summary, WaveSource, WaveUse};
 use crate::cpp::model::index::EntryId;
 use crate::cpp::model::range::Range;
-use crate::cpp::model::value::{Divergence, Number, Value};
+use crate::cpp::model::value::{Divergence, Id, Number, Value};
 
 pub(super) const MAX_BLOCK_THREADS: i64 = 1024;
 
@@ -128,7 +128,7 @@ impl Flow<'_> {
     pub(super) fn wave_size(&mut self, site: Site, source: WaveSource) -> Value {
         self.wave_reads.push(WaveRead { site, source });
         let mut value = Value::int(self.wave);
-        value.taint.wave_size = Some(self.wave_reads.len() as u32 - 1);
+        value.taint.wave_size = Some(Id::new(self.wave_reads.len() - 1));
         value
     }
 
@@ -143,7 +143,7 @@ impl Flow<'_> {
     /// Notes that lanes, indices or sizes are calculated from a value, in case it comes from the hardware's width.
     pub(super) fn calculate_with(&mut self, value: &Value) {
         let Some(index) = value.taint.wave_size.filter(|_| self.runs && self.kernel.is_on_device) else { return };
-        let read = self.wave_reads[index as usize];
+        let read = self.wave_reads[index.index()];
         self.kernel.summary.wave_size = self.kernel.summary.wave_size.max(Some(read.source));
         let is_noted = self.kernel.wave_uses.iter().rev().take(8).any(|earlier| earlier.1.site == read.site);
         if is_noted {

@@ -173,7 +173,7 @@ impl Flow<'_> {
         let counts_warps = threads.is_some_and(|threads| {
             grid.iter()
                 .filter_map(|size| size.taint.divided_by_32)
-                .any(|total| i64::from(total).checked_rem(threads) == Some(0))
+                .any(|total| i64::from(total.get()).checked_rem(threads) == Some(0))
         });
         let call = Call {
             template_arguments: arguments.clone(),

@@ -8,7 +8,7 @@ use super::memory::PollKind;
 use super::statements::Exit;
 use crate::cpp::model::facts::{Event, Sign, Spin};
 use crate::cpp::model::range::{Range, fold};
-use crate::cpp::model::value::{Divergence, Number, Role, Taint, Value};
+use crate::cpp::model::value::{Divergence, Id, Number, Role, Taint, Value};
 
 /// How many `break`s and `continue`s of one loop bring their assignments along.
 const MAX_JUMPS: usize = 16;
@@ -66,7 +66,7 @@ impl Flow<'_> {
         let outer_bounds = self.bounds.len();
         let round = self.side(head, &entry, true, |flow| {
             counters.iter().for_each(|counter| flow.bound_counter(counter));
-            if flow.block(&found.body) != Exit::Returns {
+            if flow.block(found.body) != Exit::Returns {
                 let jumps = flow.loops.last_mut().map(|open| open.jumps.clone()).unwrap_or_default();
                 flow.join_paths(jumps.into_iter().chain([Vec::new()]).collect(), &Value::int(0));
                 found.step.iter().for_each(|step| drop(flow.evaluate(step)));
@@ -167,13 +167,13 @@ impl Flow<'_> {
 
     /// A loop waits if every way out depends on memory that it reads again and again, and on no counter.
     fn check_waiting(&mut self, head: Place, ways_out: &[Taint], before: &Before) {
-        let polls = |taint: &Taint| taint.poll.is_some_and(|poll| poll as usize >= before.polls);
+        let polls = |taint: &Taint| taint.poll.is_some_and(|poll| poll.index() >= before.polls);
         if ways_out.iter().any(|taint| taint.varies_in >= before.serial) {
             return;
         }
         let Some(way) = ways_out.iter().find(|taint| polls(taint)) else { return };
         self.kernel.needs_whole_body = true;
-        let poll = self.polls[way.poll.unwrap_or_default() as usize];
+        let poll = self.polls[way.poll.map_or(0, Id::index)];
         let mut stores = self.kernel.stores[before.stores..].iter();
         let is_alone = poll.group_of_one >= self.wave;
         let in_force = self.conditions.iter().rev().take(MAX_IN_FORCE);

@@ -5,7 +5,7 @@ use rocready_syntax::cpp::body::{Declaration, Place};
 use super::Flow;
 use crate::cpp::model::facts::{Event, Sign};
 use crate::cpp::model::index::Symbol;
-use crate::cpp::model::value::{Divergence, Memory, Number, Role, Type, Value};
+use crate::cpp::model::value::{Divergence, Id, Memory, Number, Role, Type, Value};
 
 /// A read of memory that another thread may write.
 #[derive(Clone, Copy)]
@@ -46,10 +46,10 @@ impl Flow<'_> {
         if !lengths.is_empty() {
             memory.is_private |= inherited.is_none()
                 && !declared.is_shared
-                && !self.frame().body.parameters.iter().any(|it| it.slot == declaration.slot);
+                && !self.frame().body.body().parameters.iter().any(|it| it.slot == declaration.slot);
             memory.dimensions = lengths.len().min(memory.lengths.len()) as u8;
             for (length, given) in memory.lengths.iter_mut().zip(lengths) {
-                *length = given.as_plain_constant().and_then(|given| given.try_into().ok()).unwrap_or(0);
+                *length = given.as_plain_constant().map_or(0, |given| given.clamp(0, u8::MAX.into()) as u8);
             }
             value.declared.pointers = value.declared.pointers.saturating_add(memory.dimensions);
         }
@@ -123,11 +123,11 @@ impl Flow<'_> {
 
     fn poll(&mut self, value: &mut Value, kind: PollKind, memory: Memory, place: Place) {
         // The test of a loop also depends on its lock where it reads other memory after that.
-        let is_lock = |poll: u32| self.polls[poll as usize].kind == PollKind::Lock;
+        let is_lock = |poll: Id| self.polls[poll.index()].kind == PollKind::Lock;
         if self.kernel.is_on_device && (kind == PollKind::Lock || !value.taint.poll.is_some_and(is_lock)) {
             self.kernel.takes_lock |= kind == PollKind::Lock;
             self.polls.push(Poll { kind, memory, place, group_of_one: self.group_of_one() });
-            value.taint.poll = Some(self.polls.len() as u32 - 1);
+            value.taint.poll = Some(Id::new(self.polls.len() - 1));
         }
     }
 

@@ -4,6 +4,7 @@
 //! loop first widens what it changes. A call is followed with its arguments, and a launch with its shape.
 
 mod arithmetic;
+mod bounds;
 mod calls;
 mod collectives;
 mod conditions;
@@ -21,16 +22,16 @@ mod summaries;
 mod sums;
 
 use rocready_syntax::cpp::Space;
-use rocready_syntax::cpp::body::{Body, Place, Site};
+use rocready_syntax::cpp::body::{Parsed, Place, Site};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 use super::facts::{Event, Fact, Summary, WaveSource};
 use super::index::{EntryId, EntryKind, Symbol};
 use super::program::{Program, Reader};
-use super::range::Range;
-use super::value::{Number, Value};
+use super::value::{Id, Number, Value};
 use crate::cpp::project::FileId;
+use bounds::Bounds;
 use conditions::Condition;
 use kernel::Kernel;
 
@@ -93,7 +94,7 @@ struct WaveRead {
 
 /// A function that is being followed.
 struct Frame {
-    body: Arc<Body>,
+    body: Arc<Parsed>,
     entry: Option<EntryId>,
     file: FileId,
     /// Where its locals start among the variables.
@@ -120,7 +121,7 @@ struct Flow<'r> {
     journal: Vec<(usize, Value)>,
     /// The conditions that lead here, outermost first, and the bounds that they put on values.
     conditions: Vec<Condition>,
-    bounds: Vec<(Number, Range)>,
+    bounds: Bounds,
     loops: Vec<loops::OpenLoop>,
     /// Counts the loops so far.
     loop_serial: u32,
@@ -159,7 +160,7 @@ impl<'r> Flow<'r> {
             variables: Vec::new(),
             journal: Vec::new(),
             conditions: Vec::new(),
-            bounds: Vec::new(),
+            bounds: Bounds::default(),
             loops: Vec::new(),
             loop_serial: 0,
             runs: true,
@@ -196,9 +197,9 @@ impl<'r> Flow<'r> {
         // A launch bounds the sizes of its block, and an opt-in before it may be built from those.
         if let Some(block_bounds) = self.host.bounds_for_second_run() {
             self.facts.retain(|fact| !matches!(fact.event, Event::SharedRequest(request) if request.is_opt_in && fact.place.file as usize == root.file && entry.body.contains(fact.place.span)));
-            self.bounds = block_bounds;
+            self.bounds.extend(&block_bounds);
             run(self);
-            self.bounds.clear();
+            self.bounds.truncate(0);
         }
     }
 
@@ -222,8 +223,8 @@ impl<'r> Flow<'r> {
         self.kernel.facts.push(Fact { place, event, kernel: Summary::default() });
     }
 
-    fn remember_place(&mut self, place: Place) -> u32 {
+    fn remember_place(&mut self, place: Place) -> Id {
         self.places.push(place);
-        self.places.len() as u32 - 1
+        Id::new(self.places.len() - 1)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rocready_syntax::cpp::body::{self, Expression, Node, Path, Place, Segment, Site};
+use rocready_syntax::cpp::body::{self, Expression, Name, Node, Path, Place, Segment, Site};
 use rocready_syntax::cpp::{Definition, Form, names_in};
 
 use super::Flow;
@@ -18,10 +18,12 @@ impl Flow<'_> {
     /// A type as a value: one that knows its size, and for a class its constants.
     pub(super) fn type_of(&mut self, declared: &body::Type) -> Value {
         let (path, site) = (&declared.path, declared.site);
-        let builtin = Type::named(path.name());
+        let builtin = Type::of(path.last());
+        if builtin.bytes.is_some() && path.local.is_none() {
+            return Value::of_type(Type { pointers: declared.pointers, ..builtin });
+        }
         let mut value = match path.name() {
             "" | "auto" => Value::default(),
-            _ if builtin.bytes.is_some() && path.local.is_none() => Value::of_type(builtin),
             _ => self.resolve(path, site).unwrap_or_else(|| Value::of_type(builtin)),
         };
         value.declared.pointers = value.declared.pointers.saturating_add(declared.pointers);
@@ -29,11 +31,10 @@ impl Flow<'_> {
     }
 
     pub(super) fn path(&mut self, path: &Path, site: Site) -> Value {
-        let name = path.name();
-        if let Some(value) = self.resolve(path, site).or_else(|| self.builtin(name, site)) {
+        if let Some(value) = self.resolve(path, site).or_else(|| self.builtin(path.last(), site)) {
             return value;
         }
-        let symbol = Symbol::of(name);
+        let symbol = path.last().symbol;
         let this = self.frame().this.clone();
         let mut value = self.load_member(&this, symbol, site.used);
         if !self.kernel.is_on_device {
@@ -43,9 +44,9 @@ impl Flow<'_> {
         Value { number: Number::of(symbol), ..value }
     }
 
-    fn builtin(&mut self, name: &str, site: Site) -> Option<Value> {
+    fn builtin(&mut self, word: &Name, site: Site) -> Option<Value> {
+        let (name, declared) = (word.text, Type::of(word));
         self.host.knows_shared_limit |= library::is_shared_limit(name);
-        let declared = Type::named(name);
         Some(match name {
             "warpSize" => self.wave_size(site, WaveSource::WarpSize),
             "ROCREADY_WARP_SIZE" => Value::warp_of_32(),
@@ -106,13 +107,13 @@ impl Flow<'_> {
         Some(self.narrowed(value))
     }
 
-    pub(super) fn member(&mut self, object: &Expression, name: &str, site: Site) -> Value {
+    pub(super) fn member(&mut self, object: &Expression, &Name { text: name, symbol, .. }: &Name, site: Site) -> Value {
         if let Node::Path(path) = &object.kind
             && let Some(value) = self.coordinate(path.name(), name)
         {
             return value;
         }
-        let (object, symbol) = (self.evaluate(object), Symbol::of(name));
+        let object = self.evaluate(object);
         if let Some(field) = object.field(symbol).filter(|field| {
             field.range != Range::ANY
                 || field.role != Role::None
@@ -150,14 +151,16 @@ impl Flow<'_> {
     /// The same for its first segments.
     pub(super) fn resolve_start(&mut self, path: &Path, count: usize, site: Site) -> Option<Value> {
         let mut owner: Option<Value> = path.local.map(|slot| self.variables[self.frame().base + slot].clone());
-        if owner.is_none() && path.segments.first().is_some_and(|first| &*first.name == "std") {
+        if owner.is_none() && path.segments.first().is_some_and(|first| first.name.text == "std") {
             return None;
         }
         for (index, segment) in path.segments.iter().enumerate().take(count).skip(usize::from(owner.is_some())) {
-            let symbol = Symbol::of(&segment.name);
+            let symbol = segment.name.symbol;
             owner = match owner {
-                Some(Value { role: Role::Collective(_), .. }) if &*segment.name == "TempStorage" => {
-                    Some(Value { role: Role::Storage(None), ..Value::default() })
+                Some(Value { role: Role::CollectiveType | Role::Collective(_), .. })
+                    if segment.name.text == "TempStorage" =>
+                {
+                    Some(Value { role: Role::StorageType, ..Value::default() })
                 }
                 Some(owner) => Some(match owner.field(symbol) {
                     Some(field) => field.clone(),
@@ -168,7 +171,7 @@ impl Flow<'_> {
                     None => Value::default(),
                 }),
                 None => {
-                    let qualifier = index.checked_sub(1).map(|before| &*path.segments[before].name);
+                    let qualifier = index.checked_sub(1).map(|before| path.segments[before].name.text);
                     let is_qualifier = index + 1 < path.segments.len();
                     let own =
                         self.frame().this.field(symbol).filter(|field| index == 0 && field.memory.is_none()).cloned();
@@ -187,7 +190,7 @@ impl Flow<'_> {
 
     /// A class of the project. Its constants are worked out where it has template arguments or a member is asked for.
     fn class(&mut self, segment: &Segment, is_qualifier: bool, site: Site) -> Option<Value> {
-        let (name, index) = (Symbol::of(&segment.name), self.reader.program.index);
+        let (name, index) = (segment.name.symbol, self.reader.program.index);
         let is_class = |id: &_| index.entry(*id).kind == EntryKind::Class;
 
         let classes: Vec<_> =
@@ -207,8 +210,8 @@ impl Flow<'_> {
 
     /// A constant, an alias or a variable outside functions, or a macro with several possible values.
     fn global(&mut self, segment: &Segment, site: Site) -> Option<Value> {
-        let (name, file) = (&*segment.name, self.frame().file);
-        let key = (file, Symbol::of(name));
+        let (name, file) = (segment.name.text, self.frame().file);
+        let key = (file, segment.name.symbol);
         if self.unknown_names.contains(&key) {
             return None;
         }
@@ -226,7 +229,7 @@ impl Flow<'_> {
         let values: Vec<Value> =
             found.into_iter().map(|(file, definition)| self.definition(file, definition)).collect();
         let mut value = values.into_iter().reduce(|a, b| a.join(&b))?;
-        if let Some(read) = value.taint.wave_size.map(|index| self.wave_reads[index as usize]) {
+        if let Some(read) = value.taint.wave_size.map(|index| self.wave_reads[index.index()]) {
             value.taint.wave_size = self.wave_size(Site { used: site.used, ..read.site }, read.source).taint.wave_size;
         }
         if value.as_constant().is_none() {
@@ -282,7 +285,7 @@ impl Flow<'_> {
 fn graphics_type(qualifier: Option<&str>, segment: &Segment) -> Option<Value> {
     // Inside the library, its templates have no qualifier.
     qualifier.map_or(segment.arguments.is_some(), |namespace| namespace == "glm").then_some(())?;
-    let name = segment.name.trim_start_matches('f');
+    let name = segment.name.text.trim_start_matches('f');
     let literal = |argument: &Expression| {
         if let Node::Integer { value: side @ 1..=4, .. } = argument.kind { Some(side) } else { None }
     };
@@ -297,5 +300,5 @@ fn graphics_type(qualifier: Option<&str>, segment: &Segment) -> Option<Value> {
         }
         _ => return None,
     };
-    Some(Value::of_type(Type { bytes: Some(4 * floats), ..Type::named(&segment.name) }))
+    Some(Value::of_type(Type { bytes: Some(4 * floats as u8), ..Type::of(segment.name) }))
 }

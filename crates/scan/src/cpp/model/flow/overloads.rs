@@ -40,9 +40,9 @@ impl Flow<'_> {
         let Some(row) = arguments.first().and_then(|first| find(first.declared, is_called)) else { return };
         let takes_it = |id: EntryId| {
             let body = self.reader.body(id);
-            let first = body.parameters.first().map(|first| &first.declared.path);
+            let first = body.body().parameters.first().map(|first| &first.declared.path);
             // A type that the project names may stand for it.
-            first.is_some_and(|path| row.spellings().contains(&path.name()) || Type::named(path.name()).bytes.is_none())
+            first.is_some_and(|path| row.spellings().contains(&path.name()) || Type::of(path.last()).bytes.is_none())
         };
         if !self.reader.entries(Symbol::of(name), self.frame().file).iter().copied().any(takes_it) {
             self.note(place, Event::Overload(row));

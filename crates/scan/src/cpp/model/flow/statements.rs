@@ -54,7 +54,7 @@ impl Flow<'_> {
             Statement::Loop(found) => self.run_loop(found),
             Statement::Switch(switch) => self.switch(switch),
             Statement::Return(value) => {
-                self.return_from(value.as_ref());
+                self.return_from(*value);
                 return Exit::Returns;
             }
             Statement::Break => {
@@ -69,12 +69,12 @@ impl Flow<'_> {
     fn branch(&mut self, branch: &If) -> Exit {
         let (head, condition) = (branch.head.used, self.evaluate(&branch.condition));
         let earlier = self.frame().exits.len();
-        let then = self.side(head, &condition, true, |flow| flow.block(&branch.then));
+        let then = self.side(head, &condition, true, |flow| flow.block(branch.then));
         // Where all threads take the same side, those that left on one side miss no barrier on the other.
         let is_uniform = condition.divergence <= Divergence::Unknown;
         let exits = &mut self.frame_mut().exits;
         let hidden = if is_uniform { exits.split_off(earlier.min(exits.len())) } else { Vec::new() };
-        let otherwise = self.side(head, &condition, false, |flow| flow.block(&branch.otherwise));
+        let otherwise = self.side(head, &condition, false, |flow| flow.block(branch.otherwise));
         self.frame_mut().exits.extend(hidden);
         let exit_of = |side: &Option<(Exit, Changes)>| side.as_ref().map_or(Exit::Returns, |side| side.0);
         let exits = [exit_of(&then), exit_of(&otherwise)];
@@ -117,7 +117,7 @@ impl Flow<'_> {
                 None if is_matched => Value::int(0),
                 test => test.unwrap_or_else(|| undecided.clone()),
             };
-            let outcome = self.side(head, &test, true, |flow| flow.block(&case.body));
+            let outcome = self.side(head, &test, true, |flow| flow.block(case.body));
             falls_in = outcome.as_ref().is_some_and(|outcome| outcome.0 == Exit::FallsThrough);
             paths.extend(
                 outcome.filter(|outcome| outcome.0 != Exit::Returns && !case.body.is_empty()).map(|outcome| outcome.1),
@@ -152,16 +152,16 @@ impl Flow<'_> {
     /// Gives a local its first value: the `argument` for a parameter, or else what its declaration says.
     pub(super) fn declare(&mut self, declaration: &Declaration, argument: Option<Value>) {
         let index = self.frame().base + declaration.slot;
-        let local = &self.frame().body.locals[declaration.slot];
+        let local = &self.frame().body.body().locals[declaration.slot];
         let (place, is_type) = (local.place, local.is_type);
         let template = self.type_of(&declaration.declared);
         if is_type {
-            let default = declaration.value.as_ref().filter(|_| argument.is_none()).map(|value| self.evaluate(value));
+            let default = declaration.value.filter(|_| argument.is_none()).map(|value| self.evaluate(value));
             self.variables[index] = argument.or(default).unwrap_or(template);
             return;
         }
         let lengths: Vec<Value> = declaration.bounds.iter().map(|bound| self.evaluate(bound)).collect();
-        let given = argument.or_else(|| Some(self.evaluate(declaration.value.as_ref()?)));
+        let given = argument.or_else(|| Some(self.evaluate(declaration.value?)));
         let is_deduced = matches!(declaration.declared.path.name(), "auto" | "");
         let mut value = match given {
             Some(given) if is_deduced => self.single(given),
@@ -173,15 +173,15 @@ impl Flow<'_> {
                 self.let_out(&given);
                 Value { memory: given.memory, ..template }
             }
-            None if template.declared.name == Some(Symbol::of("dim3")) => dim3(&[]),
+            None if template.declared.name == Some(const { Symbol::constant("dim3") }) => dim3(&[]),
             None => template,
         };
         let object = Number::of((place, self.frame().chain));
         if value.number == Number::NONE {
             value.number = object;
         }
-        if value.role == Role::Storage(None) {
-            value.role = Role::Storage(Some(place));
+        if value.role == Role::StorageType {
+            value.role = Role::Storage(place);
         }
         self.place_in_memory(&mut value, declaration, object, &lengths);
         self.variables[index] = value;
@@ -197,12 +197,13 @@ impl Flow<'_> {
 
     /// A value of a type, from one value or from a list of them.
     pub(super) fn construct(&mut self, template: &Value, given: Value) -> Value {
-        if template.declared.name == Some(Symbol::of("dim3")) && template.declared.pointers == 0 {
+        if template.declared.name == Some(const { Symbol::constant("dim3") }) && template.declared.pointers == 0 {
             return dim3(&dimensions(&given));
         }
         let given = self.single(given);
         match (template.role, given.role) {
-            (Role::Collective(None), Role::Storage(storage)) => {
+            (Role::CollectiveType, Role::StorageType) => Value { role: Role::CollectiveType, ..Value::default() },
+            (Role::CollectiveType, Role::Storage(storage)) => {
                 Value { role: Role::Collective(storage), ..Value::default() }
             }
             _ if let Some(Parts::List(entries)) = given.parts.as_deref() => {

@@ -1,7 +1,5 @@
 //! Summaries of calls in which nothing happens that a rule asks about. A template library makes such calls over and over.
 
-use rocready_syntax::cpp::body::Body;
-
 use super::Flow;
 use super::frames::Call;
 use crate::cpp::model::facts::Summary;
@@ -27,7 +25,6 @@ impl Flow<'_> {
     pub(super) fn summarized(
         &mut self,
         id: EntryId,
-        body: &Body,
         call: Call,
         run: impl FnOnce(&mut Self, Call) -> (Value, Vec<Value>),
     ) -> (Value, Vec<Value>) {
@@ -47,11 +44,11 @@ impl Flow<'_> {
         self.kernel.summary.add(own);
         let is_plain = self.effects() == effects && own == Summary { is_partial: own.is_partial, ..Summary::default() };
         if is_plain && self.steps - steps >= MIN_STEPS && !matches!(result.parts.as_deref(), Some(Parts::Bounds(_))) {
-            let last_reference = body.parameters.iter().rfind(|parameter| parameter.declared.is_reference);
-            let kept = last_reference.and_then(|last| locals.get(..=last.slot)).unwrap_or_default().to_vec();
             let stores = self.kernel.stores.len() > stores;
-            self.outcomes
-                .insert(key, Outcome { result: result.clone(), locals: kept, stores, is_partial: own.is_partial });
+            self.outcomes.insert(
+                key,
+                Outcome { result: result.clone(), locals: locals.clone(), stores, is_partial: own.is_partial },
+            );
         }
         (result, locals)
     }
