@@ -1,5 +1,6 @@
 //! Which definitions of a name are in force at a place, on one platform.
 
+use fixedbitset::FixedBitSet;
 use rocready_syntax::cpp::{Definition, Definitions, Form};
 use rocready_syntax::guard::Truth;
 use rustc_hash::FxHashMap;
@@ -77,16 +78,14 @@ impl<'a> Sight<'a, '_> {
 
 /// The headers that are included along with a file, each with a number that is greater the later it comes.
 pub fn ranks(project: &Project, world: &World, file: FileId) -> FxHashMap<FileId, usize> {
-    let mut ranks = FxHashMap::default();
+    let (mut order, mut is_seen) = (Vec::new(), FixedBitSet::with_capacity(project.files.len()));
     let mut pending: Vec<FileId> = world.files[file].root.into_iter().chain([file]).collect();
     pending.extend(project.forced.iter().take(MAX_VISIBLE_HEADERS));
-    while let Some(id) = pending.pop().filter(|_| ranks.len() < MAX_VISIBLE_HEADERS) {
-        if !ranks.contains_key(&id) {
-            ranks.insert(id, ranks.len());
-            let first = pending.len();
-            pending.extend(world.includes(project, id).map(|(header, _)| header));
-            pending[first..].reverse();
+    while let Some(id) = pending.pop().filter(|_| order.len() < MAX_VISIBLE_HEADERS) {
+        if !is_seen.put(id) {
+            order.push(id);
+            pending.extend(world.headers_of(project, id).iter().rev().filter(|&&header| !is_seen[header]));
         }
     }
-    ranks
+    order.into_iter().zip(0..).collect()
 }

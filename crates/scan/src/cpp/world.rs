@@ -2,6 +2,8 @@
 //!
 //! A header is decided where it is first included, with the macros that are in force there.
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
 use rocready_core::Reach;
 use rocready_syntax::cpp::{Region, Step};
@@ -63,6 +65,7 @@ pub struct Decided {
     pub root: Option<FileId>,
     /// The offset from which a header of the GPU runtime has been included, or one that is out of sight.
     pub runtime_from: Option<u32>,
+    headers: OnceLock<Box<[FileId]>>,
 }
 
 impl World {
@@ -86,6 +89,11 @@ impl World {
         let pairs = file.included.iter().zip(&file.outline.includes);
         let uses = pairs.filter_map(move |(header, include)| Some(((*header)?, used(include.region))));
         uses.filter(|&(_, (truth, _))| truth != Truth::No)
+    }
+
+    /// The same headers alone, once the world is decided.
+    pub fn headers_of(&self, project: &Project, id: FileId) -> &[FileId] {
+        self.files[id].headers.get_or_init(|| self.includes(project, id).map(|(header, _)| header).collect())
     }
 
     fn decide(project: &Project, builds: &Builds, platform: &Platform, has_nvcc_macros: bool) -> Self {

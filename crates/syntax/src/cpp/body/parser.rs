@@ -188,7 +188,7 @@ impl<'t, 'a> Parser<'t, 'a> {
         self.at >= self.end
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, text: &str) -> bool {
         let found = self.peek() == text;
         self.at += usize::from(found);
@@ -205,7 +205,7 @@ impl<'t, 'a> Parser<'t, 'a> {
     }
 
     /// The next token with this text, outside brackets, or the end.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, text: &str) -> usize {
         let mut at = self.at;
         while at < self.end && self.text(at) != text {
@@ -224,6 +224,7 @@ impl<'t, 'a> Parser<'t, 'a> {
     }
 
     /// Reads the inside of the bracket here, if it is of this kind, and passes it.
+    #[inline]
     pub fn bracketed<T>(&mut self, open: &str, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
         let close = self.closer(self.at).filter(|_| self.peek() == open)?;
         self.at += 1;

@@ -1,11 +1,13 @@
 //! A backward slice of a function's tokens: the statements that a caller asks about, and those that they depend on.
 //!
 //! Generated kernels have thousands of statements that only move numbers, and parsing is spared those. Dependence is
-//! judged by name and without regard to order, so a slice may hold too much but never too little. See Weiser, "Program
+//! judged by variable and without regard to order, so a slice may hold too much but never too little. See Weiser, "Program
 //! Slicing" (1981).
 
+use rustc_hash::FxHashMap;
+
 use super::words::{WordId, Words};
-use crate::cpp::{Code, Kind, Tokens, integer, names_in};
+use crate::cpp::{Code, Kind, Tokens, integer, names_in, size_of_type};
 
 /// How deep statements, and macros within macros, may nest in a body that is sliced.
 const MAX_NESTING: usize = 200;
@@ -20,7 +22,7 @@ pub enum Need {
     Values,
 }
 
-/// What a caller asks about. Jumps, loops that do not count, launches and shifts that may go far are always in a slice.
+/// What a caller asks about. Returns, loops that do not count, launches and shifts that may go far are always in a slice.
 pub trait Criterion {
     /// For a statement that has this word.
     fn need(&self, word: &str) -> Need;
@@ -41,10 +43,28 @@ pub(super) fn dropped<'a>(
     criterion: &dyn Criterion,
     words: &mut Words<'a>,
 ) -> Option<Vec<Tokens>> {
-    let (names, writes, pending) = Default::default();
+    let (names, writes, pending, scope, declaring, in_macros) = Default::default();
+    let (name_at, in_scope) = (vec![0; word_at.len()], vec![None; words.count()]);
     let statements = Vec::with_capacity(code.main.len() / 8);
-    let mut slicer = Slicer { code, word_at, start, dead, criterion, words, names, statements, writes, pending };
-    slicer.names.resize_with(slicer.words.count(), Name::default);
+    let mut slicer = Slicer {
+        code,
+        word_at,
+        start,
+        dead,
+        criterion,
+        words,
+        names,
+        name_at,
+        in_scope,
+        scope,
+        declaring,
+        in_macros,
+        statements,
+        writes,
+        pending,
+    };
+    // The first name stands for the keywords of `if`s and loops, which are not read.
+    slicer.names.push(Name::default());
     slicer.block(code.main.clone(), None, 0)?;
 
     slicer.close();
@@ -63,16 +83,19 @@ struct Statement {
     parent: Option<usize>,
     /// The statements that must stay for an `if` or a loop to read as it did.
     governed: [Option<usize>; 2],
+    /// For a loop, its last `break` or `continue`. For one of those, the one before it.
+    jump: Option<usize>,
     need: Need,
 }
 
+/// A variable of a built-in type, or else all that a word stands for.
 #[derive(Default)]
 struct Name {
-    is_known: bool,
+    word: WordId,
     /// What a statement with this word needs, and what is needed of a variable of this name.
     asks: Need,
     need: Need,
-    /// For a macro, the names in its body.
+    /// For a macro, the names in its body. For a variable that its own declaration uses, the one that it hides.
     expands_to: Vec<usize>,
     last_write: Option<usize>,
 }
@@ -99,8 +122,17 @@ struct Slicer<'a, 's> {
     criterion: &'s dyn Criterion,
     words: &'s mut Words<'a>,
     word_at: &'s [WordId],
-    /// By word.
     names: Vec<Name>,
+    /// For each token that is a name, its index among the names.
+    name_at: Vec<u32>,
+    /// For each word, the name that it has here.
+    in_scope: Vec<Option<u32>>,
+    /// The variables in scope, each with the name that it hides.
+    scope: Vec<(WordId, u32)>,
+    /// The variable whose declaration is being read, and the name that it hides.
+    declaring: Option<(usize, usize)>,
+    /// For each word in a macro's body, a name that stands for every variable of that spelling.
+    in_macros: FxHashMap<WordId, usize>,
     statements: Vec<Statement>,
     writes: Vec<Write>,
     pending: Vec<Work>,
@@ -138,12 +170,19 @@ impl<'a> Slicer<'a, '_> {
             end: start,
             parent,
             governed: [None; 2],
+            jump: None,
             need: Need::Nothing,
         });
         let open = start + 1 + usize::from(code.is(start + 1, "constexpr"));
+        let outer = self.scope.len();
         let end = match code.text(start) {
+            "break" | "continue" if code.is(start + 1, ";") => {
+                self.note_jump(id);
+                start + 2
+            }
             "{" => {
                 self.block(start + 1..code.closer(start)?, Some(id), depth + 1)?;
+                self.leave_scope(outer);
                 code.after(start)
             }
             keyword @ ("if" | "for" | "while") => {
@@ -152,12 +191,15 @@ impl<'a> Slicer<'a, '_> {
                 if keyword != "if" && !counts(code, open) {
                     self.pending.push(Work::Statement(id, Need::Values));
                 }
+                let head = self.scope.len();
                 for side in 0..2 {
                     if side == 0 || keyword == "if" && code.is(end, "else") {
                         self.statements[id].governed[side] = Some(self.statements.len());
                         end = self.statement(end + side..tokens.end, Some(id), depth + 1)?;
+                        self.leave_scope(head);
                     }
                 }
+                self.leave_scope(outer);
                 end
             }
             _ => {
@@ -170,6 +212,19 @@ impl<'a> Slicer<'a, '_> {
         self.dead_at(end - 1).is_none().then_some(end)
     }
 
+    fn leave_scope(&mut self, outer: usize) {
+        self.scope.drain(outer..).rev().for_each(|(word, hidden)| self.in_scope[word as usize] = Some(hidden));
+    }
+
+    /// A `break` or `continue` matters wherever its loop does.
+    fn note_jump(&mut self, id: usize) {
+        let mut around = std::iter::successors(self.statements[id].parent, |&outer| self.statements[outer].parent);
+        match around.find(|&outer| matches!(self.code.text(self.statements[outer].start), "for" | "while")) {
+            Some(own) => self.statements[id].jump = self.statements[own].jump.replace(id),
+            None => self.pending.push(Work::Statement(id, Need::Values)),
+        }
+    }
+
     /// Notes what a statement's own tokens write to, and whether they are asked about.
     fn read_own(&mut self, id: usize, tokens: Tokens) -> Option<()> {
         let code = self.code;
@@ -179,7 +234,15 @@ impl<'a> Slicer<'a, '_> {
                 Kind::Name => self.read_name(id, at)?,
                 Kind::String => self.criterion.need_of_assembly(code.text(at)),
                 Kind::Launch => Need::Values,
-                Kind::Open if code.is(at, "{") => Need::Values,
+                Kind::Open if code.is(at, "{") => {
+                    let is_list = code.is(at - 1, "=") && !code.contains(code.inside(at), "{");
+                    self.pending.extend(is_list.then_some(Work::Names(tokens.start..at, Need::Types)));
+                    if is_list { Need::Types } else { Need::Values }
+                }
+                Kind::Punctuation if code.is(at, ";") => {
+                    self.declaring = None;
+                    Need::Nothing
+                }
                 Kind::Punctuation if matches!(code.text(at), "<<" | ">>" | "<<=" | ">>=") => {
                     let stands_alone =
                         code.kind(at + 1) == Kind::Number && !matches!(code.text(at + 2), "+" | "-" | "*");
@@ -207,10 +270,11 @@ impl<'a> Slicer<'a, '_> {
 
     fn read_name(&mut self, statement: usize, at: usize) -> Option<Need> {
         let code = self.code;
-        let index = self.word_at[at] as usize;
-        if !self.names[index].is_known {
-            self.learn(self.word_at[at], code.span(at).start, 0)?;
-        }
+        let word = self.word_at[at];
+        let mut index = match self.in_scope[word as usize] {
+            Some(known) => known as usize,
+            None => self.learn(word, code.span(at).start, 0)?,
+        };
         let (before, after) = (code.text(at - 1), code.text(at + 1));
         let is_declaration = matches!(after, "=" | ";" | "," | "[" | "(" | "{" | ":")
             && (code.is_name(at - 1) || matches!(before, "*" | "&" | ">" | "," | ")"))
@@ -222,6 +286,18 @@ impl<'a> Slicer<'a, '_> {
             || matches!(before, "++" | "--")
             || before == "&" && !matches!(code.kind(at - 2), Kind::Name | Kind::Number)
             || matches!(before, "(" | ",") && matches!(after, ")" | ",") && self.is_output(at);
+        // Generated code gives one name to hundreds of counters.
+        let is_built_in = || size_of_type([before]).is_some() && matches!(after, "=" | ";" | "[");
+        if is_declaration && self.names[index].expands_to.is_empty() && is_built_in() {
+            self.scope.push((word, index as u32));
+            self.declaring = Some((self.names.len(), index));
+            self.names.push(Name { word, asks: self.names[index].asks, ..Name::default() });
+            index = self.names.len() - 1;
+            self.in_scope[word as usize] = Some(index as u32);
+        } else if let Some((_, hidden)) = self.declaring.take_if(|(new, _)| *new == index) {
+            self.names[index].expands_to.push(hidden);
+        }
+        self.name_at[at] = index as u32;
         if is_declaration || is_assigned {
             let earlier = self.names[index].last_write.replace(self.writes.len());
             self.writes.push(Write { statement, is_declaration, earlier });
@@ -247,17 +323,18 @@ impl<'a> Slicer<'a, '_> {
 
     /// Finds what a name asks for. None for a word, or a macro, whose effects on other statements cannot be seen.
     fn learn(&mut self, id: WordId, offset: u32, depth: usize) -> Option<usize> {
-        let (word, index) = (self.words.text(id), id as usize);
-        self.names.resize_with(self.words.count(), Name::default);
-        if std::mem::replace(&mut self.names[index].is_known, true) {
-            return Some(index);
+        let (word, index) = (self.words.text(id), self.names.len());
+        self.in_scope.resize(self.words.count(), None);
+        if let Some(known) = self.in_scope[id as usize] {
+            return Some(known as usize);
         }
+        self.in_scope[id as usize] = Some(index as u32);
         let asks = match word {
             "goto" | "else" | "using" | "typedef" | "struct" | "class" | "union" | "enum" => return None,
             "return" | "break" | "continue" | "throw" => Need::Values,
             _ => self.criterion.need(word),
         };
-        self.names[index].asks = asks;
+        self.names.push(Name { word: id, asks, ..Name::default() });
         let Some(found) = self.words.find_macro(id, self.start + offset) else { return Some(index) };
         let rest = found.directive.text.split_once(word)?.1;
         let (parameters, body) = rest.strip_prefix('(').and_then(|rest| rest.split_once(')')).unwrap_or(("", rest));
@@ -267,9 +344,13 @@ impl<'a> Slicer<'a, '_> {
         let is_own =
             |word: &&str| !word.starts_with(|c: char| c.is_ascii_digit()) && names_in(parameters).all(|it| it != *word);
         for inner in names_in(body).filter(is_own) {
-            let inner = self.words.id(inner);
-            let inner = self.learn(inner, offset, depth + 1)?;
-            self.names[index].expands_to.push(inner);
+            let word = self.words.id(inner);
+            let inner = self.learn(word, offset, depth + 1)?;
+            let any = *self.in_macros.entry(word).or_insert_with(|| {
+                self.names.push(Name::default());
+                self.names.len() - 1
+            });
+            self.names[index].expands_to.push(any);
             self.names[index].asks = self.names[index].asks.max(self.names[inner].asks);
         }
         Some(index)
@@ -278,6 +359,11 @@ impl<'a> Slicer<'a, '_> {
     /// Adds whatever the statements in the slice depend on.
     fn close(&mut self) {
         let code = self.code;
+        for index in 0..self.names.len() {
+            if let Some(&any) = self.in_macros.get(&self.names[index].word) {
+                self.names[any].expands_to.push(index);
+            }
+        }
         while let Some(work) = self.pending.pop() {
             match work {
                 Work::Statement(id, need) if need > self.statements[id].need => {
@@ -286,18 +372,19 @@ impl<'a> Slicer<'a, '_> {
                     // A declaration with its type written out needs no other.
                     if need == Need::Values
                         || code.names(own.clone()).any(|(at, word)| {
-                            word == "auto" || self.names[self.word_at[at] as usize].asks > Need::Nothing
+                            word == "auto" || self.names[self.name_at[at] as usize].asks > Need::Nothing
                         })
                     {
                         self.pending.push(Work::Names(own, need));
                     }
                     statement.need = need;
                     self.pending.extend(statement.parent.map(|parent| Work::Statement(parent, Need::Values)));
+                    self.pending.extend(statement.jump.map(|jump| Work::Statement(jump, Need::Values)));
                     self.pending
                         .extend(statement.governed.iter().flatten().map(|&id| Work::Statement(id, Need::Types)));
                 }
                 Work::Names(tokens, need) => {
-                    let names = tokens.filter(|&at| code.is_name(at)).map(|at| self.word_at[at] as usize);
+                    let names = tokens.filter(|&at| code.is_name(at)).map(|at| self.name_at[at] as usize);
                     self.pending
                         .extend(names.filter(|&name| need > self.names[name].need).map(|name| Work::Name(name, need)));
                 }

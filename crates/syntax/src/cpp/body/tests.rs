@@ -59,6 +59,12 @@ fn a_slice_keeps_what_a_call_depends_on() {
     );
     assert_eq!(locals(&format!("#define HIDDEN (c + 1)\n{start} f(HIDDEN);")), "c");
     assert_eq!(locals(&format!("{start}\n#if 0\nc = d;\n#endif\nf(c);")), "c");
+    let loops =
+        "for (int i = 0; i < c; i++) { if (e) break; g(i); } for (int i = 0; i < d; i++) { if (b) continue; f(i); }";
+    assert_eq!(locals(&format!("{start} {loops}")), "a b d i");
+    assert_eq!(locals(&format!("{start} {{ int c = d; g(c); }} f(c);")), "c");
+    assert_eq!(locals(&format!("{start} {{ int c = c + d; f(c); }}")), "c d c");
+    assert_eq!(locals(&format!("#define HIDDEN (c + 1)\n{start} g(HIDDEN); {{ int c = d; f(HIDDEN); }}")), "c d c");
 }
 
 fn parse(text: &str) -> Parsed {
