@@ -229,9 +229,11 @@ impl<'a> Slicer<'a, '_> {
     fn read_own(&mut self, id: usize, tokens: Tokens) -> Option<()> {
         let code = self.code;
         self.statements[id].own_end = tokens.end;
+        // Between an `=` and the next `,` or `;`, `a * b` declares nothing.
+        let mut is_in_value = false;
         for at in tokens.clone() {
             let need = match code.kind(at) {
-                Kind::Name => self.read_name(id, at)?,
+                Kind::Name => self.read_name(id, at, is_in_value)?,
                 Kind::String => self.criterion.need_of_assembly(code.text(at)),
                 Kind::Launch => Need::Values,
                 Kind::Open if code.is(at, "{") => {
@@ -239,8 +241,11 @@ impl<'a> Slicer<'a, '_> {
                     self.pending.extend(is_list.then_some(Work::Names(tokens.start..at, Need::Types)));
                     if is_list { Need::Types } else { Need::Values }
                 }
-                Kind::Punctuation if code.is(at, ";") => {
-                    self.declaring = None;
+                Kind::Punctuation if let mark @ ("=" | "," | ";") = code.text(at) => {
+                    if code.parent(at).is_none_or(|open| open <= tokens.start + 1) {
+                        is_in_value = mark == "=";
+                    }
+                    self.declaring = self.declaring.filter(|_| mark != ";");
                     Need::Nothing
                 }
                 Kind::Punctuation if matches!(code.text(at), "<<" | ">>" | "<<=" | ">>=") => {
@@ -268,7 +273,7 @@ impl<'a> Slicer<'a, '_> {
         Some(())
     }
 
-    fn read_name(&mut self, statement: usize, at: usize) -> Option<Need> {
+    fn read_name(&mut self, statement: usize, at: usize, is_in_value: bool) -> Option<Need> {
         let code = self.code;
         let word = self.word_at[at];
         let mut index = match self.in_scope[word as usize] {
@@ -276,8 +281,10 @@ impl<'a> Slicer<'a, '_> {
             None => self.learn(word, code.span(at).start, 0)?,
         };
         let (before, after) = (code.text(at - 1), code.text(at + 1));
-        let is_declaration = matches!(after, "=" | ";" | "," | "[" | "(" | "{" | ":")
-            && (code.is_name(at - 1) || matches!(before, "*" | "&" | ">" | "," | ")"))
+        let is_declaration = !is_in_value
+            && matches!(after, "=" | ";" | "," | "[" | "(" | "{" | ":")
+            && (code.is_name(at - 1) && !matches!(before, "asm" | "__asm__" | "__asm")
+                || matches!(before, "*" | "&" | ">" | "," | ")"))
             && code.parent(at).is_none_or(|open| {
                 open <= self.statements[statement].start + 2 && self.is_head_or_block(statement, open)
             });
