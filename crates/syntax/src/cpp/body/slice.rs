@@ -142,18 +142,22 @@ impl<'a> Slicer<'a, '_> {
     fn block(&mut self, tokens: Tokens, parent: Option<usize>, depth: usize) -> Option<()> {
         let mut at = tokens.start;
         while at < tokens.end {
-            at = match self.dead_at(at) {
-                // Only whole statements can be left out without changing how the others read.
-                Some(dead) => {
-                    (self.code.top_level(at..tokens.end).find(|&next| next >= dead.end).unwrap_or(tokens.end)
-                        == dead.end
-                        && matches!(self.code.text(dead.end - 1), ";" | "}"))
-                    .then_some(dead.end)?
-                }
-                None => self.statement(at..tokens.end, parent, depth)?,
-            };
+            at = self.past_dead(at..tokens.end)?;
+            if at < tokens.end {
+                at = self.statement(at..tokens.end, parent, depth)?;
+            }
         }
         Some(())
+    }
+
+    /// The first token that is compiled. Only whole statements can be left out without changing how the others read.
+    fn past_dead(&self, mut tokens: Tokens) -> Option<usize> {
+        while let Some(dead) = self.dead_at(tokens.start).filter(|_| !tokens.is_empty()) {
+            let next = self.code.top_level(tokens.clone()).find(|&next| next >= dead.end).unwrap_or(tokens.end);
+            (next == dead.end && matches!(self.code.text(next - 1), ";" | "}")).then_some(())?;
+            tokens.start = next;
+        }
+        Some(tokens.start)
     }
 
     fn dead_at(&self, at: usize) -> Option<&Tokens> {
@@ -195,7 +199,8 @@ impl<'a> Slicer<'a, '_> {
                 for side in 0..2 {
                     if side == 0 || keyword == "if" && code.is(end, "else") {
                         self.statements[id].governed[side] = Some(self.statements.len());
-                        end = self.statement(end + side..tokens.end, Some(id), depth + 1)?;
+                        let first = self.past_dead(end + side..tokens.end)?;
+                        end = self.statement(first..tokens.end, Some(id), depth + 1)?;
                         self.leave_scope(head);
                     }
                 }
@@ -282,6 +287,7 @@ impl<'a> Slicer<'a, '_> {
         };
         let (before, after) = (code.text(at - 1), code.text(at + 1));
         let is_declaration = !is_in_value
+            && at > self.statements[statement].start
             && matches!(after, "=" | ";" | "," | "[" | "(" | "{" | ":")
             && (code.is_name(at - 1) && !matches!(before, "asm" | "__asm__" | "__asm")
                 || matches!(before, "*" | "&" | ">" | "," | ")"))

@@ -61,6 +61,7 @@ fn a_slice_keeps_what_a_call_depends_on() {
     assert_eq!(locals(&format!("{start}\n#if 0\nc = d;\n#endif\nf(c);")), "c");
     let assembly = "asm volatile(\"\" : \"=r\"(c)); asm volatile(\"\" : \"=r\"(d)); int x = e * c;";
     assert_eq!(locals(&format!("{start} {assembly} f(c);")), "c");
+    assert_eq!(locals(&format!("{start} if (e)\n#if 0\nc = a;\n#endif\nc = d; if (b) c[0] = a; f(c);")), "c d e");
     let loops =
         "for (int i = 0; i < c; i++) { if (e) break; g(i); } for (int i = 0; i < d; i++) { if (b) continue; f(i); }";
     assert_eq!(locals(&format!("{start} {loops}")), "a b d i");
