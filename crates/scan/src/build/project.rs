@@ -90,7 +90,7 @@ impl<'a> Project<'a> {
         let options = units.iter().flat_map(|unit| unit.file.options.iter().cloned()).collect();
         let names = units.iter().filter_map(|unit| unit.file.project.as_deref().map(normalize)).collect();
         let mut edges = links::follow(context, &mut units, &options);
-        let tagging = tagging::facts(&units);
+        let tagging = tagging::facts(&units, &options);
         tagging::drop_links(&units, &tagging, &mut edges);
         Self { units, edges, tagging, options, names }
     }

@@ -1,22 +1,26 @@
 //! Which mentions of source files in CMake only set their properties, and so say nothing of when they are compiled.
 
 use rocready_syntax::build::{Kind, PartKind};
+use rocready_syntax::guard::{Platform, Truth};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::links::{Edge, Node};
 use super::project::Unit;
+use super::reach::Conditions;
 
 /// A fact, by the index of its file and its own.
 pub type FactId = (usize, usize);
 
-/// The facts of the commands that only tag files.
-pub fn facts(units: &[Unit]) -> FxHashSet<FactId> {
+/// The facts of the commands that only tag files. A file that is tagged for ROCm alone is taken to be compiled there.
+pub fn facts(units: &[Unit], options: &FxHashMap<String, bool>) -> FxHashSet<FactId> {
     let functions = functions(units);
     let mut found = FxHashSet::default();
-    for (index, unit) in units.iter().enumerate() {
+    for (index, unit) in units.iter().enumerate().filter(|(_, unit)| !unit.file.taggings.is_empty()) {
+        let on_cuda = Conditions::decide(&Platform::Cuda, |defaults| unit.switches(defaults, options));
+        let is_for_cuda_too = |&fact: &usize| on_cuda.at(&unit.file.facts[fact]).truth != Truth::No;
         let taggings = unit.file.taggings.iter();
         let sure = taggings.filter(|it| it.callees.iter().all(|callee| functions.contains(callee.as_str())));
-        found.extend(sure.flat_map(|it| it.facts.clone()).map(|fact| (index, fact)));
+        found.extend(sure.flat_map(|it| it.facts.clone()).filter(is_for_cuda_too).map(|fact| (index, fact)));
     }
     found
 }
