@@ -48,6 +48,16 @@ pub fn clipped(text: &str, width: usize) -> String {
     text.chars().take(width.saturating_sub(CUT_MARK.len())).chain(CUT_MARK.chars()).collect()
 }
 
+/// The same, with no word or entry of a list cut in two, unless that would lose half of the room.
+pub fn clipped_between_words(text: &str, width: usize) -> String {
+    let cut = clipped(text, width);
+    let Some(kept) = cut.strip_suffix(CUT_MARK).filter(|_| cut != text) else { return cut };
+    let end = [", ", " "]
+        .into_iter()
+        .find_map(|gap| kept.rfind(gap).filter(|at| 2 * at >= kept.len()).map(|at| at + gap.len()));
+    [&kept[..end.unwrap_or(kept.len())], CUT_MARK].concat()
+}
+
 /// `120 Python, 8 CUDA`, most first, with `blank` after each number.
 pub fn by_language(counts: &BTreeMap<impl Display, usize>, blank: char) -> String {
     let mut counts: Vec<_> = counts.iter().collect();
@@ -70,5 +80,6 @@ mod tests {
     #[test]
     fn clipping_counts_characters() {
         assert_eq!([clipped("ééééé", 5), clipped("éééééé", 5)], ["ééééé", "éé..."]);
+        assert_eq!(clipped_between_words("Ops 18, Matcher 17, Template 14", 28), "Ops 18, Matcher 17, ...");
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{Cell, Table};
 use crate::terminal::{BOLD, DIM, WIDTH, inert, paragraph};
-use crate::wording::{clipped, grouped};
+use crate::wording::{clipped_between_words, grouped};
 
 /// A longer cell pushes its own row on, and no other.
 const MAX_COLUMN_WIDTH: usize = 72;
@@ -28,7 +28,7 @@ pub fn write(table: &Table, limit: usize, all: bool, out: &mut dyn Write) -> io:
     let widths: Vec<usize> = (0..table.columns.len() - usize::from(has_quote)).map(width_of).collect();
     let room = WIDTH.saturating_sub(widths.iter().map(|width| width + 2).sum::<usize>() + 2);
     let is_beside = room >= MIN_QUOTE_WIDTH;
-    let cut = |quote: &str, room: usize| if all { quote.to_owned() } else { clipped(quote, room) };
+    let cut = |quote: &str, room: usize| if all { quote.to_owned() } else { clipped_between_words(quote, room) };
     for (index, row) in rows.iter().enumerate() {
         let cell = |(column, width): (usize, &usize)| match table.is_numeric(column) {
             true => format!("  {:>width$}", row[column]),

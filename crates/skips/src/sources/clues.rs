@@ -6,7 +6,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use rocready_syntax::suite::{Naming, is_name_byte};
 
 const VENDOR_STEMS: &str = "rocm ROCM ROCm Rocm hip HIP Hip amd AMD gfx GFX navi Navi NAVI mi2 mi3 MI2 MI3 dna DNA iopen \
-                            IOpen IOPEN nvidia NVIDIA Nvidia nvptx cuda\" cuda' n.cuda _cuda";
+                            IOpen IOPEN nvidia NVIDIA Nvidia nvptx cuda\" cuda' n.cuda _cuda .warp_size";
 /// A helper with one of these may skip a test for a reason that its caller gives.
 const SKIP_STEMS: &str = "skipTest SkipTest .skip skipIf xfail expectedFailure _skip__";
 const MAX_NAME_BYTES: usize = 200;
@@ -40,6 +40,7 @@ pub fn vendors(text: &str) -> impl Iterator<Item = u32> {
         let name = text.get(name_around(text, found.end - 2)).unwrap_or("");
         match &text[found.clone()] {
             "n.cuda" => text[..found.end].ends_with("version.cuda"),
+            ".warp_size" => text[found.end..].trim_start().starts_with(['=', '!', '>']),
             "_cuda" => {
                 name.trim_start_matches('_').starts_with("is_")
                     && text[found.start..]

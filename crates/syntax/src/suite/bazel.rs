@@ -3,6 +3,7 @@
 use rocready_core::{Span, path};
 
 use super::{Naming, has_word};
+use crate::guard::words;
 
 /// A string of a rule, with the attribute that it is in.
 type Value<'a> = (&'a str, &'a str);
@@ -17,7 +18,7 @@ pub fn tagged_off(code: &str) -> Vec<(Span, &str)> {
     for (_, values) in rules(code).iter().filter(|(kind, _)| has_word(kind, "test")) {
         let of = |wanted: &'static str| values.iter().filter(move |value| value.0 == wanted).map(|value| value.1);
         let excludes = |tag: &&str| tag.starts_with("no") || has_word(tag, "skip");
-        let is_off_on_cuda = of("tags").filter(excludes).any(|tag| tag.ends_with("gpu") || tag.ends_with("cuda"));
+        let is_off_on_cuda = of("tags").filter(excludes).any(names_only_cuda);
         let tag = of("tags").filter(excludes).find(|tag| Naming::of(tag) == Naming::Rocm);
         if let Some(tag) = tag.filter(|_| !is_off_on_cuda) {
             let source = of("main").chain(of("srcs")).chain(of("name")).next();
@@ -25,6 +26,12 @@ pub fn tagged_off(code: &str) -> Vec<(Span, &str)> {
         }
     }
     found
+}
+
+/// Whether a tag is about every run on CUDA, as `no_gpu` is and `no_windows_gpu` is not.
+fn names_only_cuda(tag: &str) -> bool {
+    let mut named = words(tag.trim_start_matches("no")).filter(|word| !matches!(*word, "skip" | "on")).peekable();
+    named.peek().is_some() && named.all(|word| matches!(word, "gpu" | "cuda" | "nvidia"))
 }
 
 /// Each call at the top of the file, with its strings.

@@ -277,7 +277,7 @@ impl<'a> Walker<'a> {
                 operation("os.getenv", [self.lower_within(key, depth)])
             }
             (_, Expr::StringLiteral(key))
-                if self.frames.len() == 1
+                if (self.frames.len() == 1 || is_build_info(&subscript.value))
                     && let Some(term) = libraries::entry(key.value.to_str()) =>
             {
                 term
@@ -402,4 +402,10 @@ fn arithmetic(operator: Operator) -> Option<Arithmetic> {
         Operator::BitOr => Arithmetic::BitOr,
         _ => return None,
     })
+}
+
+/// TensorFlow's `sysconfig.get_build_info()`, whose entries say which vendor it was built for.
+fn is_build_info(table: &Expr) -> bool {
+    let function = table.as_call_expr().and_then(|call| call.func.as_attribute_expr());
+    function.is_some_and(|function| function.attr.as_str() == "get_build_info")
 }

@@ -16,6 +16,9 @@ const STARTERS: [&str; 4] = ["run_tests", "main", "instantiate_device_type_tests
 impl<'a> Reader<'a> {
     /// Returns the condition under which the statement does not come back.
     pub(super) fn expression_statement(&mut self, expression: &'a Expr) -> Term {
+        if let Expr::BoolOp(chain) = expression {
+            self.short_circuit(chain);
+        }
         let Expr::Call(call) = expression else { return Term::FALSE };
         if let Some(kind) = self.stop_of(expression) {
             return self.stop(kind, expression);
@@ -35,6 +38,46 @@ impl<'a> Reader<'a> {
         }
         self.inspect(expression, Purpose::Plain);
         Term::FALSE
+    }
+
+    /// `is_hip() and pytest.skip()`
+    fn short_circuit(&mut self, chain: &'a ast::ExprBoolOp) {
+        let Some((last, tests)) = chain.values.split_last().filter(|(last, _)| self.stop_of(last).is_some()) else {
+            return;
+        };
+        let outer = self.steps.len();
+        for test in tests {
+            let step = self.step(test);
+            self.steps.push(if chain.op == BoolOp::And { step } else { step.negated() });
+        }
+        self.expression_statement(last);
+        self.steps.truncate(outer);
+    }
+
+    /// `del test_name`
+    pub(super) fn delete(&mut self, target: &'a Expr) {
+        if let Some(covers) = self.test_named(target) {
+            self.record(Loss { covers, ..self.loss_here(Kind::NotCollected, target) });
+        }
+    }
+
+    /// The test that a statement of a module or a class names.
+    pub(super) fn test_named(&self, target: &Expr) -> Option<Covers> {
+        let name = Some(self.head(target)).filter(|name| name.to_ascii_lowercase().starts_with("test"))?;
+        (self.owner.role == Role::Body).then(|| Covers::Users(name.into()))
+    }
+
+    /// `with pytest.raises(RuntimeError) if is_hip() else nullcontext():`, which ends the checks at the first error.
+    pub(super) fn excuse_errors(&mut self, manager: &'a Expr) {
+        let Expr::If(choice) = manager else { return };
+        let step = self.step(&choice.test);
+        for (step, taken, other) in
+            [(step.negated(), &choice.orelse, &choice.body), (step, &choice.body, &choice.orelse)]
+        {
+            if has_word(self.head(taken), "raises suppress") && self.head(other) == "nullcontext" {
+                self.under(step, |reader| reader.record(reader.loss_here(Kind::GuardedAssert, choice)));
+            }
+        }
     }
 
     /// Reads a call such as `register_amd_ci(disabled="hangs")`, which takes the file out of one vendor's jobs.
@@ -77,6 +120,16 @@ impl<'a> Reader<'a> {
         let skips = |it: &Stmt| it.as_expr_stmt().is_some_and(|call| self.stop_of(&call.value) == Some(Kind::Skip));
         let branch = statement.as_if_stmt().filter(|chain| chain.elif_else_clauses.is_empty());
         branch.is_some_and(|branch| branch.body.iter().all(skips)) && next.is_some_and(skips)
+    }
+
+    /// Whether `statement` is a branch that ends its test without a skip, right before a skip for all that get there.
+    pub(super) fn avoids_a_stop(&self, statement: &Stmt, next: Option<&Stmt>) -> bool {
+        let stops = |it: &Stmt| it.as_expr_stmt().is_some_and(|call| self.stop_of(&call.value).is_some());
+        let ends = |it: &Stmt| {
+            matches!(it, Stmt::Return(exit) if exit.value.is_none())
+                || matches!(it, Stmt::Raise(raise) if raise.exc.is_none())
+        };
+        statement.as_if_stmt().and_then(|chain| chain.body.last()).is_some_and(ends) && next.is_some_and(stops)
     }
 
     pub(super) fn raise(&mut self, raise: &'a ast::StmtRaise) -> Term {
@@ -124,7 +177,7 @@ impl<'a> Reader<'a> {
     }
 
     fn early_return(&mut self, exit: &ast::StmtReturn, before: &'a [Stmt]) {
-        let rest = self.walker.text.get(exit.end().to_usize()..self.owner.end as usize).unwrap_or("");
+        let rest = self.rest_after(exit);
         let is_test = self.owner.role == Role::Test && matches!(self.owner.covers, Covers::Within(_));
         let is_left = if is_test { !rest.trim().is_empty() } else { rest.contains("assert") };
         // Checks of its own make it another way through the test, unless all that they expect is an error.
@@ -136,8 +189,18 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether the function checks something after this statement.
+    pub(super) fn checks_after(&self, statement: &Stmt) -> bool {
+        self.rest_after(statement).contains("assert")
+    }
+
+    /// The function's text after a node.
+    fn rest_after(&self, node: &impl Ranged) -> &'a str {
+        self.walker.text.get(node.end().to_usize()..self.owner.end as usize).unwrap_or("")
+    }
+
     pub(super) fn next_round(&mut self, statement: &Stmt) -> Term {
-        let rest = self.walker.text.get(statement.end().to_usize()..self.owner.end as usize).unwrap_or("");
+        let rest = self.rest_after(statement);
         if self.owner.role != Role::Helper || rest.contains("assert") || rest.contains("yield") {
             self.record(self.loss_here(Kind::DroppedParameter, statement));
         }
@@ -172,6 +235,13 @@ impl<'a> Reader<'a> {
             Stmt::With(with) => with.items.iter().any(|item| is_check(&item.context_expr)),
             _ => false,
         }
+    }
+
+    /// A bare `raise`, where the error is otherwise swallowed and the test goes on to pass.
+    fn passes_error_on(&self, statement: &Stmt) -> bool {
+        statement.as_raise_stmt().is_some_and(|raise| raise.exc.is_none())
+            && !self.owner.is_nested
+            && !has_word(self.rest_after(statement), "skip xfail raise fail")
     }
 
     /// A meta function or a decomposition describes an operator, which should be the same on every GPU.
@@ -245,6 +315,7 @@ impl<'a> Reader<'a> {
                 first(&|statement| self.is_check(statement)).filter(|_| !elsewhere(&stops) && !last.is_return_stmt());
             // An error that only CUDA must raise is something that ROCm can do, and has not lost.
             let check = check.filter(|check| !check.is_with_stmt() && !self.code(*check).contains("Raises"));
+            let check = check.or(Some(last).filter(|last| self.passes_error_on(last) && !elsewhere(&stops)));
             check.map(|check| self.loss_unless(Kind::GuardedAssert, step, check))
         };
         loss.into_iter().filter(|loss| is_about_platform(&loss.steps[0].term)).for_each(|loss| self.record(loss));

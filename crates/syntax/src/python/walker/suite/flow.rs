@@ -33,7 +33,8 @@ impl<'a> Reader<'a> {
                 return leaves;
             }
             // In a test, an exit is a loss of its own, which may shadow the later ones.
-            if self.owner.role == Role::Helper && can_be_decided(&leaves) {
+            let guards_next = self.owner.role == Role::Helper || self.avoids_a_stop(statement, body.get(index + 1));
+            if guards_next && can_be_decided(&leaves) {
                 let naming =
                     statement.as_if_stmt().map_or(Naming::Neither, |chain| Naming::of(self.code(&*chain.test)));
                 self.steps.push(Step { term: !leaves.clone().surely(), start: statement.start().into(), naming });
@@ -53,14 +54,21 @@ impl<'a> Reader<'a> {
             Stmt::While(repeat) => drop(self.maybe(&repeat.body)),
             Stmt::Match(branch) => branch.cases.iter().for_each(|case| drop(self.maybe(&case.body))),
             Stmt::With(with) => {
-                with.items.iter().for_each(|item| self.inspect(&item.context_expr, Purpose::Plain));
+                for item in &with.items {
+                    self.inspect(&item.context_expr, Purpose::Plain);
+                    self.excuse_errors(&item.context_expr);
+                }
                 return self.block(&with.body);
             }
             Stmt::Expr(call) => return self.expression_statement(&call.value),
             Stmt::Raise(raise) => return self.raise(raise),
             Stmt::Return(exit) => return self.leave(exit, before),
             Stmt::Continue(_) => return self.next_round(statement),
+            Stmt::Break(_) if self.owner.role == Role::Test && self.checks_after(statement) => {
+                return self.next_round(statement);
+            }
             Stmt::Break(_) => return Term::TRUE,
+            Stmt::Delete(delete) => delete.targets.iter().for_each(|target| self.delete(target)),
             Stmt::Assert(assertion) => self.assertion(assertion),
             Stmt::Assign(assign) => assign.targets.iter().for_each(|target| self.assign(target, &assign.value, after)),
             Stmt::AnnAssign(assign) => assign.value.iter().for_each(|value| self.assign(&assign.target, value, after)),

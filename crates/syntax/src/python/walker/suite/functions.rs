@@ -118,7 +118,9 @@ impl<'a> Reader<'a> {
         self.within(Owner { role: Role::Test, ..owner }, |reader| {
             for decorator in decorators {
                 reader.apply_marks(&decorator.expression, false);
-                reader.inspect(&decorator.expression, Purpose::Decorator);
+                // A choice between two decorators is no choice between cases.
+                let purpose = if decorator.expression.is_if_expr() { Purpose::Setting } else { Purpose::Decorator };
+                reader.inspect(&decorator.expression, purpose);
             }
         });
     }

@@ -8,7 +8,7 @@ use super::{Reader, Role, parameters, root_name, tables};
 use crate::guard::Term;
 use crate::python::meaning::libraries::alias;
 use crate::python::walker::is_about_platform;
-use crate::suite::{Kind, has_word};
+use crate::suite::{Kind, Loss, has_word};
 
 /// What a value is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,6 +64,15 @@ impl<'a> Reader<'a> {
             "__test__" if target.is_name_expr() => {
                 let step = self.step(value);
                 return self.record(self.loss_unless(Kind::NotCollected, &step, value));
+            }
+            // `test_name = pytest.mark.skip(test_name)`
+            _ if let Some(covers) = self.test_named(target)
+                && value
+                    .as_call_expr()
+                    .is_some_and(|call| call.arguments.args.iter().any(|it| self.code(it) == self.code(target))) =>
+            {
+                let losses: Vec<Loss> = self.marks(value).into_iter().map(|mark| self.loss_of(mark)).collect();
+                return losses.into_iter().for_each(|loss| self.record(Loss { covers: covers.clone(), ..loss }));
             }
             // What may be a mark may as well be a list of cases, with marks inside.
             _ if target.is_name_expr() && self.define_mark(name, value) => {
