@@ -1,6 +1,6 @@
 //! An `asm` with one PTX instruction that C++ or a builtin can say.
 
-use rocready_syntax::cpp::{Code, Kind, Tokens};
+use rocready_syntax::cpp::{Code, Kind, Tokens, integer};
 
 use crate::repair::Repair;
 use crate::text;
@@ -92,8 +92,13 @@ pub fn translate(code: &Code, asm: usize) -> Option<(String, Tokens)> {
         _ => {
             let name = name.replace(".ftz", "");
             let &(_, constraints, result) = INSTRUCTIONS.iter().find(|known| known.0 == name)?;
-            let values: Vec<(&str, &str)> = places.iter().map(|place| operand(place)).collect::<Option<_>>()?;
-            if values.iter().map(|value| value.0).collect::<String>() != constraints {
+            // A number may stand for an integer register, in the text or under the constraint `n`.
+            let number = |place| integer(place).map(|_| ("n", place));
+            let values: Vec<_> = places.iter().map(|&place| operand(place).or(number(place))).collect::<Option<_>>()?;
+            let fits = |(value, wanted): (&(&str, &str), char)| {
+                value.0.chars().eq([wanted]) || value.0 == "n" && wanted == 'r'
+            };
+            if values.len() != constraints.len() || !values.iter().zip(constraints.chars()).all(fits) {
                 return None;
             }
             (1..values.len()).fold(result.to_owned(), |text, index| {

@@ -10,9 +10,10 @@ use rocready_syntax::cpp::names_in;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// In the order of the header.
-const SOURCES: [&str; 16] = [
+const SOURCES: [&str; 17] = [
     include_str!("shims/runtime.h"),
     include_str!("shims/nvml.h"),
+    include_str!("shims/nvtx.h"),
     include_str!("shims/device.h"),
     include_str!("shims/host_math.h"),
     include_str!("shims/rounding.h"),

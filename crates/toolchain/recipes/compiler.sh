@@ -18,7 +18,19 @@ own=$dir/usr/lib/x86_64-linux-gnu newer=$dir/mock/trixie/usr/lib/x86_64-linux-gn
 [[ ! -d $dir/mock/sid ]] || newer=$dir/mock/sid/usr/lib/x86_64-linux-gnu
 words=" $* "
 for word; do [[ $word != @* ]] || words+=" $(tr '\n"' '  ' <"${word#@}") "; done
-[[ $words == *" -lamdhip64 "* || $words == *"$dir/"@(usr/|)lib/*libamdhip64.so* ]] && [[ $words != *" -r "* ]] || exec /usr/bin/ld "$@"
+# A program also gets the runtime through a shared library of its own project.
+links_hip() {
+  local word folder folders=() libraries=()
+  [[ $words != *" -lamdhip64 "* && $words != *"$dir/"@(usr/|)lib/*libamdhip64.so* ]] || return 0
+  set -f
+  for word in $words; do [[ $word != -L* || $word == -L/@(usr/|)lib* ]] || folders+=("${word#-L}"); done
+  for word in $words; do
+    [[ $word != [^-]*.so?(.*) || $word == /@(usr/|)lib* ]] || libraries+=("$word")
+    [[ $word != -l* ]] || for folder in "${folders[@]}"; do libraries+=("$folder/lib${word#-l}.so"); done
+  done
+  grep -qsaF libamdhip64.so /dev/null "${libraries[@]}"
+}
+links_hip && [[ $words != *" -r "* ]] || exec /usr/bin/ld "$@"
 exec /usr/bin/ld "$@" -L"$own" -L"$llvm" --allow-shlib-undefined --disable-new-dtags -rpath "$newer:$own:$llvm" \
   --dynamic-linker="$newer/ld-linux-x86-64.so.2" "$llvm/clang/22/lib/linux/libclang_rt.builtins-x86_64.a"
 END
@@ -52,6 +64,7 @@ for arg; do
   esac
 done
 [[ " $* " != *" -no-hip-rt "* ]] || runtime=()
+[[ " $* " != *" -fgpu-rdc "* || " $* " == *" -"[cES]" "* ]] || args+=(--hip-link)
 for arg; do
   if [[ $language || ${args[-1]} == -@(o|include|MF|MT) ]]; then args+=("$arg")
   elif [[ $arg == [^-]*.@(cu|cpp|cc|cxx|C) ]]; then args+=(-x hip "$arg" -x none)

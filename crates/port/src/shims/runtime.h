@@ -73,6 +73,54 @@ template <class T> hipError_t hipStreamAttachMemAsync(hipStream_t stream, T* mem
   return hipStreamAttachMemAsync(stream, static_cast<void*>(memory), 0, hipMemAttachSingle);
 }
 #endif
+//@ cudaLaunchCooperativeKernel hipLaunchCooperativeKernel
+#ifdef __cplusplus
+template <class T> hipError_t hipLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0) {
+  return hipLaunchCooperativeKernel((const void*)kernel, grid, block, arguments, (unsigned)shared, (hipStream_t)0);
+}
+#endif
+//@ cudaGraphInstantiateWithFlags hipGraphInstantiateWithFlags
+#ifdef __cplusplus
+template <int = 0> hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* made, hipGraph_t graph) {
+  return hipGraphInstantiateWithFlags(made, graph, 0);
+}
+#endif
+//@ cudaStreamGetCaptureInfo hipStreamGetCaptureInfo
+#ifdef __cplusplus
+template <int = 0> hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* status) {
+  unsigned long long id;
+  return hipStreamGetCaptureInfo(stream, status, &id);
+}
+#endif
+//@ cudaMemcpy2DArrayToArray hipMemcpy2DArrayToArray
+#ifdef __cplusplus
+template <int = 0>
+hipError_t hipMemcpy2DArrayToArray(hipArray_t to, size_t to_x, size_t to_y, hipArray_const_t from, size_t x, size_t y, size_t width, size_t height) {
+  return hipMemcpy2DArrayToArray(to, to_x, to_y, from, x, y, width, height, hipMemcpyDeviceToDevice);
+}
+#endif
+//@ cudaSignalExternalSemaphoresAsync hipSignalExternalSemaphoresAsync
+#ifdef __cplusplus
+template <class T> hipError_t hipSignalExternalSemaphoresAsync(const hipExternalSemaphore_t* semaphores, T* parameters, unsigned count) {
+  return hipSignalExternalSemaphoresAsync(semaphores, parameters, count, 0);
+}
+#endif
+//@ cudaWaitExternalSemaphoresAsync hipWaitExternalSemaphoresAsync
+#ifdef __cplusplus
+template <class T> hipError_t hipWaitExternalSemaphoresAsync(const hipExternalSemaphore_t* semaphores, T* parameters, unsigned count) {
+  return hipWaitExternalSemaphoresAsync(semaphores, parameters, count, 0);
+}
+#endif
+//@ cudaMemPrefetchAsync hipMemPrefetchAsync
+#if defined(__cplusplus) && HIP_VERSION >= 70200000
+// CUDA 13 takes a location and flags.
+template <int = 0> hipError_t hipMemPrefetchAsync(const void* memory, size_t bytes, hipMemLocation place, unsigned flags, hipStream_t stream = 0) {
+  return hipMemPrefetchAsync_v2(memory, bytes, place, flags, stream);
+}
+#endif
+//@ cudaSharedCarveout cudaSharedmemCarveoutDefault cudaSharedmemCarveoutMaxL1 cudaSharedmemCarveoutMaxShared
+// Percentages of the cache, which are only a hint on CUDA too.
+enum cudaSharedCarveout { cudaSharedmemCarveoutDefault = -1, cudaSharedmemCarveoutMaxL1 = 0, cudaSharedmemCarveoutMaxShared = 100 };
 //@ cudaMemAdvise hipMemAdvise
 #if defined(__cplusplus) && HIP_VERSION >= 70200000
 // CUDA 12 takes a device and CUDA 13 a location. Which of them HIP takes depends on its release.

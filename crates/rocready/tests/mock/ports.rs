@@ -86,3 +86,24 @@ int main() {
 ",
     );
 }
+
+#[test]
+fn default_arguments_ranges_and_numbers_in_ptx_need_nothing_more() {
+    passes(
+        "#include <cassert>\n#include <nvtx3/nvToolsExt.h>
+__global__ void k(unsigned* out) { asm(\"bfe.u32 %0, %1, 4, %2;\" : \"=r\"(*out) : \"r\"(*out), \"n\"(4)); }
+int main() {
+  unsigned* value;
+  cudaMallocManaged(&value, 4);
+  *value = 0xabc;
+  void* arguments[] = {&value};
+  cudaStreamCaptureStatus status;
+  nvtxRangePushA(\"launch\");
+  assert(!cudaFuncSetAttribute(k, cudaFuncAttributePreferredSharedMemoryCarveout, cudaSharedmemCarveoutMaxShared));
+  assert(!cudaLaunchCooperativeKernel((void*)k, 1, 1, arguments) && !cudaDeviceSynchronize() && *value == 0xb);
+  assert(!cudaStreamGetCaptureInfo(0, &status) && status == cudaStreamCaptureStatusNone);
+  nvtxRangePop();
+}
+",
+    );
+}

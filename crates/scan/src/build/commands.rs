@@ -60,9 +60,11 @@ fn compiler(text: &str, first: &Argument, arguments: &[Argument], tested: bool) 
     let is_nvcc = program_name(&first.text) == "nvcc";
     let span = arguments.iter().fold(first.span, |span, argument| span.to(argument.span));
     let mut hits = rules::options(text, span, is_nvcc || first.text.ends_with("hipcc") || first.text.contains("NVCC"));
-    // A variable that holds nvcc is reported where it is set.
+    // A variable that is named for a compiler is reported where it is set.
+    let written = first.span.text(text);
+    let is_reported = !written.contains("nvcc") && cuda_toolchain::names_compiler(written);
     let is_probe = tested && arguments.iter().all(|argument| is_one_of(&argument.text, "--version -V"));
-    if is_nvcc && first.span.text(text).contains("nvcc") && !is_probe {
+    if is_nvcc && !is_reported && !is_probe {
         hits.push(cuda_toolchain::nvcc(first.span));
     }
     hits

@@ -62,6 +62,18 @@ fn find_outside(text: &str, wanted: &[u8]) -> Option<usize> {
     })
 }
 
+/// The two sides of the assignment in `$(foreach item,$(LIST),$(eval NAME += value))`.
+fn evaluated_assignment(code: &str) -> Option<(&str, &str)> {
+    let inside = &code[code.find("$(eval ")? + "$(eval".len()..];
+    let mut depth = 0;
+    let end = inside.bytes().position(|byte| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        depth < 0
+    })?;
+    let at = find_outside(&inside[..end], b"=")?;
+    Some((inside[..at].trim_start().trim_end_matches(':'), &inside[at + 1..end]))
+}
+
 impl<'a> Reader<'a> {
     fn shell(&mut self, part: &'a str) -> Shell<'_> {
         Shell::new(self.out, part, offset_in(self.text, part), Dialect::Recipe)
@@ -186,6 +198,7 @@ impl<'a> Reader<'a> {
             // Editors turn the tab of a recipe into blanks.
             return match self.recipe.filter(|_| line.starts_with(' ')) {
                 Some(part) => self.commands(part, code),
+                None if let Some((left, right)) = evaluated_assignment(code) => self.assignment(left, right),
                 None => drop(self.word(code)),
             };
         };

@@ -12,9 +12,9 @@ const fn row(cuda: &'static str, library: &'static str, package: &'static str, t
     Twin { cuda, library, package, target }
 }
 
-/// Only libraries with the same API, and NVML, whose simple queries the generated header puts to the runtime. The targets are those of ROCm 7.2's package files.
+/// Only libraries with the same API, and NVML and NVTX, whose simple calls the generated header answers. The targets are those of ROCm 7.2's package files.
 const TWINS: [Twin; 9] = [
-    row("cudart cuda cuda_driver cudadevrt toolkit nvidia-ml nvml", "amdhip64", "hip", "hip::host"),
+    row("cudart cuda cuda_driver cudadevrt toolkit nvidia-ml nvml nvToolsExt nvtx3", "amdhip64", "hip", "hip::host"),
     row("cublas", "hipblas", "hipblas", "roc::hipblas"),
     row("cublasLt", "hipblaslt", "hipblaslt", "roc::hipblaslt"),
     row("cufft", "hipfft", "hipfft", "hip::hipfft"),

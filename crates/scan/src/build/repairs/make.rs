@@ -9,11 +9,13 @@ use rocready_syntax::build::{Vendor, continued_lines, is_one_of, program_name};
 
 use super::flags::Options;
 use super::make_links::DeviceLinks;
+use super::make_probes::{asks_nvcc, assignment, looked_up_nvcc, only_picks_architecture};
 use super::standard::LeastStandard;
 use super::{Plan, architectures, edited, make_switches, needs_switch, way_up};
 use crate::Style;
 use crate::build::Survey;
 use crate::build::project::Unit;
+use crate::build::rules::cuda_toolchain;
 use crate::context::Context;
 
 const IF_HIP: &str = "ifeq ($(USE_HIP),1)";
@@ -68,7 +70,7 @@ fn plan(context: &Context, survey: &Survey, members: &[usize], standard: &LeastS
         let mut edits = if is_template {
             Vec::new()
         } else {
-            twin_edits(text, &faults, &Surroundings { homes: toolkit_homes(text), standard, links })?
+            twin_edits(text, &faults, &Surroundings { homes: toolkit_homes(text), text, standard, links })?
         };
         if !edits.is_empty() {
             edits.push(preamble(context, unit, links));
@@ -84,6 +86,8 @@ fn plan(context: &Context, survey: &Survey, members: &[usize], standard: &LeastS
 struct Surroundings<'a> {
     /// The texts that stand for the folder of NVIDIA's toolkit.
     homes: Vec<String>,
+    /// The file's text.
+    text: &'a str,
     standard: &'a LeastStandard<'a>,
     links: DeviceLinks,
 }
@@ -93,10 +97,8 @@ fn toolkit_homes(text: &str) -> Vec<String> {
     const FOLDERS: [&str; 2] = ["/usr/local/cuda", "/opt/cuda"];
     const VARIABLES: [&str; 6] = ["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDA_DIR", "CUDA_INSTALL_PATH", "CUDADIR"];
     let is_folder = |value: &str| FOLDERS.iter().any(|folder| value.trim().starts_with(folder));
-    let own = text.lines().filter_map(|line| line.split_once('=')).filter(|(_, value)| is_folder(value));
-    let own = own
-        .map(|(name, _)| name.trim_matches([':', '?', ' ', '\t']))
-        .flat_map(|name| [format!("$({name})"), format!("${{{name}}}")]);
+    let own = text.lines().filter_map(assignment).filter(|(_, value)| is_folder(value));
+    let own = own.flat_map(|(name, _)| [format!("$({name})"), format!("${{{name}}}")]);
     FOLDERS.into_iter().chain(VARIABLES).map(str::to_owned).chain(own).collect()
 }
 
@@ -142,7 +144,7 @@ fn twin_edits(text: &str, faults: &[u32], around: &Surroundings) -> Option<Vec<E
             continue;
         }
         let has_fault = faults.get(faults.partition_point(|&at| at < span.start)).is_some_and(|&at| at < span.end);
-        if asks_nvcc(line) {
+        if asks_nvcc(line) && looked_up_nvcc(line).is_none() {
             return None;
         }
         if let Some(widened) = make_switches::widened(line).filter(|_| !in_define) {
@@ -150,7 +152,7 @@ fn twin_edits(text: &str, faults: &[u32], around: &Surroundings) -> Option<Vec<E
             continue;
         }
         // But for its faults, a line differs only in its options.
-        if !has_fault && !line.contains('-') && !line.contains("arch=") {
+        if !has_fault && !line.contains("nvcc") && !line.contains('-') && !line.contains("arch=") {
             continue;
         }
         // A conditional cannot stand inside a `define`, or around another's first line.
@@ -183,23 +185,20 @@ fn twin_edits(text: &str, faults: &[u32], around: &Surroundings) -> Option<Vec<E
     Some(runs.into_iter().map(wrap).chain(switches).collect())
 }
 
-/// Whether the Makefile learns something from nvcc or from where it is, which hipcc would answer differently.
-fn asks_nvcc(line: &str) -> bool {
-    let names_nvcc = |text: &str| text.contains("nvcc") || text.contains("(NVCC)");
-    let is_asked = |call: &&str| line.find(call).is_some_and(|at| names_nvcc(&line[at..]));
-    !line.starts_with('\t')
-        && names_nvcc(line)
-        && ["$(shell", "$(dir", "$(realpath", "$(wildcard", "`"].iter().any(is_asked)
-}
-
 fn twin(line: &str, has_fault: bool, around: &Surroundings) -> Option<String> {
     let is_recipe = line.starts_with('\t');
     if let Some(step) = around.links.step(line).filter(|_| is_recipe) {
         return Some(step);
     }
+    if only_picks_architecture(line, around.text) {
+        return Some(String::new());
+    }
+    if let Some(look) = looked_up_nvcc(line) {
+        return edited(line, vec![Edit::replace(Span::of_slice(line, look), "$(HIP_COMMAND)")]);
+    }
     let (name, value) = line.split_once('=').filter(|_| !is_recipe).unwrap_or(("", line));
     let value = value.split(" #").next().unwrap_or(value);
-    let mut edits = if has_fault { compiler(line, value) } else { Vec::new() };
+    let mut edits = if has_fault { compiler(line, value, around.text) } else { Vec::new() };
     edits.extend(around.links.last_link(line).filter(|_| is_recipe));
     let is_for_nvhpc = value.split_whitespace().any(|word| word == "-cuda" || word.starts_with("-gpu=cc"));
     let runs_nvcc = !edits.is_empty() || is_for_nvhpc || value.contains("$(NVCC)") || value.contains("${NVCC}");
@@ -216,10 +215,18 @@ fn twin(line: &str, has_fault: bool, around: &Surroundings) -> Option<String> {
     edited(line, edits)
 }
 
-fn compiler(line: &str, value: &str) -> Vec<Edit> {
+fn compiler(line: &str, value: &str, makefile: &str) -> Vec<Edit> {
+    let holds_nvcc = |word: &str| {
+        let name = word.strip_prefix('$').map(|name| name.trim_matches(['(', ')', '{', '}']));
+        let is_it = |(variable, value): (&str, &str)| Some(variable) == name && program_name(value) == "nvcc";
+        name.is_some_and(|name| !cuda_toolchain::names_compiler(name))
+            && makefile.lines().filter_map(assignment).any(is_it)
+    };
     let words = value.split_whitespace().map(|word| word.trim_start_matches(['@', '+', '-']));
-    let programs = words.filter(|word| is_one_of(program_name(word.trim_matches('"')), "nvcc nvc++"));
-    programs.map(|word| Edit::replace(Span::of_slice(line, word), "$(HIP_COMMAND)")).collect()
+    let programs = words.enumerate().filter(|(index, word)| {
+        is_one_of(program_name(word.trim_matches('"')), "nvcc nvc++") || *index == 0 && holds_nvcc(word)
+    });
+    programs.map(|(_, word)| Edit::replace(Span::of_slice(line, word), "$(HIP_COMMAND)")).collect()
 }
 
 /// `-I` or `-L` with a folder of NVIDIA's toolkit.
@@ -234,5 +241,6 @@ fn toolkit_folder(span: Span, word: &str, homes: &[String]) -> Option<Edit> {
 }
 
 fn adds_nothing(twin: &str) -> bool {
-    twin.split_once("+=").is_some_and(|(_, added)| added.chars().all(|c| c.is_whitespace() || c == ')'))
+    twin.is_empty()
+        || twin.split_once("+=").is_some_and(|(_, added)| added.chars().all(|c| c.is_whitespace() || c == ')'))
 }

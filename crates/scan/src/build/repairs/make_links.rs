@@ -37,6 +37,6 @@ impl DeviceLinks {
         let is_host_compiler = is_one_of(program_name(first), "g++ gcc c++ cc clang++ $(CXX) $(CC) $(LD) ${CXX} ${CC}");
         let has = |flag: &str| recipe.split_whitespace().any(|word| word == flag);
         (self.has_step && is_host_compiler && has("-o") && !has("-c"))
-            .then(|| Edit::replace(Span::of_slice(recipe, first), "$(HIP_COMMAND)"))
+            .then(|| Edit::replace(Span::of_slice(recipe, first), "$(HIP_COMMAND) --hip-link"))
     }
 }

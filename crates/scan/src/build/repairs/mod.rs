@@ -12,6 +12,7 @@ mod flags;
 mod libraries;
 mod make;
 mod make_links;
+mod make_probes;
 mod make_switches;
 mod merge;
 mod record;
@@ -26,11 +27,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rocready_core::{Edit, EditSet, Lines, Span, Verdict, path};
-use rocready_syntax::guard::Truth;
+use rocready_syntax::cpp::names_in;
+use rocready_syntax::guard::{Truth, is_cuda_flag};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Survey;
-use super::rules::{cuda_toolchain, nvcc_flag};
+use super::rules::{cuda_toolchain, nvcc_flag, nvidia_tool};
 use crate::context::Context;
 use crate::hit::{Hit, Text};
 use crate::ignores::Ignores;
@@ -63,7 +65,7 @@ struct Plan {
 #[derive(Default)]
 struct Outcome {
     faults: FxHashMap<String, FxHashSet<(&'static str, Text)>>,
-    sources: FxHashMap<String, usize>,
+    sources: FxHashMap<String, Sources>,
 }
 
 /// Gives each hit that can be mended its repair, and drafts the rest of the port.
@@ -129,12 +131,15 @@ impl Plan {
         let outcome = self.outcome(context, survey, members)?;
         for &member in members {
             let unit = &survey.project.units[member];
-            if outcome.sources.get(unit.path).is_none_or(|&after| after < reached_sources(survey, member)) {
+            let (before, after) = (reached_sources(survey, member), outcome.sources.get(unit.path)?);
+            if after.gpu < before.gpu || after.host < before.host && !has_cuda_switch(unit.source.text()) {
                 return None;
             }
             for hit in survey.faults(member) {
                 let is_toolchain = hit.rule.id == cuda_toolchain::RULE.id;
                 let has_answer = hit.rule.id == nvcc_flag::RULE.id
+                    || hit.rule.id == nvidia_tool::RULE.id
+                        && self.files.get(&member).is_some_and(|it| it.edit_at(hit.span).is_some())
                     || is_toolchain && !libraries::lacks_twin(hit.span.text(unit.source.text()));
                 match outcome.shows(unit.path, hit) {
                     true if is_toolchain && has_answer => return None,
@@ -197,9 +202,24 @@ impl Outcome {
     }
 }
 
-fn reached_sources(survey: &Survey, unit: usize) -> usize {
+/// How many sources a file names where ROCm gets to.
+struct Sources {
+    gpu: usize,
+    host: usize,
+}
+
+/// Whether a build file tests a switch such as `USE_CUDA`. That is on under HIP, so the sources for its absence drop out.
+fn has_cuda_switch(text: &str) -> bool {
+    let tests =
+        text.lines().map(str::trim_start).filter(|line| line.get(..2).is_some_and(|it| it.eq_ignore_ascii_case("if")));
+    tests.flat_map(names_in).any(is_cuda_flag)
+}
+
+fn reached_sources(survey: &Survey, unit: usize) -> Sources {
     let reached = survey.claims[unit].iter().filter(|claim| claim.reached.iter().any(|&truth| truth != Truth::No));
-    reached.map(|claim| &claim.pattern).collect::<FxHashSet<_>>().len()
+    let patterns: FxHashSet<_> = reached.map(|claim| claim.pattern.as_deref()).collect();
+    let gpu = patterns.iter().filter(|pattern| pattern.is_none_or(|pattern| pattern.ends_with(".cu"))).count();
+    Sources { gpu, host: patterns.len() - gpu }
 }
 
 /// The faults of a file that neither the settings nor a comment set aside. Only these are a reason to change it.

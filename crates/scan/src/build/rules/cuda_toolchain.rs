@@ -27,12 +27,16 @@ pub fn nvcc(span: Span) -> Hit {
     RULE.hit(Verdict::Mechanical, span, "nvcc compiles for NVIDIA GPUs only.", advice)
 }
 
+/// Whether a variable's name alone shows that its value is run. Any other may only choose among settings.
+pub fn names_compiler(variable: &str) -> bool {
+    let upper = variable.to_ascii_uppercase();
+    ["CC", "CXX", "COMPILER", "LD", "LINK"].iter().any(|word| upper.contains(word))
+}
+
 /// `NVCC = nvcc` and its like.
 pub fn compiler_variable(name: &Word, value: &Word) -> Option<Hit> {
-    let upper = name.text.to_ascii_uppercase();
-    let names_compiler = ["CC", "CXX", "COMPILER", "LD", "LINK"].iter().any(|word| upper.contains(word));
     let program = value.text.split_whitespace().next().map(program_name);
-    let program = program.filter(|program| names_compiler && is_one_of(program, "nvcc nvc++"))?;
+    let program = program.filter(|program| names_compiler(&name.text) && is_one_of(program, "nvcc nvc++"))?;
     Some(Hit { message: format!("{program} compiles for NVIDIA GPUs only.").into(), ..nvcc(value.span) })
 }
 
