@@ -32,6 +32,7 @@ const FILES: &[(&str, &str)] = embedded![
     "rocready_mock/pytest_plugin.py",
     "rocready_mock/run.py",
     "rocready_mock/streams.py",
+    "rocready_mock/tensor_types.py",
 ];
 
 /// Writes the package `rocready_mock` into a folder.

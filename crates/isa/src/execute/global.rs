@@ -68,6 +68,13 @@ impl<'a> Global<'a> {
         (self.current.writable || !writes).then_some(words)
     }
 
+    /// For a read or an atomic. A dword may start in the region and end outside it, since that is how an atomic on a narrower
+    /// type reaches the last element.
+    #[inline(always)]
+    fn word_of_aligned(&mut self, address: u64, size: usize, writes: bool) -> Option<&'a AtomicU64> {
+        self.words_from(address, if size == 4 { 1 } else { size }, writes)?.first()
+    }
+
     #[inline(always)]
     pub fn region(&mut self, address: u64) -> Option<&Region<'a>> {
         if !self.current.holds(address, 1) {
@@ -135,7 +142,7 @@ impl Space for Global<'_> {
     fn read(&mut self, _: usize, address: u64, size: usize) -> Option<u128> {
         let shift = address % 8 * 8;
         if size <= 8 && address.is_multiple_of(size as u64) && size.is_power_of_two() {
-            let word = self.words_from(address, size, false)?.first()?;
+            let word = self.word_of_aligned(address, size, false)?;
             return Some((word.load(Acquire) >> shift & low_bits(8 * size as u32)).into());
         }
         let load = |word: &AtomicU64| u128::from(word.load(Acquire));
@@ -176,7 +183,7 @@ impl Space for Global<'_> {
 
     fn update(&mut self, _: usize, address: u64, size: usize, change: impl Fn(u64) -> u64) -> Option<u64> {
         // Hardware faults on a misaligned atomic too.
-        let word = self.words(address, size, true).filter(|_| address.is_multiple_of(size as u64))?.first()?;
+        let word = self.word_of_aligned(address, size, true).filter(|_| address.is_multiple_of(size as u64))?;
         Some(replace_bits(word, address as u32 % 8 * 8, 8 * size as u32, change))
     }
 

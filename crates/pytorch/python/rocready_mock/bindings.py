@@ -90,9 +90,10 @@ def add_to(c: Any) -> None:
         "isInBadFork": lambda: backend.started_in not in (None, os.getpid()),
         "getDeviceCount": device_count,
         "getDevice": current_device,
-        "setDevice": exchange_device,
+        # Dynamo needs each to be a function of its own.
+        "setDevice": lambda device: exchange_device(device),
         "exchangeDevice": exchange_device,
-        "maybeExchangeDevice": exchange_device,
+        "maybeExchangeDevice": lambda device: exchange_device(device),
         "getArchFlags": lambda: run.machine()[0],
         "getCompiledVersion": lambda: backend.ask("hipRuntimeGetVersion"),
         "hasPrimaryContext": lambda device: backend.started_in is not None,
@@ -105,6 +106,8 @@ def add_to(c: Any) -> None:
         "setStream": lambda **known: c._accelerator_setStream(c.Stream(**known)),
         "isCurrentStreamCapturing": lambda: False,
         "get_sync_debug_mode": lambda: 0,
+        # Inductor then does without CUDA graphs.
+        "cudaCachingAllocator_is_enabled": lambda: False,
         "getAllocatorBackend": lambda: "rocready",
         "memoryStats": c._accelerator_getDeviceStats,
         "resetPeakMemoryStats": c._accelerator_resetPeakStats,
@@ -140,13 +143,14 @@ def allow_storages(torch: Any) -> None:
 
 
 def finish(torch: Any) -> None:
-    from . import compilers, extensions, operators
+    from . import compilers, extensions, operators, tensor_types
 
     gfx, count = run.machine()
     # The library takes the first generator of each device as its default one.
     generators.extend(torch.Generator(f"cuda:{index}") for index in range(count))
     allow_storages(torch)
     operators.register()
+    tensor_types.replace()
     extensions.prepare()
     compilers.adapt_torch(torch)
     where = (

@@ -27,6 +27,28 @@ def product_into(a: Tensor, b: Tensor, out_dtype: torch.dtype, *, out: Tensor) -
     return out.resize_(result.shape).copy_(result)
 
 
+def biased(gates: Tensor, bias: Tensor | None) -> Tensor:
+    return gates if bias is None else gates + bias
+
+
+def lstm_cell(
+    inputs: Tensor, hidden: Tensor, cell: Tensor, input_bias: Tensor | None = None, hidden_bias: Tensor | None = None
+) -> tuple[Tensor, Tensor, Tensor]:
+    gates = biased(inputs, input_bias) + biased(hidden, hidden_bias)
+    admit, forget, candidate, emit = gates.chunk(4, 1)
+    cell = forget.sigmoid() * cell + admit.sigmoid() * candidate.tanh()
+    return emit.sigmoid() * cell.tanh(), cell, gates
+
+
+def gru_cell(
+    inputs: Tensor, hidden: Tensor, state: Tensor, input_bias: Tensor | None = None, hidden_bias: Tensor | None = None
+) -> tuple[Tensor, Tensor]:
+    given, kept = biased(inputs, input_bias).chunk(3, 1), biased(hidden, hidden_bias).chunk(3, 1)
+    reset, update = (given[0] + kept[0]).sigmoid(), (given[1] + kept[1]).sigmoid()
+    candidate = (given[2] + reset * kept[2]).tanh()
+    return candidate + update * (state - candidate), candidate
+
+
 def register() -> None:
     for names, plain, into in (
         (("mm", "bmm"), product, product_into),
@@ -35,4 +57,8 @@ def register() -> None:
         for name in names:
             library.impl(f"{name}.dtype", plain, "CUDA")
             library.impl(f"{name}.dtype_out", into, "CUDA")
+    # Their gradients come from the operators that they are written with.
+    for key in ("CUDA", "AutogradCUDA"):
+        library.impl("_thnn_fused_lstm_cell", lstm_cell, key)
+        library.impl("_thnn_fused_gru_cell", gru_cell, key)
     library.impl("record_stream", lambda tensor, stream: None, "CUDA")

@@ -88,6 +88,24 @@ int main() {
 }
 
 #[test]
+fn an_atomic_on_a_dword_reaches_the_last_of_an_odd_number_of_shorts() {
+    passes(
+        "__global__ void k(unsigned* pairs) {
+  unsigned* pair = pairs + threadIdx.x;
+  atomicCAS(pair, *pair, *pair & 0xffff0000 | 7);
+}
+int main() {
+  short *shorts, last = 0;
+  cudaMalloc(&shorts, 6);
+  k<<<1, 2>>>((unsigned*)shorts);
+  cudaMemcpy(&last, shorts + 2, 2, cudaMemcpyDeviceToHost);
+  return last != 7;
+}
+",
+    );
+}
+
+#[test]
 fn default_arguments_ranges_and_numbers_in_ptx_need_nothing_more() {
     passes(
         "#include <cassert>\n#include <nvtx3/nvToolsExt.h>

@@ -65,12 +65,30 @@ void call_in_float(const c10::OperatorHandle& op, torch::jit::Stack* stack, size
   }
   call_on_host(op, stack);
   for (size_t index = first; index < stack->size(); index++) {
+    if (!(*stack)[index].isTensor()) continue;
     const at::Tensor wide = (*stack)[index].toTensor();
     const auto given = std::ranges::find_if(written, [&](auto& pair) { return pair.second.is_same(wide); });
     // A layer norm's mean and deviation stay in float.
-    const bool stays = gives_float || !wide.defined() || (name == "native_layer_norm" && index > first);
+    const bool stays = gives_float || !wide.defined() || wide.scalar_type() != at::kFloat || (name == "native_layer_norm" && index > first);
     if (given != written.end()) (*stack)[index] = (given->first.sizes() == wide.sizes() ? given->first : given->first.resize_(wide.sizes())).copy_(wide);
     else if (!stays) (*stack)[index] = wide.to(narrow);
+  }
+}
+
+// The CPU lacks some operators for the 16-bit types that a GPU has. Both lack linear algebra.
+void call_in_own_type(const c10::OperatorHandle& op, torch::jit::Stack* stack, size_t first) {
+  const auto narrow = std::find_if(stack->begin() + first, stack->end(), [](const IValue& value) {
+    return value.isTensor() && value.toTensor().defined() && is_narrow(value.toTensor().scalar_type());
+  });
+  if (narrow == stack->end()) return call_on_host(op, stack);
+  const at::ScalarType type = narrow->toTensor().scalar_type();
+  const torch::jit::Stack given = *stack;
+  try {
+    call_on_host(op, stack);
+  } catch (const c10::Error& error) {
+    if (error.msg().find(c10::str("not implemented for '", type, "'")) == std::string::npos || name_of(op.operator_name()).find("linalg") != std::string::npos) throw;
+    *stack = given;
+    call_in_float(op, stack, first, type);
   }
 }
 
@@ -136,7 +154,7 @@ void run(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
     const auto swap_back = c10::make_scope_exit(swap);
     const std::string_view name = name_of(op.operator_name());
     const auto narrow = lists(SUMMED_IN_FLOAT, name) ? narrow_type(name, arguments()) : std::nullopt;
-    narrow ? call_in_float(op, stack, first, *narrow) : call_on_host(op, stack);
+    narrow ? call_in_float(op, stack, first, *narrow) : call_in_own_type(op, stack, first);
   }
 
   const c10::OptionalDeviceGuard guard(device.is_cuda() ? std::optional(device) : std::nullopt);

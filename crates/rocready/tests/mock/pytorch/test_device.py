@@ -60,6 +60,21 @@ def test_a_model_trains_as_on_the_cpu():
     torch.testing.assert_close(trained("cuda"), trained("cpu"))
 
 
+@pytest.mark.parametrize("layer", [torch.nn.LSTM, torch.nn.GRU])
+def test_recurrent_layers_agree_with_the_cpu(layer):
+    model, x = layer(3, 4), torch.randn(5, 2, 3, requires_grad=True)
+    on_cpu = torch.autograd.grad(model(x)[0].square().sum(), x)
+    on_gpu = torch.autograd.grad(model.cuda()(x.cuda())[0].square().sum(), x)
+    torch.testing.assert_close(on_gpu, on_cpu)
+
+
+def test_the_old_tensor_types_work():
+    made = torch.cuda.FloatTensor([1, 2])
+    assert isinstance(made, torch.cuda.FloatTensor) and not isinstance(made.cpu(), torch.cuda.FloatTensor)
+    assert torch.cuda.LongTensor(2, 3).zero_().shape == (2, 3)
+    assert made.cpu().type(torch.cuda.HalfTensor).type() == "torch.cuda.HalfTensor"
+
+
 def test_generators_are_the_gpus_own():
     torch.manual_seed(1)
     host_state = torch.get_rng_state()
@@ -82,6 +97,11 @@ def test_half_precision_is_summed_in_float():
     assert torch.mm(x.detach().bfloat16(), x.detach().bfloat16().t(), out_dtype=torch.float32)[0, 0] == 3000
     with pytest.raises(RuntimeError, match="dtype"):
         x.half() @ x.t()
+
+
+def test_half_precision_has_operators_that_the_cpu_lacks():
+    x = torch.randn(1, 2, 2, 2, device="cuda", dtype=torch.half)
+    torch.testing.assert_close(torch.nn.functional.avg_pool3d(x, 2).flatten(), x.float().mean().half().flatten())
 
 
 def test_streams_and_events():

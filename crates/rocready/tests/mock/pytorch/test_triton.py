@@ -38,7 +38,7 @@ def test_product():
 
 def test_compile():
     x = torch.randn(5, 40, device="cuda")
-    torch.testing.assert_close(torch.compile(lambda it: it.relu().sum(1))(x), x.relu().sum(1))
+    torch.testing.assert_close(torch.compile(lambda it: torch.relu(it).sum(1))(x), x.relu().sum(1))
 
 
 @pytest.mark.skipif(torch.version.hip is not None, reason="not yet")
