@@ -30,6 +30,9 @@ pub fn repair(unit: &Unit, hit: &Hit) -> Option<Repair> {
         // Widening is right whatever it guards: no host compiler's branch serves device code.
         return condition.widened("__CUDACC__", "__HIPCC__").map(|edit| vec![edit].into());
     }
+    if let Some(edits) = both_overloads(unit, &outline.conditionals[branch.conditional], &condition.text) {
+        return Some(edits.into());
+    }
     let mut repair = open(unit, &outline.conditionals[branch.conditional], is_device_test)?;
     if !is_device_test {
         repair.edits.extend(counterparts(unit, branch, &condition.text));
@@ -40,6 +43,42 @@ pub fn repair(unit: &Unit, hit: &Hit) -> Option<Repair> {
 pub fn repair_platform_test(unit: &Unit, hit: &Hit) -> Option<Repair> {
     let condition = Condition::of(unit, &unit.file.outline.branches[text::branch_at(unit, hit.span)?])?;
     condition.widened("__HIP_PLATFORM_AMD__", "__HIP__").map(|edit| vec![edit].into())
+}
+
+/// Shows clang both branches where one defines functions for the host and the other for the device. nvcc sees one
+/// in each pass. clang needs both in either pass, and tells them apart as overloads.
+fn both_overloads(unit: &Unit, conditional: &Conditional, condition: &str) -> Option<Vec<Edit>> {
+    let (code, outline) = (unit.code, &unit.file.outline);
+    let [first, second] = conditional.branches[..] else { return None };
+    let (first, second) = (&outline.branches[first], &outline.branches[second]);
+    let (opposite, host, device) = match condition {
+        "defined(__CUDA_ARCH__)" => ("!defined(__CUDA_ARCH__)", second, first),
+        "!defined(__CUDA_ARCH__)" => ("defined(__CUDA_ARCH__)", first, second),
+        _ => return None,
+    };
+    let holds_only = |branch: &Branch, space: Space| {
+        let is_one = |at: usize| {
+            unit.function_at(at).is_some_and(|it| {
+                let is_for_device_alone =
+                    code.contains(it.specifiers(), "__device__") && !code.contains(it.specifiers(), "__host__");
+                let is_constant = code.contains(it.specifiers(), "constexpr");
+                branch.body.contains(code.span(it.name))
+                    && it.space == space
+                    && is_for_device_alone == (space == Space::Device)
+                    && !is_constant
+            })
+        };
+        branch.has_code
+            && !branch.body.text(code.source).contains("define")
+            && code.top_level(code.tokens_in(branch.body)).all(is_one)
+    };
+    let applies = text::is_else(unit, second) && holds_only(host, Space::Host) && holds_only(device, Space::Device);
+    (applies && portable::is_portable(unit, device)).then(|| {
+        vec![
+            Edit::replace(first.directive, format!("#if {condition} || defined(__HIP__)")),
+            Edit::replace(second.directive, format!("#endif\n#if {opposite} || defined(__HIP__)")),
+        ]
+    })
 }
 
 /// Makes ROCm take the first portable branch that a current NVIDIA GPU takes, or none if that GPU takes none.

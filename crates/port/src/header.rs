@@ -17,6 +17,8 @@ const BANNER: &str = "// Written by `rocready fix`: what this project needs to b
 const OWN_PART: &str = "// `rocready fix` rewrites all above this line, and keeps what you add below it.\n";
 /// Past HIP's last error code, and within the range of its enum.
 const FIRST_UNUSED_ERROR: usize = 1800;
+/// Errors of clang's that can be turned off. The last three come with the newer standard that a port may need.
+const TOLERATED: [&str; 4] = ["c++11-narrowing", "reserved-user-defined-literal", "register", "dynamic-exception-spec"];
 
 pub fn is_header(file: &str) -> bool {
     path::file_name(file) == NAME
@@ -137,6 +139,9 @@ pub fn write(Wanted { mapped, triggers }: &Wanted) -> String {
          // CUDA lets a status go unread, and HIP would warn at every such call.\n#define nodiscard\n\
          #include <hip/hip_runtime_api.h>\n#undef nodiscard\n#include <hip/hip_runtime.h>\n"
     );
+    out += "\n// nvcc only warns of these, and clang would stop.\n#ifdef __HIP__\n";
+    out.extend(TOLERATED.map(|warning| format!("#pragma clang diagnostic ignored \"-W{warning}\"\n")));
+    out += "#endif\n";
     write_mappings(mapped, &mut out);
     let (apart, shared): (Vec<&Family>, Vec<&Family>) =
         FAMILIES.iter().partition(|family| family.switch.is_some() || family.is_everywhere);

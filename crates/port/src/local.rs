@@ -56,6 +56,8 @@ pub fn spell_for_clang(unit: &Unit, hit: &Hit) -> Option<Repair> {
         {
             vec![Edit::insert(hit.span.start, "__host__ ")]
         }
+        "specialization of a device template" => vec![Edit::insert(hit.span.start, "__device__ ")],
+        "specialization of a template for both" => vec![Edit::insert(hit.span.start, "__host__ __device__ ")],
         "throwing access" if code.is(at - 1, ".") && code.arguments(at)?.len() == 1 => {
             vec![Edit::replace(code.span_of(at - 1..at + 2), "["), Edit::replace(code.span(tokens.end - 1), "]")]
         }

@@ -125,3 +125,30 @@ int main() {
 ",
     );
 }
+
+#[test]
+fn what_nvcc_lets_pass_builds_with_clang_too() {
+    passes(
+        "#define API(prefix, name) prefix##name
+#ifndef __CUDA_ARCH__
+int side() { return 1; }
+#else
+__device__ int side() { return 2; }
+#endif
+template <class T> struct Box { static __host__ __device__ int get() { return 0; } };
+template <> __device__ int Box<int>::get() { return 10; }
+template <int N> __device__ int number() { return 0; }
+template <> int number<2>() { return 100; }
+__global__ void k(int* out, size_t thousand) {
+  register int narrowed[] = {thousand};
+  *out = side() + Box<int>::get() + number<2>() + narrowed[0];
+}
+int main() {
+  int* value;
+  cudaMallocManaged(&value, 4);
+  k<<<1, 1>>>(value, 1000);
+  return API(cuda, DeviceSynchronize)() || *value != 1112 || side() != 1;
+}
+",
+    );
+}

@@ -40,7 +40,7 @@ impl Project {
             .extend(["CMAKE_CURRENT_SOURCE_DIR", "CMAKE_CURRENT_LIST_DIR"].map(|name| (name.into(), here.clone())));
         self.variables.insert("USE_HIP".into(), "ON".into());
         if let Some(module) = ported.text(&folder.join("UseHIP.cmake")) {
-            let year = module.text().split_once("PROPERTY HIP_STANDARD ").and_then(|(_, rest)| rest.get(..2));
+            let year = module.text().split_once("standard LESS ").and_then(|(_, rest)| rest.get(..2));
             year.unwrap_or_default().clone_into(&mut self.least_standard);
         }
         let mut branches = Branches::default();
@@ -124,9 +124,18 @@ impl Project {
             ("add_executable" | "add_library", [name, rest @ ..]) => {
                 self.targets.push(Target { name: (*name).into(), sources: sources(rest), ..Target::default() });
             }
+            ("use_hip_like_cuda_compile", [name, rest @ ..]) => {
+                let flags = rest.iter().skip_while(|word| **word != "OPTIONS").skip(1).flat_map(flags).collect();
+                self.targets.push(Target { name: (*name).into(), sources: sources(rest), flags, ..Target::default() });
+            }
             (_, [name, rest @ ..]) if let Some(target) = self.targets.iter_mut().find(|it| it.name == *name) => {
                 match command {
                     "target_sources" => target.sources.extend(sources(rest)),
+                    // The options that follow a build type count for that type alone.
+                    "use_hip_like_find_cuda" => {
+                        let is_type = |word: &str| is_one_of(word, "DEBUG RELEASE MINSIZEREL RELWITHDEBINFO");
+                        target.flags.extend(rest.iter().take_while(|word| !is_type(word)).flat_map(flags));
+                    }
                     "target_link_libraries" => target.libraries.extend(rest.iter().map(|it| (*it).to_owned())),
                     "target_include_directories" | "target_compile_definitions" | "target_compile_options" => {
                         let mut scope = "PRIVATE";

@@ -75,6 +75,11 @@ impl Translator<'_> {
                 let options = Options { text, for_nvcc: true, separator: &|_| " " };
                 Twin::Other(find_cuda::plain_target(&edited(text, self.translated(&options)?)?)?)
             }
+            ("cuda_compile", _) => {
+                let options = Options { text, for_nvcc: true, separator: &|_| " " };
+                let translated = edited(text, self.translated(&options)?)?;
+                Twin::Other(format!("use_hip_like_cuda_compile{}", &translated[name.len()..]))
+            }
             ("enable_language", Some(_)) if command.arguments.iter().all(|word| is_one_of(word, "CUDA OPTIONAL")) => {
                 Twin::CudaOnly
             }
@@ -96,7 +101,7 @@ impl Translator<'_> {
     }
 
     fn translated(&self, options: &Options) -> Option<Vec<Edit>> {
-        let raised = options.words().into_iter().filter_map(|word| self.standard.raised(word, word.text(options.text)));
+        let raised = options.standards().into_iter().filter_map(|(span, value)| self.standard.raised(span, value));
         Some(options.edits()?.into_iter().chain(raised).collect())
     }
 
@@ -175,7 +180,7 @@ fn needs_nvidia(command: &CMakeCommand) -> bool {
         "find_library" => arguments.iter().any(|argument| libraries::twin(argument).is_some()),
         "try_compile" | "try_run" => arguments.iter().any(|argument| argument.ends_with(".cu")),
         "check_compiler_flag" | "check_source_compiles" | "check_source_runs" => has("CUDA"),
-        _ => ["cuda_wrap_", "cuda_compile", "cuda_link_", "rapids_cuda"].iter().any(|start| name.starts_with(start)),
+        _ => ["cuda_wrap_", "cuda_compile_", "cuda_link_", "rapids_cuda"].iter().any(|start| name.starts_with(start)),
     };
     needs_by_name
         || (name == "find_library" || name.ends_with("link_libraries")) && has("cudnn CUDNN::cudnn nvinfer")

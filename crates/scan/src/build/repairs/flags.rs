@@ -1,8 +1,8 @@
 //! Turns options for nvcc into options for HIP's compiler, in the text of a CMake command or a Makefile's line.
 
-use rocready_core::{Edit, Span};
+use rocready_core::{Edit, Span, lists};
 
-use super::libraries;
+use super::{libraries, spellings};
 use crate::build::rules::nvcc_flag;
 
 /// Flags whose value may be the next word.
@@ -10,9 +10,9 @@ const WITH_VALUE: &str = "gencode generate-code gpu-architecture gpu-code arch c
                           rdc relocatable-device-code fmad ftz Xptxas ptxas-options Xcudafe Xfatbin Xnvlink nvlink-options \
                           Xarchive diag-suppress diag-warn diag-error ccbin compiler-bindir prec-div prec-sqrt default-stream \
                           cudart static-global-template-stub device-entity-has-hidden-visibility compress-mode \
-                          split-compile linker-options threads t keep-dir x Werror";
+                          split-compile linker-options threads t keep-dir x Werror Xlinker std odir output-directory";
 /// These make something other than an object or a program, which the rest of the build goes on to use.
-const OTHER_OUTPUTS: &str = "dlink device-link cubin ptx fatbin";
+const OTHER_OUTPUTS: &str = "dlink device-link cubin ptx fatbin lib run odir output-directory cudalib";
 /// The values of nvcc's `-Werror`, which in other compilers has none of these.
 const WARNING_KINDS: [&str; 5] = ["all-warnings", "cross-execution", "reorder,", "default-stream", "ext-lambda"];
 const QUOTES: [&str; 3] = ["\\\"", "\"", "'"];
@@ -55,6 +55,15 @@ impl<'a> Options<'a> {
         Some(edits)
     }
 
+    /// Each option that names a C++ standard, with its value.
+    pub fn standards(&self) -> Vec<(Span, &'a str)> {
+        let flags = self.words().into_iter().filter_map(|word| Some((word, self.flag(word)?)));
+        let standards = flags.filter(|(_, flag)| flag.name == "std");
+        standards
+            .map(|(word, flag)| (if word.text(self.text).contains('=') { word } else { flag.span }, flag.value))
+            .collect()
+    }
+
     /// Each word that starts like a flag, or like the value of `-gencode`.
     pub fn words(&self) -> Vec<Span> {
         let (bytes, mut found, mut at) = (self.text.as_bytes(), Vec::new(), 0);
@@ -93,7 +102,7 @@ impl<'a> Options<'a> {
         let written = word.text(self.text).trim_start_matches('-');
         let (name, value) = written.split_once('=').unwrap_or((written, ""));
         let span = self.with_quotes(word);
-        if name != written || !WITH_VALUE.split_ascii_whitespace().any(|known| known == name) {
+        if name != written || !lists(WITH_VALUE, name) && !spellings::takes_value(name) {
             return Some(Flag { span, name, value: unquoted(value) });
         }
         let rest = self.text.get(span.end as usize..)?;
@@ -144,6 +153,12 @@ impl Flag<'_> {
             "t" => is_count && for_nvcc,
             "arch" | "code" => for_nvcc || self.value.starts_with("sm_") || self.value.starts_with("compute_"),
             "Wno-deprecated-gpu-targets" => true,
+            "Xlinker" => for_nvcc && (self.value.contains(',') || written.contains('=')),
+            "mp" => self.value.is_empty(),
+            name if spellings::is_of_nvhpc(name) => true,
+            name if for_nvcc && (lists(OTHER_OUTPUTS, name) || spellings::usual(name, self.value, " ").is_some()) => {
+                true
+            }
             _ => nvcc_flag::is_flag(written, for_nvcc),
         }
     }
@@ -153,7 +168,9 @@ impl Flag<'_> {
         let is_changed_by_value =
             ["rdc", "relocatable-device-code", "fmad", "ftz", "default-stream"].contains(&self.name);
         match (self.name, self.value) {
-            (name, _) if OTHER_OUTPUTS.split(' ').any(|known| known == name) => None,
+            (name, _) if lists(OTHER_OUTPUTS, name) => None,
+            // These put every allocation of the program in memory that the GPU reaches.
+            ("gpu", value) if value.contains("managed") || value.contains("unified") => None,
             (_, value) if is_changed_by_value && value.contains('$') => None,
             ("Xcompiler" | "compiler-options", value) => {
                 let is_plain = !value.contains("-Wl") && !value.contains('\\') && !value.contains("$<");
@@ -163,7 +180,7 @@ impl Flag<'_> {
                 is_plain.then(|| options.join(separator))
             }
             ("linker-options", "") => None,
-            ("linker-options", value) => Some(format!("-Wl,{value}")),
+            ("linker-options" | "Xlinker", value) => Some(format!("-Wl,{value}")),
             ("rdc" | "relocatable-device-code", "true") => one("-fgpu-rdc"),
             ("dc" | "device-c", _) => Some(format!("-fgpu-rdc{separator}-c")),
             ("fmad", "false") => one("-ffp-contract=off"),
@@ -171,7 +188,7 @@ impl Flag<'_> {
             ("default-stream", "per-thread") => one("-fgpu-default-stream=per-thread"),
             ("G" | "device-debug", _) => one("-g"),
             ("x", _) => one("-xhip"),
-            _ => one(""),
+            (name, value) => spellings::usual(name, value, separator).or(one("")),
         }
     }
 }
@@ -195,6 +212,8 @@ mod tests {
             ("-Xcompiler -fPIC,-Wall -Xcompiler=\"-a -b\" --compiler-options '-c'", "-fPIC -Wall -a -b -c"),
             ("$<$<A:B>:-lineinfo;--fmad=false;-rdc=true>", "$<$<A:B>:-ffp-contract=off;-fgpu-rdc>"),
             ("$(addprefix -Xcompiler ,$(CFLAGS))", "$(addprefix ,$(CFLAGS))"),
+            ("--output-file $@ --include-path a,b --optimize=3 -m 64 --compile", "-o$@ -Ia -Ib -O3 -m64 -c"),
+            ("-link -Xlinker -z,now -Xlinker -x -fast -Minfo=all -MMD", "-Wl,-z,now -Xlinker -x -O3 -MMD"),
             ("-O3 \\\n  -arch sm_80 \\\n  -lcublas -Werror -x cu", "-O3 \\\n  -lhipblas -Werror -xhip"),
         ] {
             assert_eq!(translated(cuda).as_deref(), Some(hip));
@@ -203,7 +222,7 @@ mod tests {
 
     #[test]
     fn what_changes_the_output_is_not_dropped() {
-        for text in ["-ptx a.cu", "-dlink a.o", "-rdc=$(RDC)", "-Xcompiler -Wl\\,-z"] {
+        for text in ["-ptx a.cu", "-dlink a.o", "-rdc=$(RDC)", "-lib a.o", "-gpu=cc80,managed", "-Xcompiler -Wl\\,-z"] {
             assert_eq!(translated(text), None, "{text}");
         }
     }

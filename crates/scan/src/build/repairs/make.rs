@@ -9,7 +9,7 @@ use rocready_syntax::build::{Vendor, continued_lines, is_one_of, program_name};
 
 use super::flags::Options;
 use super::make_links::DeviceLinks;
-use super::make_probes::{asks_nvcc, assignment, looked_up_nvcc, only_picks_architecture};
+use super::make_probes::{asks_nvcc, assignment, expansions, looked_up_nvcc, only_picks_architecture};
 use super::standard::LeastStandard;
 use super::{Plan, architectures, edited, make_switches, needs_switch, way_up};
 use crate::Style;
@@ -43,10 +43,31 @@ pub fn plans(context: &Context, survey: &Survey, standard: &LeastStandard) -> Ve
             builds.entry(top).or_default().insert(index);
         }
     }
-    builds
-        .par_iter()
-        .filter_map(|(_, members)| plan(context, survey, &Vec::from_iter(members.iter().copied()), standard))
-        .collect()
+    let best_plan = |members: &BTreeSet<usize>| {
+        let all = Vec::from_iter(members.iter().copied());
+        plan(context, survey, &all, standard).or_else(|| {
+            let mut used = all.clone();
+            used.retain(|&member| !is_alternative(survey, member, &all));
+            (used.len() < all.len()).then(|| plan(context, survey, &used, standard))?
+        })
+    };
+    builds.par_iter().filter_map(|(_, members)| best_plan(members)).collect()
+}
+
+/// Whether a file such as `Makefile.old` stands beside the one that make reads, and no makefile names it.
+fn is_alternative(survey: &Survey, member: usize, members: &[usize]) -> bool {
+    let units = || members.iter().filter(|&&other| other != member).map(|&other| &survey.project.units[other]);
+    let file = survey.project.units[member].path;
+    let (name, is_default) = (path::file_name(file), |name: &str| is_one_of(name, "Makefile GNUmakefile"));
+    let suffix = name.get(.."Makefile".len()).filter(|start| is_default(start)).map(|start| &name[start.len()..]);
+    // `include Makefile.$(SYSTEM)` may mean any of them.
+    let may_name = |text: &str| {
+        text.contains(name)
+            || suffix.is_some_and(|it| text.contains(&[&name[..name.len() - it.len() + 1], "$"].concat()))
+    };
+    suffix.is_some_and(|suffix| suffix.starts_with(['.', '_', '-']))
+        && units().any(|unit| is_default(path::file_name(unit.path)) && path::parent(unit.path) == path::parent(file))
+        && !units().any(|unit| may_name(unit.source.text()))
 }
 
 fn plan(context: &Context, survey: &Survey, members: &[usize], standard: &LeastStandard) -> Option<Plan> {
@@ -92,14 +113,16 @@ struct Surroundings<'a> {
     links: DeviceLinks,
 }
 
-/// The toolkit's usual folders and variables, and each variable that the file sets to one of those folders.
+/// The toolkit's usual folders and variables, each variable that the file sets to one of those, and nvcc's own folder.
 fn toolkit_homes(text: &str) -> Vec<String> {
     const FOLDERS: [&str; 2] = ["/usr/local/cuda", "/opt/cuda"];
     const VARIABLES: [&str; 6] = ["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDA_DIR", "CUDA_INSTALL_PATH", "CUDADIR"];
     let is_folder = |value: &str| FOLDERS.iter().any(|folder| value.trim().starts_with(folder));
     let own = text.lines().filter_map(assignment).filter(|(_, value)| is_folder(value));
     let own = own.flat_map(|(name, _)| [format!("$({name})"), format!("${{{name}}}")]);
-    FOLDERS.into_iter().chain(VARIABLES).map(str::to_owned).chain(own).collect()
+    let words = text.split(|c: char| c.is_whitespace() || c == '=').map(|word| word.trim_matches(['@', '"']));
+    let of_nvcc = words.filter_map(|word| word.strip_suffix("/bin/nvcc")).filter(|home| home.len() > "/usr".len());
+    FOLDERS.into_iter().chain(VARIABLES).chain(of_nvcc).map(str::to_owned).chain(own).collect()
 }
 
 fn preamble(context: &Context, unit: &Unit, links: DeviceLinks) -> Edit {
@@ -209,8 +232,10 @@ fn twin(line: &str, has_fault: bool, around: &Surroundings) -> Option<String> {
         edits.extend(options.edits()?);
     }
     for word in options.words() {
-        edits.extend(toolkit_folder(word, word.text(line), &around.homes));
-        edits.extend(around.standard.raised(word, word.text(line)));
+        edits.extend(toolkit_folder(line, word, &around.homes));
+    }
+    for (span, value) in options.standards() {
+        edits.extend(expansions(value, around.text).find_map(|value| around.standard.raised(span, &value)));
     }
     edited(line, edits)
 }
@@ -229,15 +254,19 @@ fn compiler(line: &str, value: &str, makefile: &str) -> Vec<Edit> {
     programs.map(|(_, word)| Edit::replace(Span::of_slice(line, word), "$(HIP_COMMAND)")).collect()
 }
 
-/// `-I` or `-L` with a folder of NVIDIA's toolkit.
-fn toolkit_folder(span: Span, word: &str, homes: &[String]) -> Option<Edit> {
-    let folder = path::file_name(word.trim_end_matches('/'));
-    let new = match word.get(..2)? {
-        "-I" if folder == "include" => "-I$(ROCM_PATH)/include $(HIP_CPPFLAGS)",
-        "-L" if is_one_of(folder, "lib lib64") => "-L$(ROCM_PATH)/lib",
+/// `-I`, `-isystem` or `-L` with a folder of NVIDIA's toolkit, which may be the next word.
+fn toolkit_folder(line: &str, word: Span, homes: &[String]) -> Option<Edit> {
+    let flag = ["-I", "-isystem", "-L"].into_iter().find(|flag| word.text(line).starts_with(flag))?;
+    let value = match &word.text(line)[flag.len()..] {
+        "" => line[word.end as usize..].split_whitespace().next()?,
+        joined => joined,
+    };
+    let new = match (flag, path::file_name(value.trim_end_matches(['/', '"']))) {
+        ("-I" | "-isystem", "include") => "-I$(ROCM_PATH)/include $(HIP_CPPFLAGS)",
+        ("-L", "lib" | "lib64") => "-L$(ROCM_PATH)/lib",
         _ => return None,
     };
-    homes.iter().any(|home| word.contains(home)).then(|| Edit::replace(span, new))
+    homes.iter().any(|home| value.contains(home)).then(|| Edit::replace(word.to(Span::of_slice(line, value)), new))
 }
 
 fn adds_nothing(twin: &str) -> bool {

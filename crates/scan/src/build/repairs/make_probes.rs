@@ -7,6 +7,16 @@ pub fn assignment(line: &str) -> Option<(&str, &str)> {
     line.split_once('=').map(|(name, value)| (name.trim_matches([':', '?', ' ', '\t']), value.trim()))
 }
 
+/// A word as it stands, and with each value that the Makefile gives to the variable at its end.
+pub fn expansions<'a>(word: &'a str, makefile: &'a str) -> impl Iterator<Item = String> + 'a {
+    let reference = word.split_once('$').map(|(start, name)| (start, name.trim_matches(['(', ')', '{', '}'])));
+    let expanded = reference.into_iter().flat_map(move |(start, name)| {
+        let values = makefile.lines().filter_map(assignment).filter(move |(variable, _)| *variable == name);
+        values.map(move |(_, value)| [start, value].concat())
+    });
+    std::iter::once(word.to_owned()).chain(expanded)
+}
+
 /// Whether the Makefile learns something from nvcc or from where it is, which hipcc would answer differently.
 pub fn asks_nvcc(line: &str) -> bool {
     let names_nvcc = |text: &str| text.contains("nvcc") || text.contains("(NVCC)");

@@ -17,6 +17,7 @@ mod make_switches;
 mod merge;
 mod record;
 mod requirements;
+mod spellings;
 mod standard;
 mod statements;
 mod updates;

@@ -29,10 +29,10 @@ impl<'a> LeastStandard<'a> {
         })
     }
 
-    /// Raises an option such as `-std=c++11` that asks for less.
-    pub fn raised(&self, span: Span, word: &str) -> Option<Edit> {
-        let (dialect, year) = word.trim_start_matches('-').strip_prefix("std=")?.split_once("++")?;
-        let is_too_old = matches!(year, "98" | "03" | "0x" | "11") || year == "14" && self.year() > 14;
+    /// Raises an option such as `-std=c++11` that asks for less. `value` is what follows `-std`.
+    pub fn raised(&self, span: Span, value: &str) -> Option<Edit> {
+        let (dialect, year) = value.split_once("++")?;
+        let is_too_old = matches!(year, "98" | "03" | "0x" | "11") || matches!(year, "14" | "1y") && self.year() > 14;
         is_too_old.then(|| Edit::replace(span, format!("-std={dialect}++{}", self.year())))
     }
 }

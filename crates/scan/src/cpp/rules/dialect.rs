@@ -3,8 +3,7 @@
 use std::cell::OnceCell;
 
 use rocready_core::Verdict;
-use rocready_syntax::cpp::{Code, Form, Item, MacroBody, Space, Tokens, names_in};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rocready_syntax::cpp::{Form, Item, MacroBody, Space};
 
 use super::{Check, Run, Word, Words};
 use crate::Rule;
@@ -25,7 +24,7 @@ fn check(unit: &Unit, words: &[Word]) {
         unit.items.iter().filter(|item| item.template.is_some() && item.parameters.is_some() && item.outer.is_none())
     {
         check_late_default(unit, function);
-        check_specialization(unit, function, &primaries);
+        super::specializations::check(unit, function, &primaries);
     }
     super::dependent_base::check(unit);
     let templates = unit.items.iter().filter(|item| item.template.is_some() && item.parameters.is_some());
@@ -138,44 +137,5 @@ fn check_late_default(unit: &Unit, function: &Item) {
             );
             unit.report(hit.about("late default argument"));
         }
-    }
-}
-
-/// By name, the specifiers of each function template that the file declares.
-fn primary_templates<'a>(code: &Code<'a>) -> FxHashMap<&'a str, Tokens> {
-    let keywords = code.names(code.main.clone()).filter(|&(at, name)| name == "template" && !code.is(at + 2, ">"));
-    let declaration = |(keyword, _)| {
-        let start = code.angle_closer(keyword + 1)? + 1;
-        let end = (start..code.main.end).find(|&at| matches!(code.text(at), "(" | "{" | ";" | "template"))?;
-        code.is(end, "(").then(|| (code.text(end - 1), start..end))
-    };
-    keywords.filter_map(declaration).collect()
-}
-
-/// `template <> __device__ int f<int>(int)`, where the template is `__host__ __device__`.
-fn check_specialization<'a>(unit: &Unit<'a>, function: &Item, primaries: &OnceCell<FxHashMap<&'a str, Tokens>>) {
-    let code = unit.code;
-    let is_for_host = |specifiers: Tokens| {
-        let (mut pending, mut seen): (Vec<&str>, _) =
-            (specifiers.map(|at| code.text(at)).collect(), FxHashSet::default());
-        while let Some(name) = pending.pop() {
-            let macros = if seen.insert(name) { unit.macros_named(name, function.name) } else { Vec::new() };
-            pending.extend(macros.into_iter().flat_map(|(_, definition)| names_in(&definition.body)));
-        }
-        seen.contains("__host__")
-    };
-    let is_explicit = function.template.is_some_and(|keyword| code.is(keyword + 2, ">"));
-    if !is_explicit || !code.contains(function.specifiers(), "__device__") || is_for_host(function.specifiers()) {
-        return;
-    }
-    if primaries.get_or_init(|| primary_templates(code)).get(code.text(function.name)).cloned().is_some_and(is_for_host)
-    {
-        let at = function.specifiers().find(|&at| code.is(at, "__device__")).unwrap_or(function.name);
-        let message =
-            "This specialization is only `__device__`, and clang wants it to be `__host__` too, as its template is.";
-        unit.report(
-            unit.hit(&RULE, Verdict::Mechanical, at..at + 1, message, "Add `__host__`.")
-                .about("specialization for the device"),
-        );
     }
 }

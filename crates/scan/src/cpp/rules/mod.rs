@@ -29,6 +29,7 @@ mod ptx_module;
 mod shared_memory;
 pub mod shifts;
 pub mod shuffles;
+mod specializations;
 pub mod spin_wait;
 mod unreliable;
 pub mod vector_operator;
