@@ -7,6 +7,7 @@ use crate::repair::Repair;
 use crate::top::Needs;
 use crate::unit::Unit;
 use crate::{shims, text};
+use rocready_scan::cpp::rules::vector_braces;
 use rocready_scan::hit::Hit;
 
 pub fn cast_kernel(unit: &Unit, hit: &Hit) -> Option<Repair> {
@@ -41,6 +42,7 @@ pub fn spell_for_clang(unit: &Unit, hit: &Hit) -> Option<Repair> {
         "member of a dependent base" if !code.contains(unit.function_at(at)?.specifiers(), "static") => {
             vec![Edit::insert(hit.span.start, "this->")]
         }
+        "index as a vector" => vec![Edit::replace(hit.span, format!("{{{0}.x, {0}.y, {0}.z}}", code.text(at)))],
         "missing typename" => vec![Edit::insert(hit.span.start, "typename ")],
         "pragma in a macro" if !hit.span.text(code.source).contains(['"', '\\']) => {
             vec![Edit::replace(hit.span, format!("_Pragma(\"{}\")", code.text_of(at + 2..tokens.end)))]
@@ -67,9 +69,20 @@ pub fn spell_for_clang(unit: &Unit, hit: &Hit) -> Option<Repair> {
             let only = names.next().filter(|&name| name != "auto" && names.next().is_none())?;
             vec![Edit::replace(code.span_of(at..at + 2), format!("{only}::"))]
         }
-        _ => return None,
+        _ => return fill_braces(unit, hit),
     };
     Some(edits.into())
+}
+
+/// Writes out the zeros that CUDA puts in a vector's other members.
+pub fn fill_braces(unit: &Unit, hit: &Hit) -> Option<Repair> {
+    if &*hit.subject == vector_braces::ZEROED_ARRAY {
+        return Some(vec![Edit::replace(hit.span, "{}")].into());
+    }
+    let lacking = vector_braces::LACKING.iter().position(|subject| *subject == &*hit.subject)? + 1;
+    let written = hit.span.text(unit.code.source).trim_end_matches('}').trim_end().trim_end_matches(',');
+    (!written.contains("//"))
+        .then(|| vec![Edit::insert(hit.span.start + written.len() as u32, ", 0".repeat(lacking))].into())
 }
 
 /// `a << n` becomes a macro that gives 0, or the sign, for a count of the whole width.

@@ -6,12 +6,15 @@ use rocready_scan::hit::Hit;
 use crate::repair::Repair;
 use crate::top::Needs;
 use crate::unit::Unit;
-use crate::{names, shims};
+use crate::{local, names, shims};
 
 const GROUPS: &str = "ROCREADY_GROUPS";
 
 pub fn repair(unit: &Unit, hit: &Hit) -> Option<Repair> {
     let name = hit.span.text(unit.code.source);
+    if name.starts_with('{') {
+        return local::fill_braces(unit, hit);
+    }
     let switch = (name == COALESCED).then_some(GROUPS);
     let generated = Some(shims::piece(switch.unwrap_or(name))?.code.clone());
     Some(Repair { needs: Needs { switch, ..Needs::HEADER }, generated, ..Repair::default() })

@@ -51,7 +51,7 @@ libk.so: kernel.cu\n\tnvcc -DWHOLE -shared -Xcompiler=-fPIC -o $@ $<\n",
 #[test]
 fn nvcc_and_its_architectures_come_from_anywhere() {
     make_passes(
-        "NVCC := $(shell which nvcc 2>/dev/null)\nGPUC = nvcc
+        "NVCC := $(shell which nvcc 2>/dev/null)\nGPUC = nvcc -arch=native
 SM := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader | tr -d .)
 $(foreach sm,70 80,$(eval GENCODE += -gencode arch=compute_$(sm),code=sm_$(sm)))
 app: main.o kernel.o\n\t$(GPUC) $^ -o app\nkernel.o: kernel.cu\n\t$(NVCC) $(GENCODE) -arch=sm_$(SM) -DWHOLE -c $<\n",

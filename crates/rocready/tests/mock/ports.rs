@@ -140,7 +140,8 @@ template <> __device__ int Box<int>::get() { return 10; }
 template <int N> __device__ int number() { return 0; }
 template <> int number<2>() { return 100; }
 __global__ void k(int* out, size_t thousand) {
-  register int narrowed[] = {thousand};
+  const uint3 block = blockIdx;
+  register int narrowed[] = {thousand + block.y};
   *out = side() + Box<int>::get() + number<2>() + narrowed[0];
 }
 int main() {
@@ -148,6 +149,27 @@ int main() {
   cudaMallocManaged(&value, 4);
   k<<<1, 1>>>(value, 1000);
   return API(cuda, DeviceSynchronize)() || *value != 1112 || side() != 1;
+}
+",
+    );
+}
+
+#[test]
+fn braces_leave_the_rest_of_a_vector_zero() {
+    passes(
+        "__global__ void k(float* out, float two) {
+  float4 zero = {0}, unused;
+  float4 first{two};
+  float3 pair = {1, two,};
+  int2 all[2] = {0};
+  float4 copy{first};
+  *out = zero.w + copy.x + copy.y + pair.y + pair.z + all[1].y + int2{7}.y;
+}
+int main() {
+  float* sum;
+  cudaMallocManaged(&sum, 4);
+  k<<<1, 1>>>(sum, 2);
+  return cudaDeviceSynchronize() || *sum != 4;
 }
 ",
     );

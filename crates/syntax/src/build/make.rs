@@ -256,7 +256,9 @@ impl<'a> Reader<'a> {
             self.sources(
                 prerequisites.split_whitespace().next().filter(|first| first.contains('%')).unwrap_or(prerequisites),
             );
-            prerequisites.split_whitespace().for_each(|prerequisite| self.out.link(PartKind::Target, prerequisite));
+            for prerequisite in prerequisites.split_whitespace() {
+                self.out.link(PartKind::Target, prerequisite.trim_end_matches('\\'));
+            }
         }
         self.commands(part, command);
     }
@@ -277,7 +279,8 @@ impl<'a> Reader<'a> {
     }
 
     fn sources(&mut self, text: &str) {
-        for word in text.split([' ', '\t', '\n', ',']).filter(|word| word.contains(".c") || word.contains(".hip")) {
+        let words = text.split([' ', '\t', '\n', ',']).map(|word| word.trim_end_matches('\\'));
+        for word in words.filter(|word| word.contains(".c") || word.contains(".hip")) {
             let unopened = word.matches(')').count().saturating_sub(word.matches('(').count());
             let word = word.get(..word.len() - unopened).unwrap_or(word);
             Word::source_pattern(word).into_iter().for_each(|pattern| self.out.add(Kind::Source(pattern)));

@@ -10,7 +10,7 @@ const WITH_VALUE: &str = "gencode generate-code gpu-architecture gpu-code arch c
                           rdc relocatable-device-code fmad ftz Xptxas ptxas-options Xcudafe Xfatbin Xnvlink nvlink-options \
                           Xarchive diag-suppress diag-warn diag-error ccbin compiler-bindir prec-div prec-sqrt default-stream \
                           cudart static-global-template-stub device-entity-has-hidden-visibility compress-mode \
-                          split-compile linker-options threads t keep-dir x Werror Xlinker std odir output-directory";
+                          split-compile linker-options threads t keep-dir x Werror Xlinker std odir output-directory cudadevrt dopt";
 /// These make something other than an object or a program, which the rest of the build goes on to use.
 const OTHER_OUTPUTS: &str = "dlink device-link cubin ptx fatbin lib run odir output-directory cudalib";
 /// The values of nvcc's `-Werror`, which in other compilers has none of these.
@@ -154,6 +154,8 @@ impl Flag<'_> {
             "arch" | "code" => for_nvcc || self.value.starts_with("sm_") || self.value.starts_with("compute_"),
             "Wno-deprecated-gpu-targets" => true,
             "Xlinker" => for_nvcc && (self.value.contains(',') || written.contains('=')),
+            "cudadevrt" | "dopt" => true,
+            name if for_nvcc && name.strip_prefix('t').is_some_and(|count| count.parse::<u32>().is_ok()) => true,
             "mp" => self.value.is_empty(),
             name if spellings::is_of_nvhpc(name) => true,
             name if for_nvcc && (lists(OTHER_OUTPUTS, name) || spellings::usual(name, self.value, " ").is_some()) => {
@@ -213,7 +215,10 @@ mod tests {
             ("$<$<A:B>:-lineinfo;--fmad=false;-rdc=true>", "$<$<A:B>:-ffp-contract=off;-fgpu-rdc>"),
             ("$(addprefix -Xcompiler ,$(CFLAGS))", "$(addprefix ,$(CFLAGS))"),
             ("--output-file $@ --include-path a,b --optimize=3 -m 64 --compile", "-o$@ -Ia -Ib -O3 -m64 -c"),
-            ("-link -Xlinker -z,now -Xlinker -x -fast -Minfo=all -MMD", "-Wl,-z,now -Xlinker -x -O3 -MMD"),
+            (
+                "-link -t0 --cudadevrt none -Xlinker -z,now -Xlinker -x -fast -Minfo=all -MMD",
+                "-Wl,-z,now -Xlinker -x -O3 -MMD",
+            ),
             ("-O3 \\\n  -arch sm_80 \\\n  -lcublas -Werror -x cu", "-O3 \\\n  -lhipblas -Werror -xhip"),
         ] {
             assert_eq!(translated(cuda).as_deref(), Some(hip));

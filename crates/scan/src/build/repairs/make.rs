@@ -241,17 +241,23 @@ fn twin(line: &str, has_fault: bool, around: &Surroundings) -> Option<String> {
 }
 
 fn compiler(line: &str, value: &str, makefile: &str) -> Vec<Edit> {
-    let holds_nvcc = |word: &str| {
-        let name = word.strip_prefix('$').map(|name| name.trim_matches(['(', ')', '{', '}']));
-        let is_it = |(variable, value): (&str, &str)| Some(variable) == name && program_name(value) == "nvcc";
-        name.is_some_and(|name| !cuda_toolchain::names_compiler(name))
-            && makefile.lines().filter_map(assignment).any(is_it)
+    // The options that a variable holds after nvcc, translated.
+    let after_nvcc = |word: &str| {
+        let name = word.strip_prefix('$')?.trim_matches(['(', ')', '{', '}']);
+        let mut values = makefile.lines().filter_map(assignment).filter(|(variable, _)| *variable == name);
+        let text = values.find_map(|(_, value)| {
+            let program = value.split_whitespace().next()?;
+            (program_name(program) == "nvcc" && !cuda_toolchain::names_compiler(name)).then(|| &value[program.len()..])
+        })?;
+        edited(text, Options { text, for_nvcc: true, separator: &|_| " " }.edits()?)
     };
     let words = value.split_whitespace().map(|word| word.trim_start_matches(['@', '+', '-']));
-    let programs = words.enumerate().filter(|(index, word)| {
-        is_one_of(program_name(word.trim_matches('"')), "nvcc nvc++") || *index == 0 && holds_nvcc(word)
-    });
-    programs.map(|(_, word)| Edit::replace(Span::of_slice(line, word), "$(HIP_COMMAND)")).collect()
+    let edit = |(index, word): (usize, &str)| {
+        let is_program = is_one_of(program_name(word.trim_matches('"')), "nvcc nvc++");
+        let options = if is_program { String::new() } else { (index == 0).then(|| after_nvcc(word))?? };
+        Some(Edit::replace(Span::of_slice(line, word), format!("$(HIP_COMMAND){options}")))
+    };
+    words.enumerate().filter_map(edit).collect()
 }
 
 /// `-I`, `-isystem` or `-L` with a folder of NVIDIA's toolkit, which may be the next word.

@@ -12,11 +12,16 @@ use crate::cpp::unit::Unit;
 use crate::rule::rule;
 
 pub static RULE: Rule = rule!("nvcc-dialect");
-pub const CHECK: Check = Check { rules: &[&RULE], words: Words::Listed(&["at constexpr"]), run: Run::Once(check) };
+pub const CHECK: Check =
+    Check { rules: &[&RULE], words: Words::Listed(&["at constexpr uint3"]), run: Run::Once(check) };
 
 fn check(unit: &Unit, words: &[Word]) {
     for &(at, word) in words {
-        if word == "at" { check_throwing_access(unit, at) } else { check_constant(unit, at) }
+        match word {
+            "at" => check_throwing_access(unit, at),
+            "uint3" => check_index_copy(unit, at),
+            _ => check_constant(unit, at),
+        }
     }
     unit.code.macros.iter().for_each(|found| check_pragma(unit, found));
     let primaries = OnceCell::new();
@@ -56,6 +61,16 @@ fn check_typenames(unit: &Unit, function: &Item) {
             let hit = unit.hit(&RULE, Verdict::Mechanical, at..at + 3, message, "Write `typename` before it.");
             unit.report(hit.about("missing typename"));
         }
+    }
+}
+
+/// `uint3 index = threadIdx;`
+fn check_index_copy(unit: &Unit, at: usize) {
+    let (code, index) = (unit.code, at + 3);
+    if code.is(at + 2, "=") && matches!(code.text(index), "threadIdx" | "blockIdx") && code.is(index + 1, ";") {
+        let message = format!("HIP's `{}` is not a `uint3`, and does not convert to one.", code.text(index));
+        let hit = unit.hit(&RULE, Verdict::Mechanical, index..index + 1, message, "Copy `x`, `y` and `z` one by one.");
+        unit.report(hit.about("index as a vector"));
     }
 }
 

@@ -32,6 +32,7 @@ pub mod shuffles;
 mod specializations;
 pub mod spin_wait;
 mod unreliable;
+pub mod vector_braces;
 pub mod vector_operator;
 mod warp_barrier;
 mod warp_size_constant;
@@ -101,6 +102,7 @@ pub const CHECKS: &[Check] = &[
     host_callback::CHECK,
     device_pointer::CHECK,
     vector_operator::CHECK,
+    vector_braces::CHECK,
     missing_return::CHECK,
     dialect::CHECK,
     different_value::CHECK,

@@ -181,6 +181,9 @@ impl Shell<'_> {
             }
             if self.rest().starts_with("$'") {
                 self.at += 1;
+            } else if end == b'\0' && self.dialect == Dialect::Recipe && self.eat("\\\n") {
+                // Make joins the lines of a value with a blank, where the shell puts nothing.
+                word.push_text(" ");
             } else {
                 self.special(word);
             }
