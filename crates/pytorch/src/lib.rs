@@ -16,6 +16,7 @@ const FILES: &[(&str, &str)] = embedded![
     "rocready_mock/backend.py",
     "rocready_mock/bindings.py",
     "rocready_mock/build.py",
+    "rocready_mock/comm.py",
     "rocready_mock/compilers.py",
     "rocready_mock/device/aliases.h",
     "rocready_mock/device/device.h",

@@ -230,9 +230,11 @@ impl PlannedUnit {
         pairs.flat_map(|(flag, path)| [flag.into(), place(path).into()]).collect()
     }
 
-    /// The standard and the macros.
-    pub fn language_arguments(&self, default_standard: Option<&str>, keep: impl Fn(&Macro) -> bool) -> Vec<String> {
-        let standard = self.flags.standard.as_deref().or(default_standard).unwrap_or(DEFAULT_STANDARD);
+    /// The standard and the macros. PyTorch builds an extension with its own standard, whatever a CMake file beside it says.
+    pub fn language_arguments(&self, of_torch: Option<&str>, keep: impl Fn(&Macro) -> bool) -> Vec<String> {
+        let standards = self.flags.standard.as_deref().into_iter().chain(of_torch);
+        let year = |standard: &&str| standard.rsplit('+').next().filter(|&year| year != "98").map(str::to_owned);
+        let standard = standards.max_by_key(year).unwrap_or(DEFAULT_STANDARD);
         let macros = self.flags.macros.iter().filter(|definition| keep(definition)).map(Macro::flag);
         (!self.is_c).then(|| format!("-std={standard}")).into_iter().chain(macros).collect()
     }

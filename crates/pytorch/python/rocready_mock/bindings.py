@@ -14,13 +14,17 @@ from . import backend, installation, run
 
 # What only tunes or annotates a real GPU.
 WITHOUT_EFFECT = """_cuda_emptyCache _cuda_ipc_collect _cuda_sleep _cuda_clearCublasWorkspaces _cuda_setMemoryFraction
-    _cuda_set_sync_debug_mode _cuda_resetPeakHostMemoryStats _cuda_resetAccumulatedHostMemoryStats _host_emptyCache"""
+    _cuda_set_sync_debug_mode _cuda_resetPeakHostMemoryStats _cuda_resetAccumulatedHostMemoryStats _host_emptyCache
+    _set_cached_tensors_enabled _cuda_cudaCachingAllocator_enable _accelerator_emptyHostCache"""
 UNSUPPORTED = {
     "_CUDAGraph": "CUDA graphs",
     "_graph_pool_handle": "CUDA graphs",
+    "_cuda_CUDAAllocator_AllocatorState": "CUDA graphs",
     "_cuda_memorySnapshot": "memory snapshots",
     "_cuda_record_memory_history": "memory snapshots",
     "_cuda_customAllocator": "other allocators",
+    "_cuda_hostMemoryStats": "statistics of pinned memory",
+    "_cuda_getCurrentSolverHandle": "PyTorch's solver handle",
     "_cuda_getCurrentBlasHandle": "PyTorch's BLAS handle",
 }
 generators: list[Any] = []
@@ -108,6 +112,7 @@ def add_to(c: Any) -> None:
         "get_sync_debug_mode": lambda: 0,
         # Inductor then does without CUDA graphs.
         "cudaCachingAllocator_is_enabled": lambda: False,
+        "getMemoryFraction": lambda device: 1.0,
         "getAllocatorBackend": lambda: "rocready",
         "memoryStats": c._accelerator_getDeviceStats,
         "resetPeakMemoryStats": c._accelerator_resetPeakStats,
@@ -123,7 +128,12 @@ def add_to(c: Any) -> None:
         _CudaStreamBase=streams.StreamBase,
         _CudaEventBase=streams.EventBase,
         _CudaDeviceProperties=Properties,
-        _cudart=SimpleNamespace(cudaMemGetInfo=memory_info, cudaProfilerStart=lambda: 0, cudaProfilerStop=lambda: 0),
+        _cudart=SimpleNamespace(
+            cudaMemGetInfo=memory_info,
+            cudaProfilerStart=lambda: 0,
+            cudaProfilerStop=lambda: 0,
+            cudaError=SimpleNamespace(success=0),
+        ),
         _nvtx=SimpleNamespace(**{name: lambda *arguments: 0 for name in marks}),
     )
 
@@ -143,13 +153,14 @@ def allow_storages(torch: Any) -> None:
 
 
 def finish(torch: Any) -> None:
-    from . import compilers, extensions, operators, tensor_types
+    from . import comm, compilers, extensions, operators, tensor_types
 
     gfx, count = run.machine()
     # The library takes the first generator of each device as its default one.
     generators.extend(torch.Generator(f"cuda:{index}") for index in range(count))
     allow_storages(torch)
     operators.register()
+    comm.register()
     tensor_types.replace()
     extensions.prepare()
     compilers.adapt_torch(torch)

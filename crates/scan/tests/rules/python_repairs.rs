@@ -47,6 +47,8 @@ fn a_toolkit_gate_opens_only_where_nothing_else_needs_the_toolkit() {
         .replace("import CUDA_HOME", "import CUDA_HOME, ROCM_HOME")
         .replace("if CUDA_HOME", "if (CUDA_HOME or ROCM_HOME)");
     assert_eq!(ported("setup.py", gate), opened);
+    let kept = |script: &str| script.replace("\nif ", "\nhas_gpu = ").replace("None:", "None\nif has_gpu:");
+    assert_eq!(ported("setup.py", &kept(gate)), kept(&opened));
     let uses_it = format!("{gate}    include = CUDA_HOME + '/include'\n");
     assert_eq!(ported("setup.py", &uses_it), uses_it);
 }

@@ -6,6 +6,7 @@
 #include <c10/core/CPUAllocator.h>
 #include <c10/core/DeviceGuard.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "device.h"
@@ -94,7 +95,8 @@ class Aliases {
 template <class Change> void map_tensors(c10::IValue& value, Change change) {
   if (value.isTensor()) {
     value = change(value.toTensor());
-  } else if (value.isTensorList() || value.isOptionalTensorList()) {
+  } else if (value.isList() && std::ranges::any_of(value.toListRef(), &c10::IValue::isTensor)) {
+    // Known by its items, since TorchScript gives its lists types of their own.
     c10::impl::GenericList list = value.toList().copy();
     for (size_t index = 0; index < list.size(); index++)
       if (c10::IValue item = list.get(index); item.isTensor()) list.set(index, change(item.toTensor()));

@@ -146,3 +146,36 @@ def test_what_is_not_supported_fails_by_name():
 
 def test_the_users_own_path_is_kept():
     assert "own" in os.environ["PYTHONPATH"].split(":")
+
+
+def rows(x: torch.Tensor, index: torch.Tensor) -> torch.Tensor:
+    return x[index]
+
+
+def test_torchscript_indexes_with_a_tensor():
+    x, scripted = torch.arange(4.0, device="cuda"), torch.jit.script(rows)
+    for _ in range(3):
+        assert scripted(x, torch.tensor([3, 1], device="cuda")).tolist() == [3, 1]
+
+
+def test_dynamo_resets_as_pytorchs_test_case_asks():
+    assert torch.ones(1, device="cuda").item() == 1
+    assert torch._dynamo.reset() is None
+
+
+def test_data_parallel_gives_the_gradients_of_one_device():
+    layer, x = torch.nn.Linear(3, 1).cuda(), torch.ones(4, 3, device="cuda")
+    torch.nn.DataParallel(layer)(x).sum().backward()
+    assert layer.weight.grad.tolist() == [[4, 4, 4]]
+
+
+def test_gloo_reduces_gradients_on_the_gpu():
+    torch.distributed.init_process_group("gloo", store=torch.distributed.HashStore(), rank=0, world_size=1)
+    layer, x = torch.nn.Linear(3, 1).cuda(), torch.ones(4, 3, device="cuda")
+    parallel = torch.nn.parallel.DistributedDataParallel(layer)
+    parallel(x).sum().backward()
+    share = torch.zeros(3, device="cuda")
+    torch.distributed.reduce_scatter(share, [x[0]])
+    torch.distributed.destroy_process_group()
+    assert share.tolist() == [1, 1, 1]
+    assert layer.weight.grad.tolist() == [[4, 4, 4]]

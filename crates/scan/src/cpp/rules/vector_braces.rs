@@ -7,8 +7,8 @@ use rocready_syntax::cpp::{Kind, Tokens};
 use super::{Check, Run, Words, dialect, different_value};
 use crate::cpp::unit::Unit;
 
-pub const CHECK: Check =
-    Check { rules: &[&dialect::RULE, &different_value::RULE], words: Words::Listed(&[TYPES]), run: Run::AtEach(check) };
+/// Its findings go under the rules of other checks.
+pub const CHECK: Check = Check { rules: &[], words: Words::Listed(&[TYPES]), run: Run::AtEach(check) };
 
 const TYPES: &str = "char2 char3 char4 uchar2 uchar3 uchar4 short2 short3 short4 ushort2 ushort3 ushort4 int2 int3 \
     int4 uint2 uint3 uint4 long2 long3 long4 ulong2 ulong3 ulong4 longlong2 longlong3 longlong4 \

@@ -75,9 +75,15 @@ fn opens(view: &View, test: &Term) -> bool {
 fn repair(view: &View, gates: &[&(Site, Term)]) -> Option<Vec<Edit>> {
     let uses: Vec<Span> =
         view.module.uses.iter().filter(|used| used.name.contains("CUDA_HOME")).map(|used| used.site.span).collect();
-    let names_it = |(gate, _): &&(Site, Term)| uses.iter().any(|span| gate.span.contains(*span));
+    // Such a test may be kept in a variable, which the gate then reads.
+    let is_compared = |span: &Span| {
+        let after = view.text().and_then(|text| text.get(span.end as usize..)).unwrap_or("");
+        after.starts_with(" is not None") || after.starts_with(" is None")
+    };
+    let names_it = |(gate, _): &&(Site, Term)| uses.iter().any(|span| gate.span.contains(*span) || is_compared(span));
     let is_tested = |span: &Span| {
-        gates.iter().any(|(gate, _)| gate.span.contains(*span) && !view.written(gate.span).contains("path"))
+        is_compared(span)
+            || gates.iter().any(|(gate, _)| gate.span.contains(*span) && !view.written(gate.span).contains("path"))
     };
     let runs_nvcc = view.module.scripts.iter().any(|script| script.value.contains("nvcc"));
     if runs_nvcc || !gates.iter().all(names_it) || !uses.iter().all(is_tested) {
