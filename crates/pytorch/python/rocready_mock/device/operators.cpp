@@ -22,7 +22,7 @@ const Names MAY_MIX = {"copy_", "copy", "_foreach_copy_", "_to_copy", "index", "
 const Names SUMMED_IN_FLOAT = {"mm", "bmm", "addmm", "addmm_", "baddbmm", "baddbmm_", "addbmm", "mv", "addmv", "dot", "convolution",
     "convolution_backward", "native_layer_norm", "native_layer_norm_backward", "native_group_norm", "native_group_norm_backward",
     "_softmax", "_log_softmax", "_softmax_backward_data", "_log_softmax_backward_data", "nll_loss_forward", "nll_loss2d_forward",
-    "embedding_dense_backward"};
+    "embedding_dense_backward", "native_batch_norm", "_native_batch_norm_legit", "native_batch_norm_backward"};
 // The starts of the names of those whose generic code is right as it stands.
 const Names LEFT_ALONE = {"empty", "new_empty", "_efficientzerotensor", "_assert_tensor_metadata", "_pack_padded_sequence", "_pin_memory",
                               "is_pinned", "_lazy_clone", "sym_", "_nested", "_sparse", "_make_dual", "_fw_primal"};
@@ -61,18 +61,21 @@ void call_in_float(const c10::OperatorHandle& op, torch::jit::Stack* stack, size
     if (!value.isTensor() || !value.toTensor().defined() || !is_narrow(value.toTensor().scalar_type())) continue;
     const at::Tensor given = value.toTensor();
     value = given.to(at::kFloat);
-    if (is_written(argument)) written.emplace_back(given, value.toTensor());
+    // A batch norm writes its running statistics, though its schema does not say so.
+    if (is_written(argument) || (name == "native_batch_norm" && argument.name().starts_with("running_"))) written.emplace_back(given, value.toTensor());
   }
   call_on_host(op, stack);
   for (size_t index = first; index < stack->size(); index++) {
     if (!(*stack)[index].isTensor()) continue;
     const at::Tensor wide = (*stack)[index].toTensor();
     const auto given = std::ranges::find_if(written, [&](auto& pair) { return pair.second.is_same(wide); });
-    // A layer norm's mean and deviation stay in float.
-    const bool stays = gives_float || !wide.defined() || wide.scalar_type() != at::kFloat || (name == "native_layer_norm" && index > first);
+    // A norm's mean and deviation stay in float, as do the gradients of a batch norm's weights.
+    const bool is_statistic = index > first && (name == "native_layer_norm" || name.find("batch_norm") != name.npos);
+    const bool stays = gives_float || !wide.defined() || wide.scalar_type() != at::kFloat || is_statistic;
     if (given != written.end()) (*stack)[index] = (given->first.sizes() == wide.sizes() ? given->first : given->first.resize_(wide.sizes())).copy_(wide);
     else if (!stays) (*stack)[index] = wide.to(narrow);
   }
+  for (auto& [given, wide] : written) given.copy_(wide);
 }
 
 // The CPU lacks some operators for the 16-bit types that a GPU has. Both lack linear algebra.

@@ -179,3 +179,13 @@ def test_gloo_reduces_gradients_on_the_gpu():
     torch.distributed.destroy_process_group()
     assert share.tolist() == [1, 1, 1]
     assert layer.weight.grad.tolist() == [[4, 4, 4]]
+
+
+def test_a_batch_norm_of_halves_keeps_its_statistics_in_float():
+    x, norm = torch.randn(4, 50, device="cuda").half().requires_grad_(), torch.nn.BatchNorm1d(50)
+    narrow = copy.deepcopy(norm).cuda().half()
+    result = narrow(x)
+    result.sum().backward()
+    assert torch.equal(result.cpu(), norm(x.cpu().float()).half())
+    assert torch.equal(narrow.running_mean.cpu(), norm.running_mean.half())
+    assert narrow.bias.grad.tolist() == [4] * 50
