@@ -62,3 +62,7 @@ def register() -> None:
         library.impl("_thnn_fused_lstm_cell", lstm_cell, key)
         library.impl("_thnn_fused_gru_cell", gru_cell, key)
     library.impl("record_stream", lambda tensor, stream: None, "CUDA")
+    library.impl("_efficientzerotensor", torch.zeros, "CUDA")
+    for name in ("_use_cudnn_ctc_loss", "_use_miopen_ctc_loss"):
+        for overload in (name, f"{name}.Tensor"):
+            library.impl(overload, lambda *arguments: False, "CUDA")

@@ -23,7 +23,7 @@ fn pytest(options: &str, python: &str, tests: &str) -> Ran {
 #[test]
 fn two_releases_of_pytorch_get_a_gpu() {
     for python in [PYTHON, "mock/torch-2.13/bin/python"] {
-        pytest("--count 2", python, include_str!("test_device.py")).ends(0, &["20 passed", "operators ran on the CPU"]);
+        pytest("--count 2", python, include_str!("test_device.py")).ends(0, &["21 passed", "operators ran on the CPU"]);
     }
 }
 

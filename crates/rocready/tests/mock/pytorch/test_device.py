@@ -189,3 +189,12 @@ def test_a_batch_norm_of_halves_keeps_its_statistics_in_float():
     assert torch.equal(result.cpu(), norm(x.cpu().float()).half())
     assert torch.equal(narrow.running_mean.cpu(), norm.running_mean.half())
     assert narrow.bias.grad.tolist() == [4] * 50
+
+
+def test_operators_that_ask_a_gpu_build_for_more():
+    scores, labels = torch.randn(5, 1, 3).log_softmax(2), torch.tensor([[1, 2]])
+    loss = torch.nn.functional.ctc_loss
+    assert loss(scores.cuda(), labels.cuda(), [5], [2]).item() == loss(scores, labels, [5], [2]).item()
+    x = torch.ones(2, device="cuda", requires_grad=True)
+    x.sgn().sum().backward()
+    assert x.grad.tolist() == [0, 0]

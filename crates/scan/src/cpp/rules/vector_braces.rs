@@ -71,7 +71,7 @@ fn is_number(unit: &Unit, value: &Tokens) -> bool {
     };
     value.clone().all(|at| match code.kind(at) {
         Kind::Number => true,
-        Kind::Name => unit.type_of(at).is_some_and(|spelling| is_scalar(&spelling)),
+        Kind::Name => unit.type_of(at).is_some_and(is_scalar),
         _ => matches!(code.text(at), "+" | "-" | "*" | "/" | "(" | ")"),
     })
 }
