@@ -31,7 +31,7 @@ def is_jitted(function: ast.FunctionDef) -> bool:
 
 
 def defined(root: Path) -> dict[str, str]:
-    """Each kernel's place, by its name. A Triton function that another one calls, or that returns a value, is no kernel."""
+    """Each kernel's place, by name. A Triton function that is called by another, or returns a value, is no kernel."""
     places: dict[str, str] = {}
     helpers: set[str] = set()
     for file in sources(root):
