@@ -197,15 +197,17 @@ impl Project {
 
 fn rocm_release(text: &str) -> Result<Version> {
     let version = Version::parse(text.trim())
-        .with_context(|| format!("`{text}` is no ROCm release; give one such as {NEWEST_ROCM}"))?;
+        .with_context(|| format!("`{text}` is not a ROCm release; give one such as {NEWEST_ROCM}"))?;
     let with_this_hip = releases::rocm_with(version);
     if with_this_hip.major != version.major {
-        note(format_args!("warning: {version} is the number of HIP in ROCm {with_this_hip}, so that release is taken"));
+        note(format_args!(
+            "warning: {version} is the number of HIP in ROCm {with_this_hip}, so rocready uses that release"
+        ));
         return Ok(with_this_hip);
     }
     if !(OLDEST_ROCM..=NEWEST_ROCM).contains(&Version::new(version.major, version.minor)) {
         note(format_args!(
-            "warning: rocready knows ROCm {OLDEST_ROCM} to {NEWEST_ROCM}; what differs in {version} is unknown to it"
+            "warning: rocready knows ROCm {OLDEST_ROCM} to {NEWEST_ROCM}; it does not know what changed in {version}"
         ));
     }
     Ok(version)

@@ -46,7 +46,10 @@ pub fn install(folder: &Path, parts: &[Part]) -> Result<()> {
     let mut shell = Command::new("bash");
     shell.args(["-c", &script]).env("dir", folder).stdout(Stdio::from(std::io::stderr()));
     let status = shell.status().context("cannot start bash")?;
-    ensure!(status.success(), "the installation stopped at the error above; another run goes on from there");
+    ensure!(
+        status.success(),
+        "the installation stopped at the error above; run the command again to continue from there"
+    );
     Ok(())
 }
 

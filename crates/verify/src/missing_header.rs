@@ -61,7 +61,9 @@ pub fn diagnose(header: &str, ported: &Ported) -> Diagnosis {
     if let Some(known) = api::header(header).filter(|known| known.twin != HeaderTwin::Same) {
         let advice = match known.twin {
             HeaderTwin::Renamed(twin) => format!("Include `{twin}` on ROCm."),
-            HeaderTwin::Dropped => "Leave the include out on ROCm; `hip/hip_runtime.h` has what there is of it.".into(),
+            HeaderTwin::Dropped => {
+                "Leave the include out on ROCm; `hip/hip_runtime.h` has the parts of it that HIP supports.".into()
+            }
             HeaderTwin::Shim(edit) => edit.to_owned(),
             HeaderTwin::Missing | HeaderTwin::Same => known.library.way_out.to_owned(),
         };

@@ -73,7 +73,7 @@ fn folders(drift: &Drift) -> Table {
     let columns = ["Folder", "Fork-only lines", "Files", "Upstreamed lines", "Median age", "Oldest"];
     let (lead, columns) = match has_history {
         true => (
-            "The lines that the fork wrote and still has. Files and ages are those of the fork-only ones.",
+            "The lines that the fork wrote and still has. The counts of files and the ages are for the fork-only lines.",
             &columns[..],
         ),
         false => ("The lines that upstream's files lack, whoever wrote them.", &columns[..3]),
@@ -115,7 +115,7 @@ fn conflicts(drift: &Drift) -> Table {
 }
 
 fn untested(drift: &Drift) -> Table {
-    let lead = "No test that the fork wrote came with these lines, or names their file.";
+    let lead = "The fork added no test with these lines, and none of its tests names their file.";
     let rows =
         drift.untested.iter().map(|file| vec![Cell::Number(file.fork_only_lines), Cell::Code(file.path.clone())]);
     Table::new("untested", "Fork-only code with no test", lead, &["Fork-only lines", "File"]).with(rows)
@@ -204,7 +204,7 @@ pub fn commits(comparison: &Comparison, fork: &Fork, status: Status) -> Table {
         (false, _) => "",
         (true, false) => "Each with its fork-only lines.",
         (true, true) => {
-            "Each with its fork-only lines. With 0, what upstream lacks is a deletion, a move, a layout, a submodule or a binary file."
+            "Each commit shows how many fork-only lines it has. One with 0 only deletes, moves or reformats code, or changes a submodule or a binary file."
         }
     };
     Table::new(status.name(), title, lead, &columns).with(verdicts.into_iter().map(row))

@@ -80,5 +80,5 @@ fn rocm_build(scan: &Scan) -> String {
         return String::new();
     }
     let files = some_of(scan.rocm_builds.iter().map(|file| inert(file).into_owned()), 1);
-    format!(" Its own ROCm build ({files}) is what was judged.")
+    format!(" The scan judged the project's own ROCm build ({files}).")
 }

@@ -31,7 +31,9 @@ pub fn write(scan: &Scan, prefix: &str, sources: &dyn Tree, out: &mut dyn Write)
     loop {
         let cut = (faults.len() < total).then(|| {
             let (kept, total) = (grouped(faults.len()), grouped(total));
-            format!("To fit GitHub's limits, this SARIF has the gravest {kept} of {total} findings; JSON has them all.")
+            format!(
+                "To fit GitHub's limits, this SARIF has the most severe {kept} of {total} findings; JSON has them all."
+            )
         });
         let text = serde_json::to_vec_pretty(&log(scan, &faults, prefix, sources, cut.as_deref()))?;
         if faults.is_empty() || fits(&text)? {

@@ -106,7 +106,8 @@ impl Report<'_> {
         let row = |gap: &rocready_skips::Gap| {
             vec![Cell::text(names::fate(gap.fate)), Cell::Code(gap.case.clone()), Cell::quote(gap.message.clone())]
         };
-        let (title, lead) = ("Lost in the ROCm run", "Cases that do not pass, and that no site accounts for.");
+        let (title, lead) =
+            ("Lost in the ROCm run", "These cases do not pass, and no skip in the sources explains why.");
         Table::new("gaps", title, lead, &["Result", "Case", "Message"]).with(gaps.into_iter().map(row))
     }
 
@@ -164,7 +165,8 @@ impl Report<'_> {
                 reason(site),
             ]
         };
-        let lead = "How long the oldest test of each site has been off with no break, by any means.";
+        let lead =
+            "For each site, the longest time that one of its tests has stayed off, even if the skip was rewritten.";
         Table::new("oldest", "Oldest", lead, &["Place", "Tests", "Age", "Reason"]).with(aged.into_iter().map(row))
     }
 
@@ -197,7 +199,7 @@ impl Report<'_> {
             list(
                 "elsewhere",
                 "Not counted here",
-                "These hit only other GPUs or other releases, which `--target` and `--rocm` choose, or tests that another ROCm job runs.",
+                "These are not debt: they apply only to other GPUs or ROCm releases, or another ROCm job runs their tests. `--target` and `--rocm` choose the GPU and the release.",
                 &mut others().filter(|it| !it.counts && !it.is_needless && it.kind != Kind::Tolerance),
             ),
             list(

@@ -85,7 +85,7 @@ fn method(result: &Comparison, all: bool) -> String {
         factors => format!("Compared {}.", names(factors, 2 * SHOWN_NAMES, all)),
     };
     if !result.ignored.is_empty() {
-        text += &format!(" Left out {}, which nearly every run has its own value of.", listed(&result.ignored));
+        text += &format!(" Left out {}, since nearly every run has a different value there.", listed(&result.ignored));
     }
     if result.rows_without_result > 0 {
         text += &format!(" Left out {} with no result.", count(result.rows_without_result, "row"));

@@ -38,7 +38,7 @@ impl Client {
     pub fn new(url: &str, model: &str, time: Duration, tokens: u32) -> Result<Self> {
         let is_http = |uri: &Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.host().is_some();
         let uri = url.parse().ok().filter(is_http).with_context(|| {
-            format!("`{}` is no server address; give --advise one such as http://localhost:8080/v1", redacted(url))
+            format!("`{}` is not a server address; give --advise one such as http://localhost:8080/v1", redacted(url))
         })?;
         let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
         let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
@@ -170,7 +170,10 @@ fn key(is_private: bool) -> Result<Option<(&'static str, String)>> {
     // An empty key of our own turns the other off.
     let key = read(OWN_KEY).or_else(|| read(COMMON_KEY).filter(|_| is_private)).filter(|(_, key)| !key.is_empty());
     if let Some((name, key)) = &key {
-        ensure!(key.bytes().all(|byte| byte.is_ascii_graphic()), "{name} has characters that no key has; set it again");
+        ensure!(
+            key.bytes().all(|byte| byte.is_ascii_graphic()),
+            "{name} holds characters that cannot be part of a key; set it again"
+        );
     }
     Ok(key)
 }

@@ -62,7 +62,10 @@ pub fn read(file: &str, on_disk: &Path) -> Binary {
 }
 
 pub fn unknown(file: &str) -> Binary {
-    Binary { path: file.to_owned(), contents: Err("it is no binary for Linux, and only those are read".to_owned()) }
+    Binary {
+        path: file.to_owned(),
+        contents: Err("it is not a Linux binary, and rocready reads no other kind".to_owned()),
+    }
 }
 
 /// A package with binaries for Linux does not load those that it has for other systems.

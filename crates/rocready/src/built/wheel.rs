@@ -46,7 +46,7 @@ impl Wheel {
         let mut archive = ZipArchive::new(BufReader::new(file)).context(DAMAGED)?;
         let mut entries = list(&archive, most_bytes.min(MAX_UNPACKED_BYTES))?;
         let paths: Vec<String> = entries.keys().cloned().collect();
-        let metadata = metadata_file(&paths).context("it is no wheel, since it has no *.dist-info/METADATA")?;
+        let metadata = metadata_file(&paths).context("it is not a wheel, since it has no *.dist-info/METADATA")?;
 
         let is_excluded =
             |file: &str| file != metadata && excludes.matched_path_or_any_parents(file, false).is_ignore();
@@ -62,7 +62,7 @@ impl Wheel {
         let wheel =
             Self { archive: archive.into(), paths: entries.keys().cloned().collect(), entries, skipped, binaries };
         let text = wheel.read(metadata).map_err(|cause| anyhow!("its METADATA cannot be read: {cause}"))?;
-        ensure!(Metadata::parse(text.text()).is_some(), "it is no wheel, since its METADATA names no package");
+        ensure!(Metadata::parse(text.text()).is_some(), "it is not a wheel, since its METADATA names no package");
         Ok(wheel)
     }
 }

@@ -27,10 +27,10 @@ pub enum Format {
 pub fn rule_named(id: &str) -> Result<&'static Rule> {
     Rule::named(id).ok_or_else(|| {
         if rocready_host::ids().any(|check| check.eq_ignore_ascii_case(id)) {
-            return anyhow!("`{id}` is no rule, but a check of a machine; `rocready doctor --all` shows it");
+            return anyhow!("`{id}` is not a rule, but a check of a machine; `rocready doctor --all` shows it");
         }
         if rocready_triage::catalog::causes().iter().any(|cause| cause.id.eq_ignore_ascii_case(id)) {
-            return anyhow!("`{id}` is no rule, but a cause of failed runs; `rocready triage --list` describes it");
+            return anyhow!("`{id}` is not a rule, but a cause of failed runs; `rocready triage --list` describes it");
         }
         let likeness = |rule: &Rule| strsim::sorensen_dice(id, rule.id);
         let nearest =

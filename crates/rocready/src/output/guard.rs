@@ -80,7 +80,7 @@ impl<'a> Destination<'a> {
         let inside = [&self.resolved, &unfollowed].into_iter().find_map(|path| path.strip_prefix(&canonical).ok());
         ensure!(
             inside.is_none_or(|path| head(&self.resolved).is_some_and(|head| may_replace(path, &head))),
-            "cannot write {}: it is a file of {}, and no earlier result; name another file, or delete it first",
+            "cannot write {}: it is a file of {}, and not an earlier result; name another file, or delete it first",
             self.given.display(),
             folder.display()
         );

@@ -62,7 +62,8 @@ pub fn first(output: &str, status: ExitStatus, gpu: &Gpu, ported: &Ported, copy:
             "Pass the build's switch, as in `make USE_HIP=1`. `rocready fix` says which builds it could not port.";
         Diagnosis::new(CauseKind::Other, "The build still asks for CUDA", advice)
     } else {
-        let advice = "This is no fault of the port. Install it; `rocready toolchain install libraries` has ROCm's math libraries.";
+        let advice =
+            "The port is not at fault. Install it; `rocready toolchain install libraries` has ROCm's math libraries.";
         Diagnosis::new(CauseKind::MissingDependency, "Something that the command needs is not installed", advice)
     };
     diagnosis.error(line.trim().to_owned(), None)

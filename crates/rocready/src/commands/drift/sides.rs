@@ -102,7 +102,7 @@ impl Sources {
         let home = match &self.home {
             Ok(home) => home,
             Err(error) => bail!(
-                "`{}` is no folder or URL, and {} has no revisions ({error:#}); give a repository as PATH",
+                "`{}` is not a folder or a URL, and {} has no revisions ({error:#}); give a repository as PATH",
                 revision.escape_debug(),
                 self.path.display()
             ),

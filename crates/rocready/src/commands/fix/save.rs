@@ -67,7 +67,7 @@ pub fn check(root: &Path, change: &Change, destination: &Path) -> Result<()> {
         None => ensure!(!destination.exists(), "cannot write {name}: something of that name is in the way; rename it"),
         Some(before) => ensure!(
             destination.is_file() && fs::read(destination).is_ok_and(|now| now == *before),
-            "cannot change {name}: it is not what was read; run `rocready fix` again"
+            "cannot change {name}: it changed after it was read; run `rocready fix` again"
         ),
     }
     Ok(())

@@ -32,7 +32,7 @@ impl Site {
         let mut site = Self { folder, board: Board::default() };
         ensure!(
             site.may_write(INDEX, |page| page.contains(PAGE_MARK) && page.contains("leaderboard</title>")),
-            "cannot make a site in {}: its {INDEX} is no leaderboard; name another folder",
+            "cannot make a site in {}: its {INDEX} is not a leaderboard; name another folder",
             given.display()
         );
         site.read_ranking()?;

@@ -89,7 +89,7 @@ impl Source {
             Self::Path(path) => read_saved(path).with_context(|| format!("cannot read {self}")),
         };
         let mut report = catch_unwind(AssertUnwindSafe(read))
-            .unwrap_or_else(|_| Err(anyhow!("cannot scan {self}: rocready met a fault of its own")))?;
+            .unwrap_or_else(|_| Err(anyhow!("cannot scan {self}: rocready failed; please report it as a bug")))?;
         report.name.get_or_insert_with(|| self.name());
         Ok(report)
     }

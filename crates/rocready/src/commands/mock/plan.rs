@@ -97,7 +97,7 @@ fn from_settings() -> Result<Option<Profile>> {
     let targets = Settings::find(&folder)?.target;
     let found = targets.iter().flat_map(|list| list.split(',')).find_map(|name| profile(name.trim()).ok());
     if found.is_none() && targets.iter().any(|name| !name.eq_ignore_ascii_case("all")) {
-        note("rocready mock: the mock has none of the targets in the settings, and is a gfx942");
+        note("rocready mock: the mock supports none of the targets in the settings, so it acts as a gfx942");
     }
     Ok(found)
 }

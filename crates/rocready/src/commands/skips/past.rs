@@ -164,7 +164,7 @@ impl Past {
         let unread = history.stages.iter().filter(|stage| stage.unread_files > 0).count();
         if unread > 0 {
             let periods = history.stages.len();
-            caveats.push(format!("Files could not be read in {unread} of {periods} periods, and count as they were later; in a partial clone, `git fetch --refetch --no-filter` gets them."));
+            caveats.push(format!("Files could not be read in {unread} of {periods} periods, so a later version of each was counted instead; in a partial clone, `git fetch --refetch --no-filter` gets them."));
         }
         if arguments.disabled.is_some() {
             caveats
